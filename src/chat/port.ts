@@ -1,0 +1,102 @@
+import type { PersonId } from "../ifc/readers.ts";
+import type {
+  Attachment,
+  ChatEvent,
+  ChatMessage,
+  CommandRequest,
+  CommandSpec,
+  Conversation,
+  ConversationId,
+  Delivery,
+  MessageId,
+  Person,
+  Place,
+} from "./types.ts";
+
+/** A connection to Slack, to Discord or to the console's local workspace. */
+export interface Platform {
+  readonly name: string;
+  /** Resolves once it is connected and its workspaces are open. A fault of set-up is a `SetupError`. */
+  start(host: Host): Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** What Hilo offers to a platform. */
+export interface Host {
+  readonly commands: readonly CommandSpec[];
+  /** Starts serving a workspace. Nothing is posted there until its inbox receives `connected`. */
+  open(chat: Chat): Inbox;
+  /** Hilo was removed from the workspace. Its data stays. */
+  close(workspace: string): Promise<void>;
+  /** The platform has stopped for good, as when its token is revoked. */
+  fail(error: Error): void;
+  /** Small values that the adapter needs after a restart. */
+  recall(key: string): string | undefined;
+  remember(key: string, value: string): Promise<void>;
+}
+
+export interface Inbox {
+  /**
+   * Resolves once the event is on disk: acknowledge it then, and not at all if this rejects. It makes no
+   * platform call, and events take effect in the order of the calls.
+   */
+  receive(event: ChatEvent): Promise<void>;
+  /** Resolves to Markdown that only the person who asked may be shown. */
+  command(request: CommandRequest): Promise<string>;
+}
+
+/** One workspace. Each method fails with a `ChatError`, and none retries a write by itself. */
+export interface Chat {
+  /** `slack:TEAM`, `discord:GUILD` or `local`. */
+  readonly workspace: string;
+  readonly name: string;
+  readonly self: PersonId;
+  readonly rosters: RosterReader;
+  readonly history: HistoryReader;
+  readonly poster: Poster;
+  /** A link to a message, made without a platform call. */
+  link(place: Place, message: MessageId): string;
+}
+
+/** Each call gives the platform's current answer. The directory does the caching. */
+export interface RosterReader {
+  people(): Promise<Person[]>;
+  /** Also finds outsiders, whom `people` leaves out. */
+  person(id: PersonId): Promise<Person | undefined>;
+  /** The channels that Hilo is in. */
+  channels(): Promise<{ id: ConversationId; name: string }[]>;
+  /** Undefined if it does not exist or Hilo cannot see it. */
+  conversation(id: ConversationId): Promise<Conversation | undefined>;
+  openDm(person: PersonId): Promise<ConversationId>;
+}
+
+/** Messages come oldest first within each thread. Reads wait out rate limits. */
+export interface HistoryReader {
+  /** The message that starts a thread and all its replies. */
+  thread(place: Place): AsyncIterable<ChatMessage>;
+  /** About the latest `limit` messages of a conversation, with their replies. */
+  recent(conversation: ConversationId, limit: number): AsyncIterable<ChatMessage>;
+  /** What was written since then, wherever Hilo can hear. `active` are the threads it lately took part in. */
+  missed(sinceMs: number, active: readonly Place[]): AsyncIterable<ChatMessage>;
+  download(attachment: Attachment, maxBytes: number): Promise<Uint8Array>;
+}
+
+/** Finds the person whom `@handle` may ping. Any other handle stays text. */
+export type Mentions = (handle: string) => PersonId | undefined;
+
+/** Nothing posted here pings a group, unfurls a link or loads an image. */
+export interface Poster {
+  /** Markdown as the texts of one or more messages, each within the platform's limit, with nothing lost. */
+  render(markdown: string, mentions: Mentions): string[];
+  post(delivery: Delivery): Promise<MessageId>;
+  /** Looks for the result of a doubtful `post` that was first tried at `sinceMs`. */
+  find(delivery: Delivery, sinceMs: number): Promise<{ id: MessageId } | "absent" | "unknown">;
+  /** Replaces the text and buttons of Hilo's own message. */
+  edit(message: MessageId, delivery: Delivery): Promise<void>;
+  /** `emoji` is a Unicode character. Repeating a reaction is no error. */
+  react(place: Place, message: MessageId, emoji: string): Promise<void>;
+  /** Shows rendered text to one person: as an ephemeral message where there are any, or else by DM. */
+  whisper(person: PersonId, place: Place, text: string): Promise<void>;
+  /** Shows that Hilo is working until the returned function is called. It never fails. */
+  showWorking(place: Place): () => void;
+}

@@ -1,0 +1,122 @@
+import type { PersonId, Roster } from "../ifc/readers.ts";
+
+export type ConversationId = string;
+
+/** The platform's own id of a message. It is unique within its conversation. */
+export type MessageId = string;
+
+export interface Person {
+  readonly id: PersonId;
+  readonly name: string;
+  /** What follows `@` when people write of them. */
+  readonly handle: string;
+  /** `gone` is someone deactivated or departed. Bots that the workspace installed are members. */
+  readonly standing: "member" | "guest" | "outsider" | "gone";
+  readonly isBot: boolean;
+  readonly isOwner: boolean;
+  /** An IANA name, where the platform has one. */
+  readonly timeZone?: string | undefined;
+}
+
+/** A place with its own readers. It is public when `surely.allMembers` holds. */
+export interface Conversation extends Roster {
+  readonly id: ConversationId;
+  /** Without `#`. A DM has no name. */
+  readonly name: string;
+  /** `thread` is a private Discord thread; a public one belongs to its parent channel. */
+  readonly kind: "channel" | "dm" | "group" | "thread";
+}
+
+/** The `thread` of messages that stand directly in a conversation, as they do in a DM. */
+export const UNTHREADED = "";
+
+export interface Place {
+  readonly conversation: ConversationId;
+  /** The id of the message that starts the thread, or `UNTHREADED`. */
+  readonly thread: string;
+}
+
+export interface Attachment {
+  /** Whatever the adapter needs to download it later, after a restart too. No model sees it. */
+  readonly locator: string;
+  readonly name: string;
+  readonly mediaType: string;
+  readonly sizeBytes: number;
+}
+
+/**
+ * Something that a person or another bot wrote. A top-level message in a channel starts its own thread
+ * (`thread` equals `id`); one in a DM or in a private Discord thread is `UNTHREADED`.
+ */
+export interface ChatMessage extends Place {
+  readonly id: MessageId;
+  readonly author: PersonId;
+  /** For authors that are not among the workspace's people, such as webhooks. */
+  readonly authorName?: string | undefined;
+  /** `self` only comes back from history; live events leave out Hilo's own posts. */
+  readonly from: "person" | "bot" | "self";
+  /**
+   * Markdown, with blocks, attachments and embeds as text. Hilo's mention reads `@Hilo`. Other people stay
+   * `<@ID>` and conversations `<#ID>`: the adapter must not put in a name that a reader may not know.
+   */
+  readonly text: string;
+  /** A mention of Hilo itself or a reply to its message. A group mention is neither. */
+  readonly mentionsHilo: boolean;
+  /** Set for a reply outside any thread. It then joins the thread of the message that it answers. */
+  readonly repliesTo?: MessageId | undefined;
+  readonly attachments: readonly Attachment[];
+  readonly sentAtMs: number;
+  /** Set once a person has edited it. Of two versions, the later one wins. */
+  readonly editedAtMs?: number | undefined;
+}
+
+/** Events may repeat and may come out of order. */
+export type ChatEvent =
+  /** A new message, or an edited one. */
+  | { readonly kind: "message"; readonly message: ChatMessage }
+  | { readonly kind: "deleted"; readonly conversation: ConversationId; readonly message: MessageId }
+  | { readonly kind: "person_changed"; readonly person: Person }
+  /** Its readers or its name may have changed, so it is read again before it is next used. */
+  | { readonly kind: "conversation_changed"; readonly conversation: ConversationId }
+  /** A change that may touch anyone and any conversation, such as a role's permissions. */
+  | { readonly kind: "workspace_changed" }
+  /** The conversation goes on under a new id. */
+  | { readonly kind: "conversation_moved"; readonly from: ConversationId; readonly to: ConversationId }
+  | { readonly kind: "hilo_joined"; readonly conversation: ConversationId }
+  /** Events are flowing. Some may have been missed since the last `connected`, unless it is `resumed`. */
+  | { readonly kind: "connected"; readonly resumed: boolean }
+  | { readonly kind: "disconnected" };
+
+/** A click runs `command` as if the person who clicked had typed it after `/hilo`. */
+export interface Button {
+  readonly label: string;
+  readonly command: string;
+  readonly style?: "primary" | "danger" | undefined;
+}
+
+/** One message, or one file, in the form that the platform takes. */
+export type Part =
+  | { readonly kind: "text"; readonly text: string; readonly buttons: readonly Button[] }
+  | { readonly kind: "file"; readonly name: string; readonly bytes: Uint8Array };
+
+export interface Delivery extends Place {
+  /** At most 25 characters, opaque, and the same for every attempt at this part. */
+  readonly key: string;
+  readonly part: Part;
+}
+
+/** A slash command or a click. */
+export interface CommandRequest extends Place {
+  readonly person: PersonId;
+  /** What follows `/hilo`, with mentions as in `ChatMessage.text`. */
+  readonly text: string;
+}
+
+/** How a verb is offered on platforms that list them. */
+export interface CommandSpec {
+  readonly verb: string;
+  /** One line of at most 100 characters. */
+  readonly summary: string;
+  /** Its arguments as help shows them, such as `CODE` or `[on|off]`. Empty if it takes none. */
+  readonly usage: string;
+}
