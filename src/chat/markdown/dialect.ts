@@ -1,0 +1,24 @@
+import type { PersonId } from "../../ifc/readers.ts";
+
+export type Style = "bold" | "italic" | "strike";
+
+/** How one platform writes what Markdown can say. Every argument is raw text that the dialect must escape. */
+export interface Dialect {
+  /** The most UTF-16 code units in one message. */
+  readonly limit: number;
+  /** What stands on both sides of styled text. */
+  readonly marks: Readonly<Record<Style, string>>;
+  /** What starts an item of an unnumbered list, such as `- `. */
+  readonly bullet: string;
+  /** What starts a heading's line, such as `## `. Where there is none, the heading is written in bold. */
+  headingPrefix(depth: number): string | undefined;
+  /** Text within one line, as it must be written to be shown as it is and to ping nobody. */
+  escape(text: string): string;
+  /** `code` is within one line. It may hold backticks, but never three in a row. */
+  inlineCode(code: string): string;
+  /** `code` never holds three backticks in a row. `language` is one word, or empty. */
+  codeBlock(code: string, language: string): string;
+  /** `url` is http, https or mailto, with no space and none of `<>|` or backticks. A bare link has no label. */
+  link(url: string, label: string | undefined): string;
+  mention(person: PersonId): string;
+}

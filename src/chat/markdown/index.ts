@@ -1,0 +1,19 @@
+import type { Mentions } from "../port.ts";
+import type { Dialect } from "./dialect.ts";
+import { pack } from "./pack.ts";
+import { parseBlocks } from "./parse.ts";
+import { rowsOf } from "./rows.ts";
+import { writeRow } from "./write.ts";
+
+export type { Dialect };
+
+/**
+ * Markdown as the texts of messages, each within the dialect's limit. Blank Markdown gives none. Code comes
+ * out as it went in, except that zero-width spaces part any three backticks, which would end its block.
+ */
+export function renderParts(markdown: string, dialect: Dialect, mentions: Mentions): string[] {
+  const rows = rowsOf(parseBlocks(markdown), { dialect, mentions });
+  const lines = rows.flatMap((row) => writeRow(row, dialect));
+  const parts = pack(lines, dialect.limit, (some) => some.join("\n"));
+  return parts.map((part) => part.replace(/^\n+/, "").trimEnd()).filter((part) => part !== "");
+}

@@ -1,0 +1,70 @@
+import type { RootContent } from "mdast";
+import { fromMarkdown, type Options } from "mdast-util-from-markdown";
+import { gfmFromMarkdown } from "mdast-util-gfm";
+import { gfm } from "micromark-extension-gfm";
+
+/** These stay text. HTML means nothing in a chat, and a definition would hide its URL. */
+const UNREAD_SYNTAX = ["htmlFlow", "htmlText", "definition", "gfmFootnoteDefinition"];
+
+const OPTIONS: Options = {
+  extensions: [gfm({ singleTilde: false }), { disable: { null: UNREAD_SYNTAX } }],
+  mdastExtensions: [gfmFromMarkdown()],
+};
+
+/** One line with no syntax. Most replies are such, and the parser takes over 0.1 ms even for them. */
+const PLAIN_LINE = /^(?!.*www\.)\p{L}[\p{L}\p{N} ,.:;?!'"’()%$=—-]*$/iu;
+
+/** The parser's time grows with the square of these, so it is never given many at once. */
+const SYNTAX_CHARACTER = /[*_~`[\]<>|@\n]|www\.|:\/\//gi;
+const MAX_SYNTAX_CHARACTERS = 1000;
+const TOO_DEEP = /^(?:[ \t]*(?:>|[-+*][ \t]|\d{1,9}[.)][ \t])){12}|^[ \t]{64}/m;
+
+const OPENING_FENCE = /^ {0,3}(`{3,}(?=[^`]*$)|~{3,})/;
+const CLOSING_FENCE = /^ {0,3}(`{3,}|~{3,})[ \t]*$/;
+
+export function parseBlocks(markdown: string): RootContent[] {
+  if (PLAIN_LINE.test(markdown)) {
+    return [{ type: "paragraph", children: [{ type: "text", value: markdown.trimEnd() }] }];
+  }
+  const source = markdown.replaceAll(/\r\n?/g, "\n");
+  return isQuickToParse(source) ? parse(source) : parseInPieces(source);
+}
+
+/** Fenced code is quick whatever it holds. Any other block that is too tangled is shown as it was written. */
+function parseInPieces(source: string): RootContent[] {
+  return piecesOf(source).flatMap(({ text, isFenced }) => {
+    if (isFenced || isQuickToParse(text)) return parse(text);
+    return [{ type: "code", value: text }];
+  });
+}
+
+/** Cuts at blank lines and around fenced code. */
+function piecesOf(source: string): { text: string; isFenced: boolean }[] {
+  const pieces: { lines: string[]; isFenced: boolean }[] = [];
+  let openFence: string | undefined;
+  for (const line of source.split("\n")) {
+    if (openFence !== undefined) {
+      pieces.at(-1)?.lines.push(line);
+      if (!CLOSING_FENCE.exec(line)?.[1]?.startsWith(openFence)) continue;
+      openFence = undefined;
+      pieces.push({ lines: [], isFenced: false });
+      continue;
+    }
+    openFence = OPENING_FENCE.exec(line)?.[1];
+    const isFenced = openFence !== undefined;
+    if (isFenced || line === "" || pieces.length === 0) pieces.push({ lines: [], isFenced });
+    if (line !== "") pieces.at(-1)?.lines.push(line);
+  }
+  return pieces
+    .filter(({ lines }) => lines.length > 0)
+    .map(({ lines, isFenced }) => ({ text: lines.join("\n"), isFenced }));
+}
+
+function isQuickToParse(source: string): boolean {
+  const syntaxCharacters = source.match(SYNTAX_CHARACTER)?.length ?? 0;
+  return syntaxCharacters <= MAX_SYNTAX_CHARACTERS && !TOO_DEEP.test(source);
+}
+
+function parse(source: string): RootContent[] {
+  return fromMarkdown(source, OPTIONS).children;
+}

@@ -1,0 +1,91 @@
+import type { Heading, List, RootContent } from "mdast";
+import type { Mentions } from "../port.ts";
+import type { Dialect } from "./dialect.ts";
+import { type Span, spansOf, textSpan } from "./spans.ts";
+import { alignedTable, listedTable } from "./table.ts";
+
+/** What a message is made of: lines of prose, and blocks of code. A `prefix` is markup already. */
+export type Row =
+  | { readonly kind: "line"; readonly isQuoted: boolean; readonly prefix: string; readonly spans: Span[] }
+  | { readonly kind: "code"; readonly code: string; readonly language: string };
+
+interface Context {
+  readonly dialect: Dialect;
+  readonly mentions: Mentions;
+}
+
+const BLANK: Row = lineOf([]);
+const RULE = "──────────";
+const LIST_INDENT = "    ";
+
+export function rowsOf(blocks: readonly RootContent[], context: Context): Row[] {
+  return blocks.flatMap((block, index) => {
+    const rows = blockRows(block, context);
+    return index === 0 ? rows : [BLANK, ...rows];
+  });
+}
+
+function blockRows(block: RootContent, context: Context): Row[] {
+  switch (block.type) {
+    case "paragraph":
+      return linesOf(spansOf(block.children, context.mentions));
+    case "heading":
+      return headingRows(block, context);
+    case "code":
+      return [
+        { kind: "code", code: block.value, language: /^[\w+#-]{1,20}$/.exec(block.lang ?? "")?.[0] ?? "" },
+      ];
+    case "blockquote":
+      // Neither platform nests quotes.
+      return rowsOf(block.children, context).map((row) =>
+        row.kind === "line" ? { ...row, isQuoted: true } : row,
+      );
+    case "list":
+      return listRows(block, context);
+    case "table": {
+      const cells = block.children.map((row) =>
+        row.children.map((cell) => spansOf(cell.children, context.mentions)),
+      );
+      const code = alignedTable(cells, block.align ?? []);
+      if (code !== undefined) return [{ kind: "code", code, language: "" }];
+      return listedTable(cells).map((spans) => lineOf(spans, context.dialect.bullet));
+    }
+    case "thematicBreak":
+      return [lineOf([textSpan(RULE)])];
+    default:
+      throw new Error(`The parser is set never to give a block of type ${block.type}.`);
+  }
+}
+
+function headingRows(heading: Heading, { dialect, mentions }: Context): Row[] {
+  const prefix = dialect.headingPrefix(heading.depth);
+  const spans = spansOf(heading.children, mentions, prefix === undefined ? ["bold"] : []);
+  return linesOf(spans, prefix);
+}
+
+function listRows(list: List, context: Context): Row[] {
+  return list.children.flatMap((item, index) => {
+    const marker = list.ordered ? `${(list.start ?? 1) + index}. ` : context.dialect.bullet;
+    const box = item.checked ? "☑ " : "☐ ";
+    const lead = typeof item.checked === "boolean" ? marker + box : marker;
+    const rows = item.children.flatMap((block) => blockRows(block, context));
+    if (rows[0]?.kind !== "line") rows.unshift(BLANK);
+    return rows.map((row, position) => {
+      if (row.kind === "code") return row;
+      return { ...row, prefix: (position === 0 ? lead : LIST_INDENT) + row.prefix };
+    });
+  });
+}
+
+function linesOf(spans: readonly Span[], prefix = ""): Row[] {
+  const lines: Span[][] = [[]];
+  for (const span of spans) {
+    if (span.kind === "break") lines.push([]);
+    else lines.at(-1)?.push(span);
+  }
+  return lines.map((line) => lineOf(line, prefix));
+}
+
+function lineOf(spans: Span[], prefix = ""): Row {
+  return { kind: "line", isQuoted: false, prefix, spans };
+}

@@ -1,0 +1,99 @@
+import type { Dialect, Style } from "./dialect.ts";
+import { pack } from "./pack.ts";
+import type { Row } from "./rows.ts";
+import { type Span, spelledOut, textSpan } from "./spans.ts";
+
+/** A word with the space after it. A long one is cut between code points. */
+const WORD = /\S{1,32}\s?|\s/gu;
+const LINE = /[^\n]*\n|[^\n]+/g;
+const ZERO_WIDTH_SPACE = "\u200b";
+
+/** A row as markup: one text, or several if it passes the limit. */
+export function writeRow(row: Row, dialect: Dialect): string[] {
+  if (row.kind === "code") return writeCode(breakFences(row.code), row.language, dialect);
+
+  const prefix = (row.isQuoted ? "> " : "") + row.prefix;
+  const write = (spans: readonly Span[]): string => prefix + breakFences(writeSpans(spans, dialect));
+  const whole = write(row.spans);
+  if (whole.length <= dialect.limit) return [whole];
+
+  const words = row.spans.flatMap((span) => {
+    const isUnbreakable = span.kind !== "text" && write([span]).length <= dialect.limit;
+    return isUnbreakable ? [span] : wordsOf(span);
+  });
+  return pack(words, dialect.limit, write);
+}
+
+/** On both platforms any three backticks open or close a block, and there is no longer fence. */
+function breakFences(text: string): string {
+  return text.replaceAll(/`{3,}/g, (run) => run.split("").join(ZERO_WIDTH_SPACE));
+}
+
+function writeCode(code: string, language: string, dialect: Dialect): string[] {
+  const whole = dialect.codeBlock(code, language);
+  if (whole.length <= dialect.limit) return [whole];
+
+  // Where a block is cut between lines, the closing fence stands for the line's end.
+  const write = (pieces: readonly string[]): string =>
+    dialect.codeBlock(pieces.join("").replace(/\n$/, ""), language);
+  const pieces = (`${code}\n`.match(LINE) ?? []).flatMap((line) =>
+    write([line]).length <= dialect.limit ? [line] : (line.match(WORD) ?? []),
+  );
+  return pack(pieces, dialect.limit, write);
+}
+
+function wordsOf(span: Span): Span[] {
+  const text = span.kind === "link" ? spelledOut(span.url, span.text) : span.text;
+  return (text.match(WORD) ?? []).map((word) =>
+    span.kind === "code" ? { ...span, text: word } : textSpan(word, span.styles),
+  );
+}
+
+/** Neighbours that share their style at `depth` go inside one pair of marks. */
+function writeSpans(spans: readonly Span[], dialect: Dialect, depth = 0): string {
+  let markup = "";
+  for (const run of runsOf(spans, (span) => span.styles[depth])) {
+    const style = run[0].styles[depth];
+    if (style === undefined) markup += writeUnstyled(run, dialect);
+    else markup += mark(writeSpans(run, dialect, depth + 1), style, dialect);
+  }
+  return markup;
+}
+
+/** Text is joined before it is escaped, or `@` and `everyone` could pass one by one. */
+function writeUnstyled(spans: readonly Span[], dialect: Dialect): string {
+  let markup = "";
+  for (const run of runsOf(spans, joiningKey)) {
+    const [span] = run;
+    const text = run.map((part) => part.text).join("");
+    if (span.kind === "link") markup += dialect.link(span.url, text === span.url ? undefined : text);
+    else if (span.kind === "mention") markup += dialect.mention(span.person);
+    else if (span.kind === "code") markup += dialect.inlineCode(breakFences(text));
+    else markup += dialect.escape(text);
+  }
+  return markup;
+}
+
+/** Text joins text and code joins code. A link or a mention stands alone. */
+function joiningKey(span: Span): unknown {
+  return span.kind === "text" || span.kind === "code" ? span.kind : span;
+}
+
+/** A mark works only next to a character that is not a space. */
+function mark(markup: string, style: Style, dialect: Dialect): string {
+  const core = markup.trim();
+  if (core === "") return markup;
+  const start = markup.length - markup.trimStart().length;
+  const sign = dialect.marks[style];
+  return markup.slice(0, start) + sign + core + sign + markup.slice(start + core.length);
+}
+
+function runsOf(spans: readonly Span[], keyOf: (span: Span) => unknown): [Span, ...Span[]][] {
+  const runs: [Span, ...Span[]][] = [];
+  for (const span of spans) {
+    const run = runs.at(-1);
+    if (run !== undefined && keyOf(run[0]) === keyOf(span)) run.push(span);
+    else runs.push([span]);
+  }
+  return runs;
+}
