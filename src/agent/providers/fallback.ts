@@ -1,0 +1,31 @@
+import { type Clock, SECOND_MS } from "../../support/clock.ts";
+import { type Model, ModelError, type ModelErrorCode } from "../model.ts";
+
+/** During an outage the fallback goes first, so that not every call sits through the primary's retries. */
+const REST_MS = 30 * SECOND_MS;
+
+/** When both fail, the caller gets the code that it can do most about. */
+const MOST_USEFUL_FIRST: readonly ModelErrorCode[] = ["too_long", "unavailable"];
+
+export function withFallback(primary: Model, fallback: Model, clock: Clock): Model {
+  let restsUntilMs = -Infinity;
+  return {
+    name: primary.name,
+    async complete(request) {
+      const models = clock.now() < restsUntilMs ? [fallback, primary] : [primary, fallback];
+      const errors: ModelError[] = [];
+      for (const model of models) {
+        try {
+          return await model.complete(request);
+        } catch (error) {
+          if (!(error instanceof ModelError)) throw error;
+          if (error.code === "unavailable")
+            restsUntilMs = model === primary ? clock.now() + REST_MS : -Infinity;
+          errors.push(error);
+        }
+      }
+      const code = MOST_USEFUL_FIRST.find((useful) => errors.some((error) => error.code === useful));
+      throw new ModelError(code ?? "rejected", errors.map((error) => error.message).join(" "));
+    },
+  };
+}

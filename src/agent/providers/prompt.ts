@@ -1,0 +1,158 @@
+import type {
+  LanguageModelV4FilePart,
+  LanguageModelV4Message,
+  LanguageModelV4Prompt,
+  LanguageModelV4ReasoningPart,
+  LanguageModelV4TextPart,
+  LanguageModelV4ToolCallPart,
+  LanguageModelV4ToolResultPart,
+} from "@ai-sdk/provider";
+import type { AssistantMessage, Content, ModelRequest, ToolMessage } from "../model.ts";
+import { type Exchange, isBlank, type Step, toSteps } from "./history.ts";
+import { fromNative, type NativePart } from "./native.ts";
+import { fullName, type ModelSettings } from "./provider.ts";
+
+/** A change to a prompt that gets it past a provider which refused it. */
+export type Concession = "no-images" | "no-reasoning" | "stand-in-reasoning";
+
+interface Draft {
+  readonly settings: ModelSettings;
+  readonly concessions: ReadonlySet<Concession>;
+  readonly cacheMarks: readonly (Content | undefined)[];
+  readonly callIds: Set<string>;
+}
+
+type UserPart = LanguageModelV4TextPart | LanguageModelV4FilePart;
+type ReplyPart = LanguageModelV4TextPart | LanguageModelV4ReasoningPart | LanguageModelV4ToolCallPart;
+
+const BREAKPOINT = { anthropic: { cacheControl: { type: "ephemeral" } } };
+/** Google documents this value for calls that another model made. */
+const STAND_IN_SIGNATURE = { google: { thoughtSignature: "skip_thought_signature_validator" } };
+const GO_ON: Content = { kind: "text", text: "Go on." };
+const NO_IMAGE = "[An image was here, but this model could not take it. Say so if it matters.]";
+const NO_RESULT = "This call was interrupted, and its outcome is unknown.";
+
+/** Makes a valid prompt of any history, whichever model wrote it and wherever it was cut short. */
+export function toPrompt(
+  request: ModelRequest,
+  settings: ModelSettings,
+  concessions: ReadonlySet<Concession>,
+): LanguageModelV4Prompt {
+  const steps = toSteps(request.messages);
+  const hasBreakpoints = settings.provider === "anthropic";
+  const cacheMarks = hasBreakpoints ? chooseCacheMarks(steps) : [];
+  const draft: Draft = { settings, concessions, cacheMarks, callIds: new Set() };
+  const prompt = steps.flatMap((step) => toMessages(step, draft));
+  if (!isBlank(request.instructions)) {
+    prompt.unshift({ role: "system", content: request.instructions.toWellFormed() });
+  }
+  if (hasBreakpoints) {
+    // Tools come before the instructions in Anthropic's prefix, so one breakpoint covers both.
+    for (const message of [prompt.at(0), prompt.at(-1)]) {
+      if (message) message.providerOptions = BREAKPOINT;
+    }
+  }
+  return prompt;
+}
+
+/** Two of Anthropic's four breakpoints are free. They go to the most widely shared prefix and the longest. */
+function chooseCacheMarks(steps: readonly Step[]): (Content | undefined)[] {
+  const marks = steps.flatMap((step) => step.input).filter((part) => part.kind === "text" && part.cache);
+  return [marks.at(0), marks.at(-1)];
+}
+
+function toMessages({ reply, exchanges, input }: Step, draft: Draft): LanguageModelV4Message[] {
+  const messages = reply ? toReplyAndResults(reply, exchanges, draft) : [];
+  if (input.length > 0) messages.push(toUserMessage(input, draft));
+  // A prompt may neither start nor end with the model's own words.
+  else if (exchanges.length === 0) messages.push(toUserMessage([GO_ON], draft));
+  return messages;
+}
+
+function toUserMessage(input: readonly Content[], draft: Draft): LanguageModelV4Message {
+  const parts = input.map((part) => toUserPart(part, draft));
+  if (draft.settings.provider === "compatible" && parts.every((part) => part.type === "text")) {
+    // A single part is sent as a plain string, which is all that many local servers take.
+    return { role: "user", content: [{ type: "text", text: parts.map((part) => part.text).join("\n") }] };
+  }
+  return { role: "user", content: parts };
+}
+
+function toUserPart(part: Content, draft: Draft): UserPart {
+  if (part.kind === "text") {
+    const providerOptions = draft.cacheMarks.includes(part) ? BREAKPOINT : undefined;
+    // Text that was cut in the middle of an emoji is invalid JSON to some providers.
+    return { type: "text", text: part.text.toWellFormed(), providerOptions };
+  }
+  if (draft.concessions.has("no-images")) return { type: "text", text: NO_IMAGE };
+  return { type: "file", mediaType: part.mediaType, data: { type: "data", data: part.base64 } };
+}
+
+function toReplyAndResults(
+  reply: AssistantMessage,
+  exchanges: readonly Exchange[],
+  draft: Draft,
+): LanguageModelV4Message[] {
+  const content: ReplyPart[] = [];
+  const results: LanguageModelV4ToolResultPart[] = [];
+  for (const part of partsOf(reply, draft)) {
+    if (part.type !== "call") {
+      if (part.type === "reasoning" || !isBlank(part.text)) content.push(part);
+      continue;
+    }
+    const exchange = exchanges[results.length];
+    if (!exchange) continue;
+    const identity = { toolCallId: claimCallId(part.id, draft.callIds), toolName: safeName(exchange) };
+    const input = parseArguments(exchange.call.arguments);
+    content.push({ type: "tool-call", ...identity, input, providerOptions: part.providerOptions });
+    results.push({ type: "tool-result", ...identity, output: toOutput(exchange.result) });
+  }
+  const messages: LanguageModelV4Message[] = [{ role: "assistant", content }];
+  if (results.length > 0) messages.push({ role: "tool", content: results });
+  return messages;
+}
+
+function partsOf(reply: AssistantMessage, { settings, concessions }: Draft): NativePart[] {
+  const native = concessions.has("no-reasoning") ? undefined : fromNative(fullName(settings), reply);
+  if (native) return native;
+
+  const standsIn = concessions.has("stand-in-reasoning");
+  const providerOptions = standsIn ? STAND_IN_SIGNATURE : undefined;
+  const parts: NativePart[] = standsIn ? [{ type: "reasoning", text: "(Not recorded.)" }] : [];
+  parts.push({ type: "text", text: reply.text.toWellFormed() });
+  return parts.concat(reply.calls.map(() => ({ type: "call", id: "", providerOptions })));
+}
+
+/**
+ * A model gets back the ids that came with its reasoning. Other calls are numbered by position, which keeps
+ * the prefix stable, in nine letters and digits, which is the strictest format (Mistral's).
+ */
+function claimCallId(ownId: string, taken: Set<string>): string {
+  let id = ownId;
+  for (let number = taken.size; id === "" || taken.has(id); number += 1) {
+    id = `call${String(number).padStart(5, "0")}`;
+  }
+  taken.add(id);
+  return id;
+}
+
+/** A model may invent a tool name that providers refuse to read back. */
+function safeName({ call }: Exchange): string {
+  return call.name.replaceAll(/[^\w-]/g, "_").slice(0, 64) || "unnamed";
+}
+
+/** Providers take only an object. The call's result has already told the model what was wrong. */
+function parseArguments(json: string): object {
+  try {
+    const value: unknown = JSON.parse(json);
+    return value instanceof Object && !Array.isArray(value) ? value : {};
+  } catch {
+    return {};
+  }
+}
+
+function toOutput(result: ToolMessage | undefined): LanguageModelV4ToolResultPart["output"] {
+  if (!result) return { type: "error-text", value: NO_RESULT };
+  const value = isBlank(result.text) ? "(No output.)" : result.text.toWellFormed();
+  return { type: result.isError ? "error-text" : "text", value };
+}

@@ -1,0 +1,122 @@
+import type { LanguageModelV4FunctionTool } from "@ai-sdk/provider";
+import { backoffMs, type Clock, sleep } from "../../support/clock.ts";
+import type { Logger } from "../../support/logger.ts";
+import { type Message, type Model, ModelError, type ModelReply, type ModelRequest } from "../model.ts";
+import { diagnose, type Failure, TimedOut } from "./failure.ts";
+import { type Concession, toPrompt } from "./prompt.ts";
+import { fullName, type ModelSettings, type Provider } from "./provider.ts";
+import { toReply } from "./reply.ts";
+import { Throttle } from "./throttle.ts";
+
+export interface RetryOptions {
+  /** For one attempt, from its wait for a turn to the last byte of the reply. */
+  readonly timeoutMs: number;
+  /** No retry starts later than this after the first attempt. */
+  readonly patienceMs: number;
+  readonly clock: Clock;
+  readonly logger: Logger;
+}
+
+/** A broken provider gets this many attempts. A busy one gets as many as patience allows. */
+const MAX_FAULTS = 4;
+
+/** One provider's model, with its time-outs and retries. */
+export class RetryingModel implements Model {
+  readonly name: string;
+  readonly #settings: ModelSettings;
+  readonly #provider: Provider;
+  readonly #options: RetryOptions;
+  readonly #throttle: Throttle;
+
+  constructor(settings: ModelSettings, provider: Provider, options: RetryOptions) {
+    this.name = fullName(settings);
+    this.#settings = settings;
+    this.#provider = provider;
+    this.#options = options;
+    this.#throttle = new Throttle(options.clock);
+  }
+
+  async complete(request: ModelRequest): Promise<ModelReply> {
+    const { clock, logger, patienceMs } = this.#options;
+    const lastStartMs = clock.now() + patienceMs;
+    const concessions = new Set<Concession>();
+    let waits = 0;
+    let faults = 0;
+    for (;;) {
+      const outcome = await this.#attempt(request, concessions);
+      if ("message" in outcome) return outcome;
+      const { code, advice, busyForMs, remedies = [] } = outcome;
+      const remedy = remedies.find((one) => !concessions.has(one) && this.#applies(one, request.messages));
+      logger.warn({ model: this.name, code, advice, remedy }, "A model call failed");
+      if (remedy) {
+        concessions.add(remedy);
+        continue;
+      }
+
+      if (busyForMs === undefined) faults += 1;
+      else this.#throttle.slowDown();
+      waits += 1;
+      const delayMs = Math.max(busyForMs ?? 0, backoffMs(waits));
+      if (code !== "unavailable" || faults >= MAX_FAULTS || clock.now() + delayMs > lastStartMs) {
+        throw new ModelError(code, `The model ${this.name} ${advice}`);
+      }
+      await sleep(clock, delayMs, request.signal);
+    }
+  }
+
+  /** Rejects only with the reason of the request's signal. */
+  async #attempt(request: ModelRequest, concessions: ReadonlySet<Concession>): Promise<ModelReply | Failure> {
+    const { clock, timeoutMs } = this.#options;
+    const { model, options } = this.#provider;
+    const prompt = toPrompt(request, this.#settings, concessions);
+    const tools = toTools(request);
+
+    // `AbortSignal.any` would keep a little memory for each call as long as the request's signal lives.
+    request.signal.throwIfAborted();
+    const attempt = new AbortController();
+    const abort = (): void => attempt.abort(new TimedOut());
+    const cancelTimeout = clock.after(timeoutMs, abort);
+    request.signal.addEventListener("abort", abort);
+    try {
+      const abortSignal = attempt.signal;
+      const result = await this.#throttle.run(
+        () => model.doGenerate({ ...options, prompt, tools, abortSignal }),
+        abortSignal,
+      );
+      return toReply(result, request, this.name);
+    } catch (error) {
+      request.signal.throwIfAborted();
+      return diagnose(attempt.signal.reason ?? error, clock.now());
+    } finally {
+      cancelTimeout();
+      request.signal.removeEventListener("abort", abort);
+    }
+  }
+
+  /** Whether the concession would change this prompt at all. */
+  #applies(concession: Concession, messages: readonly Message[]): boolean {
+    const replies = messages.filter((message) => message.role === "assistant");
+    switch (concession) {
+      case "no-images":
+        return messages.some(hasImage);
+      case "no-reasoning":
+        return replies.some((reply) => reply.native?.model === this.name);
+      case "stand-in-reasoning":
+        return this.#settings.provider === "compatible" && replies.length > 0;
+    }
+  }
+}
+
+function hasImage(message: Message): boolean {
+  if (message.role === "user") return message.content.some((part) => part.kind === "image");
+  return message.role === "tool" && Boolean(message.images?.length);
+}
+
+function toTools(request: ModelRequest): LanguageModelV4FunctionTool[] {
+  return request.tools.map(({ name, description, jsonSchema }) => ({
+    type: "function",
+    name,
+    description,
+    inputSchema: jsonSchema,
+  }));
+}
