@@ -22,6 +22,8 @@ export interface Roster {
   /** Those who could see a new message. Used where it is a destination. */
   readonly possibly: Circle | "unlisted";
   readonly writers: Circle;
+  /** Someone sees its new messages but not its older ones, so those may not be repeated there. */
+  readonly hidesHistory?: boolean | undefined;
 }
 
 /** What it takes to release a conversation's content: the requester, a second reader, or nothing can. */

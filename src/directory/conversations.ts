@@ -1,0 +1,136 @@
+import type { RosterReader } from "../chat/port.ts";
+import type { Conversation, ConversationId } from "../chat/types.ts";
+import { NOBODY, type PersonId } from "../ifc/readers.ts";
+import type { Records } from "../store/records.ts";
+import type { Background } from "../support/background.ts";
+import { SECOND_MS } from "../support/clock.ts";
+import { Lookup } from "./lookup.ts";
+import { storeConversation, storedConversations } from "./stored.ts";
+
+/** Reading ahead must leave most of the platform's rate limit to the turns that wait for a roster. */
+const READ_AHEAD_AT_ONCE = 40;
+const READ_AHEAD_PAUSE_MS = 2 * SECOND_MS;
+
+/** The conversations of one workspace. */
+export class Conversations {
+  /** Rises whenever `lastKnown` may answer differently. */
+  version = 0;
+  readonly #records: Records;
+  readonly #rosters: RosterReader;
+  readonly #background: Background;
+  readonly #lastKnown = new Map<ConversationId, Conversation>();
+  readonly #lookups = new Map<ConversationId, Lookup<Conversation | undefined>>();
+  readonly #dms = new Map<PersonId, ConversationId>();
+  readonly #channelList: Lookup<{ id: ConversationId; name: string }[]>;
+  #channels: { id: ConversationId; name: string }[] = [];
+  #readAheads = 0;
+
+  constructor(records: Records, rosters: RosterReader, background: Background) {
+    this.#records = records;
+    this.#rosters = rosters;
+    this.#background = background;
+    for (const stored of storedConversations(records)) this.#lastKnown.set(stored.id, withDmWriters(stored));
+    this.#channelList = this.#newLookup(
+      () => rosters.channels(),
+      (channels) => (this.#channels = channels),
+    );
+  }
+
+  /** Good for names and for guessing what is worth checking. Never for deciding who may read. */
+  get lastKnown(): ReadonlyMap<ConversationId, Conversation> {
+    return this.#lastKnown;
+  }
+
+  /** Undefined unless it has been read since it last may have changed. A DM's people never change. */
+  current(id: ConversationId): Conversation | undefined {
+    const conversation = this.#lastKnown.get(id);
+    return conversation?.kind === "dm" || this.#lookups.get(id)?.isCurrent ? conversation : undefined;
+  }
+
+  async ensure(id: ConversationId): Promise<void> {
+    if (this.current(id)) return;
+    const lookup =
+      this.#lookups.get(id) ??
+      this.#newLookup(
+        () => this.#rosters.conversation(this.#records.settings.get(`moved:${id}`) ?? id),
+        (conversation) => this.#accept(id, conversation),
+      );
+    this.#lookups.set(id, lookup);
+    await lookup.ensure();
+  }
+
+  invalidate(id: ConversationId): void {
+    this.#lookups.get(id)?.invalidate();
+    for (const [from, to] of this.#records.settings.under("moved:")) {
+      if (to === id) this.#lookups.get(from)?.invalidate();
+    }
+  }
+
+  invalidateList(): void {
+    this.#channelList.invalidate();
+  }
+
+  invalidateAll(): void {
+    this.invalidateList();
+    for (const lookup of this.#lookups.values()) lookup.invalidate();
+  }
+
+  /** Reads what is not current in the background, so that few turns wait and search knows where to look. */
+  async readAhead(): Promise<void> {
+    const mine = ++this.#readAheads;
+    await this.#channelList.ensure();
+    const ids = new Set([...this.#channels.map((channel) => channel.id), ...this.#lastKnown.keys()]);
+    for (const [index, id] of [...ids].filter((id) => !this.current(id)).entries()) {
+      if (index >= READ_AHEAD_AT_ONCE) await this.#background.sleep(READ_AHEAD_PAUSE_MS);
+      if (mine !== this.#readAheads) return;
+      await this.ensure(id);
+    }
+  }
+
+  /** Several can share a name, and the caller must check which of them its reader may know of. */
+  async named(name: string): Promise<ConversationId[]> {
+    await this.#channelList.ensure();
+    const wanted = name.toLowerCase();
+    const matches = [...this.#channels, ...this.#lastKnown.values()].filter(
+      (channel) => channel.id === name || (wanted !== "" && channel.name.toLowerCase() === wanted),
+    );
+    return [...new Set(matches.map((channel) => channel.id))];
+  }
+
+  async dmWith(person: PersonId): Promise<ConversationId> {
+    const id = this.#dms.get(person) ?? (await this.#rosters.openDm(person));
+    this.#dms.set(person, id);
+    await this.ensure(id);
+    return id;
+  }
+
+  #accept(id: ConversationId, found: Conversation | undefined): void {
+    const before = this.#lastKnown.get(id);
+    // What Hilo cannot see has no sure reader, and takes nothing from elsewhere.
+    const hidden = { id, name: before?.name ?? "", kind: before?.kind ?? "channel" };
+    const after = withDmWriters(
+      found ? { ...found, id } : { ...hidden, surely: NOBODY, possibly: "unlisted", writers: NOBODY },
+    );
+    this.#lastKnown.set(id, after);
+    this.version++;
+    const isSame =
+      before?.name === after.name &&
+      before.kind === after.kind &&
+      before.surely.allMembers === after.surely.allMembers;
+    if (isSame) return;
+    this.#background.run("storing a conversation", () =>
+      this.#records.store.commit(() => storeConversation(this.#records, after)),
+    );
+  }
+
+  #newLookup<T>(read: () => Promise<T>, accept: (value: T) => void): Lookup<T> {
+    const { clock, logger } = this.#records;
+    return new Lookup({ clock, logger, signal: this.#background.signal }, read, accept);
+  }
+}
+
+/** Any full member could write to a person, so any may have Hilo do it. */
+function withDmWriters(conversation: Conversation): Conversation {
+  if (conversation.kind !== "dm" || conversation.surely.people.size !== 1) return conversation;
+  return { ...conversation, writers: { allMembers: true, people: conversation.surely.people } };
+}

@@ -1,0 +1,128 @@
+import type { RosterReader } from "../chat/port.ts";
+import type { Person } from "../chat/types.ts";
+import type { PersonId } from "../ifc/readers.ts";
+import type { Records } from "../store/records.ts";
+import type { Background } from "../support/background.ts";
+import { Lookup } from "./lookup.ts";
+import { storedPeople, storePerson } from "./stored.ts";
+
+/** What the owner grants a guest or an outsider: Hilo's service, or that and a full member's reading. */
+export type GuestAccess = "allowed" | "trusted";
+
+/** The people of one workspace. */
+export class People {
+  readonly lookup: Lookup<Person[]>;
+  readonly #records: Records;
+  readonly #rosters: RosterReader;
+  readonly #background: Background;
+  readonly #owners: readonly PersonId[];
+  readonly #byId = new Map<PersonId, Person>();
+  #guests: Map<PersonId, string>;
+  #fullMembers: Set<PersonId> | undefined;
+  #byName: Map<string, Person[]> | undefined;
+
+  constructor(records: Records, rosters: RosterReader, background: Background, owners: readonly PersonId[]) {
+    this.#records = records;
+    this.#rosters = rosters;
+    this.#background = background;
+    this.#owners = owners;
+    this.#guests = records.settings.under("guest:");
+    for (const person of storedPeople(records)) this.#byId.set(person.id, person);
+    const context = { ...records, signal: background.signal };
+    this.lookup = new Lookup(context, () => rosters.people(), this.#replaceAll);
+  }
+
+  /** A new set after each change, as the gate requires. */
+  get fullMembers(): ReadonlySet<PersonId> {
+    this.#fullMembers ??= new Set(this.#byId.keys().filter((id) => this.#isFullMember(id)));
+    return this.#fullMembers;
+  }
+
+  get guests(): ReadonlyMap<PersonId, string> {
+    return this.#guests;
+  }
+
+  get(id: PersonId): Person | undefined {
+    return this.#byId.get(id);
+  }
+
+  /** Asks the platform about someone who is not on its list, such as an outsider or a newcomer. */
+  async find(id: PersonId): Promise<Person | undefined> {
+    await this.lookup.ensure();
+    const known = this.#byId.get(id);
+    if (known && known.standing !== "gone") return known;
+    const person = await this.#rosters.person(id);
+    // An event that came meanwhile is the later word.
+    if (person && this.#byId.get(id) === known) this.#update([person]);
+    return this.#byId.get(id);
+  }
+
+  /** Those with this id or handle, or else with this name. Case does not matter. */
+  named(name: string): Person[] {
+    this.#byName ??= indexByName([...this.#byId.values()]);
+    const byId = this.#byId.get(name);
+    const wanted = name.toLowerCase();
+    return byId ? [byId] : (this.#byName.get(`@${wanted}`) ?? this.#byName.get(wanted) ?? []);
+  }
+
+  isOwner(id: PersonId): boolean {
+    return this.isServed(id) && (this.#owners.includes(id) || this.#byId.get(id)?.isOwner === true);
+  }
+
+  /** Whether Hilo works for them. */
+  isServed(id: PersonId): boolean {
+    const standing = this.#byId.get(id)?.standing ?? "gone";
+    return standing === "member" || (standing !== "gone" && this.#guests.has(id));
+  }
+
+  /** Belongs in a commit. */
+  setGuestAccess(id: PersonId, access: GuestAccess | undefined): void {
+    this.#records.settings.set(`guest:${id}`, access);
+    this.#records.store.afterCommit(() => {
+      this.#guests = this.#records.settings.under("guest:");
+      this.#fullMembers = undefined;
+    });
+  }
+
+  changed(person: Person): void {
+    // A list that is on its way may be older than this event.
+    if (!this.lookup.isCurrent) this.lookup.invalidate();
+    this.#update([person]);
+  }
+
+  #isFullMember(id: PersonId): boolean {
+    const standing = this.#byId.get(id)?.standing;
+    return standing === "member" || (standing === "guest" && this.#guests.get(id) === "trusted");
+  }
+
+  readonly #replaceAll = (people: Person[]): void => {
+    const listed = new Set(people.map((person) => person.id));
+    const departed = [...this.#byId.values()]
+      .filter((person) => !listed.has(person.id))
+      .map((person): Person => ({ ...person, standing: "gone" }));
+    this.#update([...people, ...departed]);
+  };
+
+  #update(people: Person[]): void {
+    const changed = people.filter((person) => JSON.stringify(person) !== JSON.stringify(this.get(person.id)));
+    if (changed.length === 0) return;
+    for (const person of changed) {
+      const wasFullMember = this.#isFullMember(person.id);
+      this.#byId.set(person.id, person);
+      if (wasFullMember !== this.#isFullMember(person.id)) this.#fullMembers = undefined;
+    }
+    this.#byName = undefined;
+    this.#background.run("storing people", () =>
+      this.#records.store.commit(() => {
+        for (const person of changed) storePerson(this.#records, person);
+      }),
+    );
+  }
+}
+
+function indexByName(people: Person[]): Map<string, Person[]> {
+  const present = people.filter((person) => person.standing !== "gone");
+  const byHandle = Map.groupBy(present, (person) => `@${person.handle.toLowerCase()}`);
+  const byName = Map.groupBy(present, (person) => person.name.toLowerCase());
+  return new Map([...byName, ...byHandle]);
+}

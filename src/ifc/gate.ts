@@ -1,0 +1,97 @@
+import { obstacles } from "./flow.ts";
+import { type Audience, type Label, union } from "./label.ts";
+import { includes, type PersonId, type Readers } from "./readers.ts";
+import { hasLapsed, mayApprove, type Release } from "./release.ts";
+
+/** Anything that can be observed from outside a run. It is plain JSON, so that it can wait in a row. */
+export interface Effect {
+  readonly kind: string;
+}
+
+export interface Proposal<E extends Effect = Effect> {
+  readonly effect: E;
+  /** The label of the run that made it. The runtime supplies this, never the model. */
+  readonly label: Label;
+  /** Who will observe it. The open label is the outside world. */
+  readonly destination: Label;
+  readonly requesters: readonly PersonId[];
+  /** A conversation in which every requester must be allowed to write. */
+  readonly writesIn?: Audience | undefined;
+  /**
+   * For the outside, where the owner's configuration decides: a `trusted` destination takes any label, and
+   * one marked `confirm` takes none without a release. Without a rule, the label must flow.
+   */
+  readonly rule?: "trusted" | "confirm" | undefined;
+  readonly release?: Release | undefined;
+}
+
+export type Refusal =
+  /** A roster could not be read. Asking again later may succeed. */
+  | { readonly reason: "unknown_readers" }
+  | { readonly reason: "not_a_writer" }
+  | { readonly reason: "wider_audience"; readonly obstacles: readonly Audience[] }
+  | { readonly reason: "needs_confirmation" }
+  | { readonly reason: "release_lapsed" };
+
+/** Only `admit` can make one, and the outbox and every executor take nothing else. */
+class Admitted<E extends Effect = Effect> {
+  readonly #proposal: Proposal<E>;
+
+  constructor(proposal: Proposal<E>) {
+    this.#proposal = proposal;
+  }
+
+  get proposal(): Proposal<E> {
+    return this.#proposal;
+  }
+
+  get effect(): E {
+    return this.#proposal.effect;
+  }
+}
+
+export type { Admitted };
+
+export type Verdict<E extends Effect> =
+  | { readonly admitted: Admitted<E>; readonly refusal?: undefined }
+  | { readonly refusal: Refusal; readonly admitted?: undefined };
+
+/** The gate. */
+export function admit<E extends Effect>(proposal: Proposal<E>, readers: Readers): Verdict<E> {
+  const refusal = refuseWriter(proposal, readers) ?? refuseReaders(proposal, readers);
+  return refusal ? { refusal } : { admitted: new Admitted(proposal) };
+}
+
+function refuseWriter({ writesIn, requesters }: Proposal, readers: Readers): Refusal | undefined {
+  if (writesIn === undefined || requesters.length === 0) return undefined;
+  const writers = readers.roster(writesIn)?.writers;
+  if (!writers) return { reason: "unknown_readers" };
+  const mayWrite = requesters.every((person) => includes(writers, person, readers.fullMembers));
+  return mayWrite ? undefined : { reason: "not_a_writer" };
+}
+
+function refuseReaders(proposal: Proposal, readers: Readers): Refusal | undefined {
+  const { label, destination, release, rule } = proposal;
+  const unlessUnknown = (refusal: Refusal): Refusal => {
+    const isKnown = [...label, ...destination].every((audience) => readers.roster(audience));
+    return isKnown ? refusal : { reason: "unknown_readers" };
+  };
+
+  if (release) {
+    const holds =
+      mayApprove(release.approver, label, proposal.requesters, readers) &&
+      !hasLapsed(release, destination, readers);
+    return holds ? undefined : unlessUnknown({ reason: "release_lapsed" });
+  }
+  if (rule === "trusted") return undefined;
+  if (rule === "confirm") return { reason: "needs_confirmation" };
+  const found = obstacles(label, destination, readers);
+  return found.length === 0 ? undefined : unlessUnknown({ reason: "wider_audience", obstacles: found });
+}
+
+/** What an effect's content is labelled once it is there. A strict policy follows it until it is released. */
+export function labelAtDestination({ proposal }: Admitted, readers: Readers): Label {
+  if (proposal.release) return proposal.destination;
+  const strict = proposal.label.filter((audience) => readers.policy(audience) !== "requester");
+  return union(proposal.destination, strict);
+}

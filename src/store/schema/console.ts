@@ -1,0 +1,3 @@
+export type ConsoleTables = object;
+
+export const CONSOLE_SCHEMA = "";

@@ -1,0 +1,3 @@
+export type FileTables = object;
+
+export const FILE_SCHEMA = "";

@@ -1,0 +1,3 @@
+export type ItemTables = object;
+
+export const ITEM_SCHEMA = "";

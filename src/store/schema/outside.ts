@@ -1,0 +1,3 @@
+export type OutsideTables = object;
+
+export const OUTSIDE_SCHEMA = "";

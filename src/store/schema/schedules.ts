@@ -1,0 +1,3 @@
+export type ScheduleTables = object;
+
+export const SCHEDULE_SCHEMA = "";

@@ -1,0 +1,3 @@
+export type TaskTables = object;
+
+export const TASK_SCHEMA = "";
