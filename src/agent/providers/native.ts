@@ -1,8 +1,10 @@
-import type { LanguageModelV4Content } from "@ai-sdk/provider";
+import type { JSONValue, LanguageModelV4Content } from "@ai-sdk/provider";
 import { z } from "zod";
 import type { AssistantMessage } from "../model.ts";
 
-const providerOptions = z.record(z.string(), z.record(z.string(), z.json().optional())).optional();
+const providerOptions = z
+  .record(z.string(), z.record(z.string(), z.custom<JSONValue>().optional()))
+  .optional();
 
 /** A reply's parts in their order, which signatures depend on. Arguments stay in the message's `calls`. */
 const nativeParts = z.array(

@@ -4,7 +4,7 @@ import https from "node:https";
 const MAX_REPLY_BYTES = 16 * 1024 * 1024;
 
 /**
- * The part of `fetch` that providers use (a POST of JSON text), at a fraction of its CPU time. Node's global
+ * The part of `fetch` that providers use (a POST of JSON text), for less CPU time and memory. Node's global
  * agents keep connections alive and honour `NODE_USE_ENV_PROXY`, as `fetch` does. Redirects are not followed,
  * so a prompt and a key go to the configured server only.
  */
@@ -32,6 +32,7 @@ async function readResponse(incoming: IncomingMessage): Promise<Response> {
     if (bytes > MAX_REPLY_BYTES) throw Object.assign(new Error("Reply too large"), { code: "EMSGSIZE" });
     chunks.push(chunk);
   }
-  const headers = Object.entries(incoming.headers).map(([name, value]) => [name, String(value)]);
+  const headers = new Headers();
+  for (const [name, value] of Object.entries(incoming.headers)) headers.set(name, String(value));
   return new Response(bytes > 0 ? Buffer.concat(chunks) : null, { status: incoming.statusCode, headers });
 }
