@@ -10,8 +10,8 @@ function codeBlock(code: string): string {
 }
 
 export const MRKDWN: Dialect = {
-  // Slack may cut a text of over 4,000 characters into several messages, wherever the cut falls.
-  limit: 3900,
+  // A message with buttons holds its text in a section block, which takes no more than this.
+  limit: 3000,
   marks: { bold: "*", italic: "_", strike: "~" },
   bullet: "• ",
   headingPrefix: () => undefined,

@@ -1,0 +1,122 @@
+import type { App } from "@slack/bolt";
+import { z } from "zod";
+import type { Inbox, Poster } from "../../chat/port.ts";
+import { type CommandRequest, UNTHREADED } from "../../chat/types.ts";
+import { type Clock, SECOND_MS } from "../../support/clock.ts";
+import type { Logger } from "../../support/logger.ts";
+import type { SlackApi } from "./api.ts";
+import { threadOf } from "./message.ts";
+import { mrkdwnToTyped } from "./mrkdwn.ts";
+import { BUTTON_ACTION_PREFIX, NO_UNFURLS } from "./poster.ts";
+
+/** Slack shows an error to the person if no acknowledgement comes in three seconds. */
+const ACK_WITHIN_MS = 2 * SECOND_MS;
+const RESPONSE_TIMEOUT_MS = 5 * SECOND_MS;
+const MAX_RESPONSES = 5;
+const FAILED = "That command failed. Try again; if it keeps failing, Hilo's log has the cause.";
+
+const SlashCommand = z.object({
+  user_id: z.string(),
+  channel_id: z.string(),
+  text: z.string().default(""),
+  response_url: z.string().optional(),
+});
+
+const Click = z.object({
+  user: z.object({ id: z.string() }),
+  channel: z.object({ id: z.string() }),
+  message: z.object({ ts: z.string().optional(), thread_ts: z.string().optional() }).optional(),
+  actions: z.tuple([z.object({ value: z.string() })], z.unknown()),
+  response_url: z.string().optional(),
+});
+
+interface CommandParts {
+  readonly api: SlackApi;
+  readonly self: string;
+  readonly inbox: Inbox;
+  readonly poster: Poster;
+  readonly clock: Clock;
+  readonly logger: Logger;
+}
+
+/** Slash commands and clicks. Their replies are shown only to the person who asked. */
+export function listenForCommands(app: App, parts: CommandParts): void {
+  // Any name is taken, since a workspace with two Hilos has to rename one's command.
+  app.command(/^\//, async ({ body, ack }) => {
+    const command = SlashCommand.parse(body);
+    const text = mrkdwnToTyped(command.text, parts.self);
+    const request = { person: command.user_id, conversation: command.channel_id, thread: UNTHREADED, text };
+    const reply = replyTo(request, parts);
+
+    // Several parts all go the slow way, or a later one could overtake the acknowledgement.
+    const [only, ...others] = (await within(parts.clock, ACK_WITHIN_MS, reply)) ?? [];
+    if (only !== undefined && others.length === 0) return ack(ephemeral(only));
+    await ack();
+    await respond(request, await reply, command.response_url, parts);
+  });
+
+  app.action(new RegExp(`^${BUTTON_ACTION_PREFIX}`), async ({ body, ack }) => {
+    const { user, channel, message, actions, response_url: responseUrl } = Click.parse(body);
+    const thread = threadOf(message?.ts ?? UNTHREADED, message?.thread_ts, channel.id.startsWith("D"));
+    const request = { person: user.id, conversation: channel.id, thread, text: actions[0].value };
+    const reply = replyTo(request, parts);
+
+    // A click that a crash loses is then one that Slack reports as failed.
+    await within(parts.clock, ACK_WITHIN_MS, reply);
+    await ack();
+    await respond(request, await reply, responseUrl, parts, message?.thread_ts);
+  });
+}
+
+async function replyTo(request: CommandRequest, { inbox, poster, logger }: CommandParts): Promise<string[]> {
+  try {
+    return poster.render(await inbox.command(request), () => undefined);
+  } catch (error) {
+    logger.error({ err: error }, "A Slack command failed");
+    return [FAILED];
+  }
+}
+
+/** The response URL works even where Hilo is not a member, so it is tried first. */
+async function respond(
+  request: CommandRequest,
+  texts: readonly string[],
+  responseUrl: string | undefined,
+  { api, poster }: CommandParts,
+  threadTs?: string,
+): Promise<void> {
+  for (const [index, text] of texts.entries()) {
+    const body = { ...ephemeral(text), ...NO_UNFURLS, replace_original: false, thread_ts: threadTs };
+    const isUsable = responseUrl !== undefined && api.isSlackUrl(responseUrl) && index < MAX_RESPONSES;
+    if (isUsable && (await postJson(responseUrl, body))) continue;
+    await poster.whisper(request.person, request, text);
+  }
+}
+
+function ephemeral(text: string): { response_type: "ephemeral"; text: string } {
+  return { response_type: "ephemeral", text };
+}
+
+/** Resolves to whether it was accepted. */
+async function postJson(url: string, body: object): Promise<boolean> {
+  try {
+    const response = await fetch(url, {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify(body),
+      redirect: "error",
+      signal: AbortSignal.timeout(RESPONSE_TIMEOUT_MS),
+    });
+    await response.body?.cancel();
+    return response.ok;
+  } catch {
+    return false;
+  }
+}
+
+/** Undefined if `work` takes longer. */
+function within<T>(clock: Clock, limitMs: number, work: Promise<T>): Promise<T | undefined> {
+  const late = Promise.withResolvers<undefined>();
+  const cancel = clock.after(limitMs, () => late.resolve(undefined));
+  return Promise.race([work, late.promise]).finally(cancel);
+}

@@ -1,0 +1,69 @@
+import { WebAPIHTTPError, WebAPIPlatformError, WebAPIRateLimitedError } from "@slack/web-api";
+import { ChatError } from "../../chat/errors.ts";
+import { SECOND_MS } from "../../support/clock.ts";
+
+/** Slack may have done the work before it gave one of these. */
+const DOUBTFUL_CODES = new Set(["internal_error", "fatal_error", "service_unavailable", "request_timeout"]);
+const RATE_LIMIT_CODES = new Set(["ratelimited", "rate_limited"]);
+const DEAD_TOKEN_CODES = new Set([
+  "account_inactive",
+  "invalid_auth",
+  "not_authed",
+  "token_expired",
+  "token_revoked",
+]);
+
+const INVITE = "Invite Hilo with /invite @Hilo.";
+const FIXES: Record<string, string> = {
+  channel_not_found: `The conversation is gone, or is private. ${INVITE}`,
+  is_archived: "The channel is archived.",
+  missing_scope: "The Slack app lacks a permission. Run `hilo doctor` to see which.",
+  not_in_channel: INVITE,
+  restricted_action: "The channel's posting permissions leave Hilo out. A channel manager can add it.",
+};
+
+/** Only codes are kept from the library's errors, since those can hold the request and the token. */
+export function toChatError(method: string, error: unknown): ChatError {
+  if (error instanceof WebAPIRateLimitedError) return rateLimited(method, error.retryAfter);
+  if (error instanceof WebAPIHTTPError) return httpError(method, error.statusCode);
+  if (!(error instanceof WebAPIPlatformError)) return unanswered(method, "no_answer");
+
+  // When an answer is not JSON, the library passes the whole body off as the code.
+  const code = error.data.error;
+  if (!/^\w{1,80}$/.test(code)) return unanswered(method, "bad_answer");
+  if (DOUBTFUL_CODES.has(code)) return unanswered(method, code);
+  if (RATE_LIMIT_CODES.has(code)) return rateLimited(method, error.data.response_metadata?.retryAfter ?? 1);
+  return new ChatError("rejected", code, `Slack refused ${method} (${code}). ${FIXES[code] ?? ""}`.trimEnd());
+}
+
+export function httpError(method: string, status: number): ChatError {
+  if (status === 429) return rateLimited(method, 1);
+  if (status >= 500 || status === 408) return unanswered(method, `http_${status}`);
+  return new ChatError("rejected", `http_${status}`, `Slack refused ${method} (HTTP ${status}).`);
+}
+
+export function unanswered(method: string, code: string): ChatError {
+  return new ChatError("doubtful", code, `Slack gave no clear answer to ${method} (${code}).`);
+}
+
+function rateLimited(method: string, waitSeconds: number): ChatError {
+  return new ChatError(
+    "rate_limited",
+    "ratelimited",
+    `Slack is limiting ${method}.`,
+    waitSeconds * SECOND_MS,
+  );
+}
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof ChatError && codes.includes(error.code);
+}
+
+export function isDeadToken(error: unknown): boolean {
+  return error instanceof ChatError && DEAD_TOKEN_CODES.has(error.code);
+}
+
+/** Hilo cannot see the conversation or thread, which may never have existed. */
+export function isOutOfSight(error: unknown): boolean {
+  return hasCode(error, "channel_not_found", "not_in_channel", "thread_not_found");
+}

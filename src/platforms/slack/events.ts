@@ -1,0 +1,90 @@
+import { z } from "zod";
+import type { ChatEvent, ConversationId } from "../../chat/types.ts";
+import { CONVERSATION_EVENTS } from "./manifest.ts";
+import { type Self, Timestamp, timestampToMs, toChatMessage } from "./message.ts";
+import { type Team, toPerson } from "./person.ts";
+
+/** Some changes, a conversion between public and private among them, come only as a message's subtype. */
+const CONVERSATION_SUBTYPES =
+  /^(?:channel|group)_(?:convert_to_\w+|name|archive|unarchive|posting_permissions|join|leave)$/;
+
+const text = z.string().optional().catch(undefined);
+
+const RawEvent = z.object({
+  type: z.string(),
+  subtype: text,
+  channel: z
+    .union([z.string(), z.object({ id: z.string() }).transform(({ id }) => id)])
+    .optional()
+    .catch(undefined),
+  channel_type: text,
+  user: z.unknown().optional(),
+  event_ts: Timestamp.optional().catch(undefined),
+  deleted_ts: text,
+  old_channel_id: text,
+  new_channel_id: text,
+  message: z.looseObject({ ts: text, subtype: text }).optional(),
+  previous_message: z.unknown().optional(),
+  tokens: z.object({ bot: z.array(z.string()).optional() }).optional(),
+});
+type RawEvent = z.infer<typeof RawEvent>;
+
+/** What an event of Slack's means to Hilo: nothing, some events of the port, or that its token is dead. */
+export function readEvent(raw: unknown, identity: Self & Team): ChatEvent[] | "revoked" {
+  const event = RawEvent.safeParse(raw).data;
+  switch (event?.type) {
+    case undefined:
+      return [];
+    case "message":
+    case "app_mention":
+      return event.channel === undefined ? [] : messageEvents(raw, event, event.channel, identity);
+    case "team_join":
+    case "user_change": {
+      const person = toPerson(event.user, identity);
+      return [person === undefined ? { kind: "workspace_changed" } : { kind: "person_changed", person }];
+    }
+    case "channel_id_changed": {
+      const { old_channel_id: from, new_channel_id: to } = event;
+      return from && to ? [{ kind: "conversation_moved", from, to }] : [];
+    }
+    case "app_uninstalled":
+      return "revoked";
+    case "tokens_revoked":
+      return event.tokens?.bot?.includes(identity.userId) ? "revoked" : [];
+    default:
+      return event === undefined ? [] : conversationEvents(event, identity);
+  }
+}
+
+function conversationEvents({ type, channel: conversation, user }: RawEvent, self: Self): ChatEvent[] {
+  if (conversation === undefined || !CONVERSATION_EVENTS.includes(type)) return [];
+  const changed: ChatEvent = { kind: "conversation_changed", conversation };
+  const hiloJoined = type === "member_joined_channel" && user === self.userId;
+  return hiloJoined ? [changed, { kind: "hilo_joined", conversation }] : [changed];
+}
+
+function messageEvents(raw: unknown, event: RawEvent, conversation: ConversationId, self: Self): ChatEvent[] {
+  // A deleted message that has replies stays behind as a tombstone.
+  const deleted = event.message?.subtype === "tombstone" ? event.message.ts : event.deleted_ts;
+  if (deleted !== undefined) return [{ kind: "deleted", conversation, message: deleted }];
+  if (event.subtype === "message_changed") return editEvents(event, conversation, self);
+  if (CONVERSATION_SUBTYPES.test(event.subtype ?? ""))
+    return [{ kind: "conversation_changed", conversation }];
+
+  const message = toChatMessage(raw, conversation, self);
+  return message === undefined || message.from === "self" ? [] : [{ kind: "message", message }];
+}
+
+/** Slack also says that a message changed when it gains a link preview or loses a reply. */
+function editEvents(event: RawEvent, conversation: ConversationId, self: Self): ChatEvent[] {
+  const message = toChatMessage({ ...event.message, channel_type: event.channel_type }, conversation, self);
+  if (message === undefined || message.from === "self") return [];
+  const previous = toChatMessage(event.previous_message, conversation, self);
+  if (previous === undefined) return [{ kind: "message", message }];
+  if (previous.text === message.text && previous.attachments.length === message.attachments.length) return [];
+
+  // The time of an edit is given in whole seconds. The event's own time tells two quick edits apart.
+  const eventAtMs = timestampToMs(event.event_ts ?? "0");
+  const editedAtMs = Math.max(message.editedAtMs ?? message.sentAtMs, eventAtMs);
+  return [{ kind: "message", message: { ...message, editedAtMs } }];
+}

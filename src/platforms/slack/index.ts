@@ -1,0 +1,161 @@
+import { App, type AppOptions, type ReceiverEvent } from "@slack/bolt";
+import type { Chat, Host, Platform } from "../../chat/port.ts";
+import { type ChatEvent, type MessageId, type Place, UNTHREADED } from "../../chat/types.ts";
+import type { Clock } from "../../support/clock.ts";
+import { SetupError } from "../../support/errors.ts";
+import type { Logger } from "../../support/logger.ts";
+import { clientOptions, SILENT, SlackApi } from "./api.ts";
+import { listenForCommands } from "./commands.ts";
+import { readEvent } from "./events.ts";
+import { SlackFiles } from "./files.ts";
+import { SlackHistory } from "./history.ts";
+import { FEATURE_SCOPES, REQUIRED_SCOPES } from "./manifest.ts";
+import { SlackPoster } from "./poster.ts";
+import { createRosters } from "./rosters.ts";
+import {
+  botTokenRefused,
+  checkTokenForms,
+  type Identity,
+  identify,
+  missingScopes,
+  type SlackSettings,
+} from "./setup.ts";
+import { SlackSocket } from "./socket.ts";
+import { WorkingSigns } from "./working.ts";
+
+interface SlackOptions extends SlackSettings {
+  readonly clock: Clock;
+  readonly logger: Logger;
+}
+
+export function createSlack(options: SlackOptions): Platform {
+  return new SlackPlatform(options);
+}
+
+/** Bolt acknowledges an event before any listener runs. This app does so only once the event is stored. */
+class StoringApp extends App {
+  readonly #store: (event: unknown) => Promise<void>;
+
+  constructor(options: AppOptions, store: (event: unknown) => Promise<void>) {
+    super(options);
+    this.#store = store;
+  }
+
+  override async processEvent(envelope: ReceiverEvent): Promise<void> {
+    if (envelope.body.event === undefined) return super.processEvent(envelope);
+    await this.#store(envelope.body.event);
+    await envelope.ack();
+  }
+}
+
+class SlackPlatform implements Platform {
+  readonly name = "slack";
+  readonly #options: SlackOptions;
+  readonly #stopping = new AbortController();
+  #socket: SlackSocket | undefined;
+  /** Set once `start` has succeeded. Until then, `start` itself reports a fault. */
+  #host: Host | undefined;
+
+  constructor(options: SlackOptions) {
+    this.#options = options;
+  }
+
+  async start(host: Host): Promise<void> {
+    const { botToken: token, apiUrl, clock, logger } = this.#options;
+    const { signal } = this.#stopping;
+    checkTokenForms(this.#options);
+    const api = new SlackApi({
+      token,
+      apiUrl,
+      clock,
+      signal,
+      onDeadToken: () => this.#fail(botTokenRefused()),
+    });
+    const identity = await identify(api);
+    const fault = missingScopes(identity, REQUIRED_SCOPES);
+    if (fault !== undefined) throw new SetupError(fault);
+    const warning = missingScopes(identity, FEATURE_SCOPES);
+    if (warning !== undefined) logger.warn(warning);
+
+    signal.throwIfAborted();
+    this.#socket = new SlackSocket(this.#options);
+    try {
+      await this.#serve(host, api, identity, this.#socket);
+    } catch (error) {
+      await this.stop();
+      throw error;
+    }
+    this.#host = host;
+  }
+
+  async stop(): Promise<void> {
+    this.#stopping.abort();
+    await this.#socket?.close();
+  }
+
+  async #serve(host: Host, api: SlackApi, identity: Identity, socket: SlackSocket): Promise<void> {
+    const { botToken, apiUrl, clock, logger } = this.#options;
+    const files = new SlackFiles(api, botToken, host);
+    const working = new WorkingSigns(api, clock, logger, this.#stopping.signal);
+    const poster = new SlackPoster({ api, self: identity, files, working });
+    const chat: Chat = {
+      workspace: `slack:${identity.teamId}`,
+      name: identity.teamName,
+      self: identity.userId,
+      rosters: createRosters(api, identity),
+      history: new SlackHistory(api, files, identity),
+      poster,
+      link: (place, message) => permalink(identity, place, message),
+    };
+    const inbox = host.open(chat);
+
+    const receive = (event: ChatEvent): Promise<void> => {
+      if (event.kind === "message") working.notice(event.message);
+      return inbox.receive(event);
+    };
+    const app = new StoringApp(
+      {
+        receiver: socket.receiver,
+        authorize: async () => ({ botToken, botUserId: identity.userId, botId: identity.botId }),
+        clientOptions: clientOptions(apiUrl),
+        logger: SILENT,
+        convoStore: false,
+      },
+      async (raw) => {
+        const events = readEvent(raw, identity);
+        if (events === "revoked") this.#fail(botTokenRefused());
+        else await Promise.all(events.map(receive));
+      },
+    );
+    app.error(async (error) =>
+      logger.error({ err: error.original ?? error }, "A Slack command got no reply"),
+    );
+    listenForCommands(app, { api, self: identity.userId, inbox, poster, clock, logger });
+
+    let announced: Promise<void> | undefined;
+    const announce = (event: ChatEvent): void => {
+      logger.info({ workspace: chat.workspace }, `Slack is ${event.kind}`);
+      announced = inbox.receive(event);
+      announced.catch((error: unknown) => logger.error({ err: error }, "Slack's state was not stored"));
+    };
+    await socket.open({
+      // Slack cannot resume a socket: what happened while there was none may never come.
+      connected: () => announce({ kind: "connected", resumed: false }),
+      disconnected: () => announce({ kind: "disconnected" }),
+      failed: (error) => this.#fail(error),
+    });
+    await announced;
+  }
+
+  #fail(error: SetupError): void {
+    if (this.#host === undefined || this.#stopping.signal.aborted) return;
+    void this.stop();
+    this.#host.fail(error);
+  }
+}
+
+function permalink(identity: Identity, { conversation, thread }: Place, message: MessageId): string {
+  const link = `${identity.url}archives/${conversation}/p${message.replace(".", "")}`;
+  const isReply = thread !== UNTHREADED && thread !== message;
+  return isReply ? `${link}?thread_ts=${thread}&cid=${conversation}` : link;
+}

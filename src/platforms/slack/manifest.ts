@@ -1,0 +1,94 @@
+/** Without any of these Hilo cannot tell who reads what, or cannot answer, so it does not start. */
+export const REQUIRED_SCOPES: readonly string[] = [
+  "channels:history",
+  "channels:read",
+  "chat:write",
+  "groups:history",
+  "groups:read",
+  "im:history",
+  "im:read",
+  "im:write",
+  "mpim:history",
+  "mpim:read",
+  "users:read",
+];
+
+/** Without one of these, one feature is missing. */
+export const FEATURE_SCOPES: readonly string[] = [
+  "app_mentions:read",
+  "commands",
+  "files:read",
+  "files:write",
+  "reactions:write",
+];
+
+/** After each of these, a conversation's readers, writers or name may differ. */
+export const CONVERSATION_EVENTS: readonly string[] = [
+  "channel_archive",
+  "channel_deleted",
+  "channel_left",
+  "channel_rename",
+  "channel_shared",
+  "channel_unarchive",
+  "channel_unshared",
+  "group_archive",
+  "group_deleted",
+  "group_left",
+  "group_rename",
+  "group_unarchive",
+  "member_joined_channel",
+  "member_left_channel",
+];
+
+const OTHER_EVENTS = [
+  "app_mention",
+  "app_uninstalled",
+  "channel_id_changed",
+  "message.channels",
+  "message.groups",
+  "message.im",
+  "message.mpim",
+  "team_join",
+  "tokens_revoked",
+  "user_change",
+];
+
+/** The app that an admin creates in Slack. */
+export function slackManifest(): object {
+  return {
+    display_information: {
+      name: "Hilo",
+      description: "An agent that your whole team shares",
+    },
+    features: {
+      app_home: {
+        home_tab_enabled: false,
+        messages_tab_enabled: true,
+        messages_tab_read_only_enabled: false,
+      },
+      bot_user: { display_name: "Hilo", always_online: true },
+      slash_commands: [
+        {
+          command: "/hilo",
+          description: "Approve, stop or inspect what Hilo does",
+          usage_hint: "help",
+          should_escape: true,
+        },
+      ],
+    },
+    oauth_config: { scopes: { bot: [...REQUIRED_SCOPES, ...FEATURE_SCOPES].sort() } },
+    settings: {
+      event_subscriptions: { bot_events: [...CONVERSATION_EVENTS, ...OTHER_EVENTS].sort() },
+      interactivity: { is_enabled: true },
+      org_deploy_enabled: false,
+      socket_mode_enabled: true,
+      token_rotation_enabled: false,
+    },
+  };
+}
+
+/** Opens Slack's "Create an app" dialog with the manifest filled in. */
+export function slackCreateLink(): string {
+  const manifest = encodeURIComponent(JSON.stringify(slackManifest()));
+  return `https://api.slack.com/apps?new_app=1&manifest_json=${manifest}`;
+}

@@ -1,0 +1,115 @@
+import { z } from "zod";
+import { type Attachment, type ChatMessage, type ConversationId, UNTHREADED } from "../../chat/types.ts";
+import { attachmentToMrkdwn, blocksToMrkdwn, joinLines } from "./blocks.ts";
+import { mrkdwnToMarkdown } from "./mrkdwn.ts";
+import { SLACKBOT } from "./person.ts";
+
+/** Hilo's own ids. An export has no Hilo, and passes an empty `userId`. */
+export interface Self {
+  readonly userId: string;
+  readonly botId?: string | undefined;
+}
+
+/** The other subtypes are Slack's own notes, such as "joined the channel". */
+const WRITTEN_SUBTYPES = new Set(["bot_message", "file_share", "me_message", "thread_broadcast"]);
+
+const text = z.string().nullish();
+
+/** Seconds since 1970, with six decimals. It is also a message's id. */
+export const Timestamp: z.ZodType<string> = z.string().regex(/^\d+(\.\d+)?$/);
+
+const RawFile = z.object({
+  id: text,
+  name: text,
+  title: text,
+  mimetype: text,
+  size: z.number().nullish(),
+  mode: text,
+  url_private: text,
+});
+
+const RawMessage = z.object({
+  ts: Timestamp,
+  thread_ts: text,
+  subtype: text,
+  channel_type: text,
+  user: text,
+  bot_id: text,
+  username: text,
+  bot_profile: z.object({ name: text }).nullish(),
+  text,
+  edited: z.object({ ts: Timestamp }).optional().catch(undefined),
+  blocks: z.array(z.looseObject({ type: text })).nullish(),
+  attachments: z.array(z.unknown()).nullish(),
+  files: z.array(RawFile).nullish(),
+});
+type RawMessage = z.infer<typeof RawMessage>;
+
+/** Reads a message as an event, the API or an export gives it. Undefined if nobody wrote it. */
+export function toChatMessage(
+  raw: unknown,
+  conversation: ConversationId,
+  self: Self,
+): ChatMessage | undefined {
+  const message = RawMessage.safeParse(raw).data;
+  const author = message?.user ?? message?.bot_id;
+  if (message === undefined || !author) return undefined;
+  if (message.subtype && !WRITTEN_SUBTYPES.has(message.subtype)) return undefined;
+
+  // This decides only where answers go. Who reads a conversation is never taken from its id.
+  const isDm = message.channel_type === "im" || conversation.startsWith("D");
+  const own = ownWords(message);
+  const attached = joinLines((message.attachments ?? []).map(attachmentToMrkdwn));
+  const quoted = attached && mrkdwnToMarkdown(attached, self.userId).replaceAll(/^/gm, "> ");
+  return {
+    conversation,
+    thread: threadOf(message.ts, message.thread_ts, isDm),
+    id: message.ts,
+    author,
+    authorName: message.username ?? message.bot_profile?.name ?? undefined,
+    from: senderOf(message, self),
+    text: joinLines([mrkdwnToMarkdown(own, self.userId), quoted]),
+    mentionsHilo: own.includes(`<@${self.userId}>`) || own.includes(`<@${self.userId}|`),
+    attachments: (message.files ?? []).flatMap(toAttachment),
+    sentAtMs: timestampToMs(message.ts),
+    editedAtMs: message.edited && timestampToMs(message.edited.ts),
+  };
+}
+
+/** A message gains a `thread_ts` with its first reply, and must not change its place then. */
+export function threadOf(ts: string, threadTs: string | null | undefined, isDm: boolean): string {
+  if (threadTs && threadTs !== ts) return threadTs;
+  return isDm ? UNTHREADED : ts;
+}
+
+export function timestampToMs(ts: string): number {
+  return Math.floor(Number(ts) * 1000);
+}
+
+export function msToTimestamp(ms: number): string {
+  return (Math.max(0, ms) / 1000).toFixed(6);
+}
+
+/** `text` repeats rich-text blocks in full. Beside other blocks it is a summary, and may add something. */
+function ownWords(message: RawMessage): string {
+  const summary = message.text ?? "";
+  const blocks = (message.blocks ?? []).filter((block) => summary === "" || block.type !== "rich_text");
+  const laidOut = blocksToMrkdwn(blocks);
+  return laidOut.includes(summary) ? laidOut : joinLines([summary, laidOut]);
+}
+
+function senderOf(message: RawMessage, self: Self): ChatMessage["from"] {
+  if (message.user === self.userId || (message.bot_id && message.bot_id === self.botId)) return "self";
+  const isBot = Boolean(message.bot_id) || message.subtype === "bot_message" || message.user === SLACKBOT;
+  return isBot ? "bot" : "person";
+}
+
+/** In a Connect channel an event holds only the file's id, and the rest is asked for when it is downloaded. */
+function toAttachment(file: z.infer<typeof RawFile>): Attachment[] {
+  const locator = file.url_private ?? file.id;
+  if (!locator || file.mode === "tombstone" || file.mode === "hidden_by_limit") return [];
+  const name = file.name ?? file.title ?? "file";
+  return [
+    { locator, name, mediaType: file.mimetype ?? "application/octet-stream", sizeBytes: file.size ?? 0 },
+  ];
+}

@@ -1,0 +1,151 @@
+import { z } from "zod";
+import { ChatError } from "../../chat/errors.ts";
+import { renderParts } from "../../chat/markdown/index.ts";
+import type { Mentions, Poster } from "../../chat/port.ts";
+import { type Button, type Delivery, type MessageId, type Place, UNTHREADED } from "../../chat/types.ts";
+import type { PersonId } from "../../ifc/readers.ts";
+import { MINUTE_MS } from "../../support/clock.ts";
+import { Done, type SlackApi } from "./api.ts";
+import { MRKDWN } from "./dialect.ts";
+import { hasCode, isOutOfSight } from "./errors.ts";
+import type { SlackFiles } from "./files.ts";
+import { messagePages } from "./history.ts";
+import { msToTimestamp, type Self, Timestamp, toChatMessage } from "./message.ts";
+import { setReaction } from "./reactions.ts";
+import { openDm } from "./rosters.ts";
+import type { WorkingSigns } from "./working.ts";
+
+/** Slack fetches the links that it unfurls, which would carry data out with no click. */
+export const NO_UNFURLS = { unfurl_links: false, unfurl_media: false } as const;
+
+export const BUTTON_ACTION_PREFIX = "hilo_button_";
+
+/** How far this machine's clock may be ahead of Slack's. */
+const CLOCK_SKEW_MS = 5 * MINUTE_MS;
+
+const Posted = z.object({ ts: Timestamp });
+const Replies = z.object({ messages: z.array(z.object({ reply_count: z.number().optional() })) });
+const Traces = z.object({
+  metadata: z
+    .object({ event_payload: z.object({ key: z.string() }) })
+    .optional()
+    .catch(undefined),
+  files: z.array(z.object({ id: z.string() })).catch([]),
+});
+
+interface PosterParts {
+  readonly api: SlackApi;
+  readonly self: Self;
+  readonly files: SlackFiles;
+  readonly working: WorkingSigns;
+}
+
+export class SlackPoster implements Poster {
+  readonly #parts: PosterParts;
+
+  constructor(parts: PosterParts) {
+    this.#parts = parts;
+  }
+
+  render(markdown: string, mentions: Mentions): string[] {
+    return renderParts(markdown, MRKDWN, mentions);
+  }
+
+  async post(delivery: Delivery): Promise<MessageId> {
+    const { part } = delivery;
+    if (part.kind === "file") return this.#parts.files.upload(delivery, part.name, part.bytes);
+    const message = {
+      ...addressed(delivery, part.text),
+      blocks: part.buttons.length === 0 ? undefined : blocksOf(part.text, part.buttons),
+      metadata: { event_type: "hilo_delivery", event_payload: { key: delivery.key } },
+    };
+    const { ts } = await this.#parts.api.call("chat.postMessage", message, Posted);
+    return ts;
+  }
+
+  async find(delivery: Delivery, sinceMs: number): Promise<{ id: MessageId } | "absent" | "unknown"> {
+    const { api, files, self } = this.#parts;
+    const fileId = delivery.part.kind === "file" ? files.uploadedId(delivery) : undefined;
+    if (delivery.part.kind === "file" && fileId === undefined) return "absent";
+
+    const args = { oldest: msToTimestamp(sinceMs - CLOCK_SKEW_MS), include_all_metadata: true };
+    try {
+      for await (const page of messagePages(api, delivery, args)) {
+        for (const listed of page) {
+          // Anyone in the workspace can read a key, and another app could copy it.
+          if (toChatMessage(listed, delivery.conversation, self)?.from !== "self") continue;
+          const traces = Traces.parse(listed);
+          if (traces.metadata?.event_payload.key === delivery.key) return { id: listed.ts };
+          if (fileId !== undefined && traces.files.some((file) => file.id === fileId)) return { id: fileId };
+        }
+      }
+      return "absent";
+    } catch (error) {
+      if (error instanceof ChatError && error.kind === "rejected") return "unknown";
+      throw error;
+    }
+  }
+
+  async edit(message: MessageId, { conversation, part }: Delivery): Promise<void> {
+    if (part.kind === "file")
+      throw new ChatError("rejected", "cant_update_message", "A file cannot be edited.");
+    const update = {
+      channel: conversation,
+      ts: message,
+      text: part.text,
+      // Blocks that are left out would stay. Unlike a post, an update parses names unless it is told not to.
+      blocks: part.buttons.length === 0 ? [] : blocksOf(part.text, part.buttons),
+      parse: "none",
+      ...NO_UNFURLS,
+    };
+    await this.#parts.api.call("chat.update", update, Done);
+  }
+
+  react({ conversation }: Place, message: MessageId, emoji: string): Promise<void> {
+    return setReaction(this.#parts.api, "reactions.add", { conversation, message }, emoji);
+  }
+
+  async whisper(person: PersonId, place: Place, text: string): Promise<void> {
+    const { api } = this.#parts;
+    const thread = (await this.#hasReplies(place)) ? place.thread : UNTHREADED;
+    try {
+      await api.call("chat.postEphemeral", { ...addressed({ ...place, thread }, text), user: person }, Done);
+    } catch (error) {
+      if (!isOutOfSight(error) && !hasCode(error, "user_not_in_channel", "is_archived")) throw error;
+      const conversation = await openDm(api, person);
+      await api.call("chat.postMessage", addressed({ conversation, thread: UNTHREADED }, text), Done);
+    }
+  }
+
+  showWorking(place: Place): () => void {
+    return this.#parts.working.show(place);
+  }
+
+  /** An ephemeral message in a thread that has no replies is accepted and never shown. */
+  async #hasReplies({ conversation: channel, thread: ts }: Place): Promise<boolean> {
+    if (ts === UNTHREADED) return false;
+    return this.#parts.api.call("conversations.replies", { channel, ts, limit: 2 }, Replies).then(
+      ({ messages }) => messages.length > 1 || Boolean(messages[0]?.reply_count),
+      () => false,
+    );
+  }
+}
+
+function addressed(place: Place, text: string): Record<string, unknown> {
+  return { channel: place.conversation, thread_ts: place.thread || undefined, text, ...NO_UNFURLS };
+}
+
+function blocksOf(text: string, buttons: readonly Button[]): object[] {
+  const elements = buttons.map((button, index) => ({
+    type: "button",
+    action_id: `${BUTTON_ACTION_PREFIX}${index}`,
+    text: { type: "plain_text", text: button.label },
+    value: button.command,
+    style: button.style,
+  }));
+  // Without `verbatim`, a bare @here in a block pings.
+  return [
+    { type: "section", text: { type: "mrkdwn", text, verbatim: true }, expand: true },
+    { type: "actions", elements },
+  ];
+}

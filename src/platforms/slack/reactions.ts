@@ -1,0 +1,64 @@
+import { ChatError } from "../../chat/errors.ts";
+import type { ConversationId, MessageId } from "../../chat/types.ts";
+import { Done, type SlackApi } from "./api.ts";
+import { hasCode } from "./errors.ts";
+
+/** Slack takes a reaction only by its own name for it. */
+const NAMES = new Map([
+  ["👍", "+1"],
+  ["👎", "-1"],
+  ["👀", "eyes"],
+  ["👋", "wave"],
+  ["👌", "ok_hand"],
+  ["👏", "clap"],
+  ["🙌", "raised_hands"],
+  ["🙏", "pray"],
+  ["✅", "white_check_mark"],
+  ["✔", "heavy_check_mark"],
+  ["❌", "x"],
+  ["❓", "question"],
+  ["❗", "exclamation"],
+  ["⚠", "warning"],
+  ["🚨", "rotating_light"],
+  ["🛑", "octagonal_sign"],
+  ["❤", "heart"],
+  ["🎉", "tada"],
+  ["🚀", "rocket"],
+  ["🔥", "fire"],
+  ["💯", "100"],
+  ["⭐", "star"],
+  ["💡", "bulb"],
+  ["🐛", "bug"],
+  ["📌", "pushpin"],
+  ["📝", "memo"],
+  ["🔍", "mag"],
+  ["🔒", "lock"],
+  ["🤔", "thinking_face"],
+  ["🙂", "slightly_smiling_face"],
+  ["😄", "smile"],
+  ["😂", "joy"],
+  ["⏳", "hourglass_flowing_sand"],
+]);
+
+const VARIATIONS = /\uFE0F|\p{Emoji_Modifier}/gu;
+
+export async function setReaction(
+  api: SlackApi,
+  method: "reactions.add" | "reactions.remove",
+  target: { conversation: ConversationId; message: MessageId },
+  emoji: string,
+): Promise<void> {
+  const name = NAMES.get(emoji.replaceAll(VARIATIONS, ""));
+  if (name === undefined) {
+    throw new ChatError(
+      "rejected",
+      "invalid_name",
+      `On Slack, react with one of ${[...NAMES.keys()].join(" ")}`,
+    );
+  }
+  try {
+    await api.call(method, { channel: target.conversation, timestamp: target.message, name }, Done);
+  } catch (error) {
+    if (!hasCode(error, "already_reacted", "no_reaction")) throw error;
+  }
+}

@@ -1,0 +1,137 @@
+import { z } from "zod";
+import type { RosterReader } from "../../chat/port.ts";
+import type { Conversation, ConversationId, Person } from "../../chat/types.ts";
+import { type Circle, NOBODY, type PersonId } from "../../ifc/readers.ts";
+import type { SlackApi } from "./api.ts";
+import { hasCode, isOutOfSight } from "./errors.ts";
+import { toPerson } from "./person.ts";
+import type { Identity } from "./setup.ts";
+
+const flag = z.boolean().nullish();
+const strings = z.array(z.string()).nullish();
+
+const RawConversation = z.object({
+  name: z.string().nullish(),
+  user: z.string().nullish(),
+  is_im: flag,
+  is_mpim: flag,
+  is_group: flag,
+  is_private: flag,
+  is_archived: flag,
+  is_read_only: flag,
+  is_shared: flag,
+  is_org_shared: flag,
+  is_ext_shared: flag,
+  is_pending_ext_shared: flag,
+  properties: z
+    .object({ posting_restricted_to: z.object({ type: strings, user: strings }).nullish() })
+    .nullish(),
+});
+type RawConversation = z.infer<typeof RawConversation>;
+
+const Info = z.object({ channel: RawConversation });
+const Members = z.object({ members: z.array(z.string()) });
+const Users = z.object({ members: z.array(z.unknown()) });
+const User = z.object({ user: z.unknown() });
+const Opened = z.object({ channel: z.object({ id: z.string() }) });
+const Joined = z.object({ channels: z.array(z.object({ id: z.string(), name: z.string().catch("") })) });
+
+export function createRosters(api: SlackApi, identity: Identity): RosterReader {
+  return {
+    async people() {
+      const people: Person[] = [];
+      for await (const page of api.pages("users.list", { limit: 1000 }, Users)) {
+        people.push(...page.members.flatMap((user) => toPerson(user, identity) ?? []));
+      }
+      return people;
+    },
+
+    async person(id) {
+      try {
+        const { user } = await api.read("users.info", { user: id }, User);
+        return toPerson(user, identity);
+      } catch (error) {
+        if (hasCode(error, "user_not_found", "user_not_visible")) return undefined;
+        throw error;
+      }
+    },
+
+    channels: () => joinedConversations(api, "public_channel,private_channel"),
+
+    async conversation(id) {
+      const [info, members] = await Promise.allSettled([
+        api.read("conversations.info", { channel: id }, Info),
+        membersOf(api, id, identity.userId),
+      ]);
+      if (info.status === "rejected") return unlessOutOfSight(info.reason);
+      const { channel } = info.value;
+      if (channel.is_im && channel.user) return toConversation(id, channel, new Set([channel.user]));
+      if (members.status === "rejected") return unlessOutOfSight(members.reason);
+      return toConversation(id, channel, members.value);
+    },
+
+    openDm: (person) => openDm(api, person),
+  };
+}
+
+export async function openDm(api: SlackApi, person: PersonId): Promise<ConversationId> {
+  const { channel } = await api.read("conversations.open", { users: person }, Opened);
+  return channel.id;
+}
+
+/** The conversations of these types that Hilo is in. */
+export async function joinedConversations(
+  api: SlackApi,
+  types: string,
+): Promise<{ id: ConversationId; name: string }[]> {
+  const pages = await Array.fromAsync(
+    api.pages("users.conversations", { types, exclude_archived: true }, Joined),
+  );
+  return pages.flatMap((page) => page.channels);
+}
+
+async function membersOf(api: SlackApi, channel: ConversationId, self: PersonId): Promise<Set<PersonId>> {
+  const pages = await Array.fromAsync(api.pages("conversations.members", { channel, limit: 1000 }, Members));
+  return new Set(pages.flatMap((page) => page.members).filter((member) => member !== self));
+}
+
+function unlessOutOfSight(error: unknown): undefined {
+  if (!isOutOfSight(error)) throw error;
+}
+
+function toConversation(
+  id: ConversationId,
+  raw: RawConversation,
+  members: ReadonlySet<PersonId>,
+): Conversation {
+  const isPublic = !(raw.is_private || raw.is_group || raw.is_mpim || raw.is_im);
+  const readers: Circle = { allMembers: isPublic, people: members };
+  const kind = kindOf(raw);
+  return {
+    id,
+    kind,
+    name: kind === "channel" ? (raw.name ?? "") : "",
+    surely: readers,
+    possibly: kind === "channel" && hasUnlistedReaders(raw, isPublic) ? "unlisted" : readers,
+    writers: writersOf(raw, readers),
+  };
+}
+
+function kindOf(raw: RawConversation): Conversation["kind"] {
+  if (raw.is_im) return "dm";
+  return raw.is_mpim ? "group" : "channel";
+}
+
+/** Another organisation may make its side public. On Grid, a public channel is open to other workspaces. */
+function hasUnlistedReaders(raw: RawConversation, isPublic: boolean): boolean {
+  if (raw.is_ext_shared || raw.is_pending_ext_shared) return true;
+  return raw.is_org_shared ? isPublic : raw.is_shared === true;
+}
+
+/** Where posting is kept to admins and named people, only the named ones count: Hilo does not track admins. */
+function writersOf(raw: RawConversation, readers: Circle): Circle {
+  if (raw.is_archived || raw.is_read_only) return NOBODY;
+  const restriction = raw.properties?.posting_restricted_to;
+  if (!restriction?.type?.some((type) => type === "admin" || type === "owner")) return readers;
+  return { allMembers: false, people: new Set(restriction.user).intersection(readers.people) };
+}

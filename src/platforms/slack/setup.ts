@@ -1,0 +1,103 @@
+import { z } from "zod";
+import { ChatError } from "../../chat/errors.ts";
+import { SetupError } from "../../support/errors.ts";
+import type { SlackApi } from "./api.ts";
+import { hasCode, isDeadToken } from "./errors.ts";
+import type { Team } from "./person.ts";
+
+export interface SlackSettings {
+  readonly botToken: string;
+  readonly appToken: string;
+  readonly apiUrl?: string | undefined;
+}
+
+/** Who Hilo is in Slack. */
+export interface Identity extends Team {
+  readonly teamName: string;
+  /** The workspace's address, ending in `/`. */
+  readonly url: string;
+  readonly userId: string;
+  readonly botId: string | undefined;
+  /** Undefined if Slack did not list them. */
+  readonly scopes: readonly string[] | undefined;
+}
+
+const FIND_BOT_TOKEN = "copy the Bot User OAuth Token from OAuth & Permissions at https://api.slack.com/apps";
+const MAKE_APP_TOKEN =
+  "make one with the scope connections:write under Basic Information > App-Level Tokens at https://api.slack.com/apps";
+
+export function botTokenRefused(): SetupError {
+  return new SetupError(
+    `Slack does not accept SLACK_BOT_TOKEN, which is wrong or revoked: install the app, then ${FIND_BOT_TOKEN}.`,
+  );
+}
+
+export function checkTokenForms({ botToken, appToken }: SlackSettings): void {
+  if (botToken.startsWith("xapp-") && appToken.startsWith("xoxb-")) {
+    throw new SetupError(
+      "SLACK_BOT_TOKEN and SLACK_APP_TOKEN are swapped: the bot token starts with xoxb- and the app token with xapp-.",
+    );
+  }
+  if (!/^xoxb-[!-~]+$/.test(botToken)) {
+    throw new SetupError(`SLACK_BOT_TOKEN must start with xoxb- and have no spaces: ${FIND_BOT_TOKEN}.`);
+  }
+  if (!/^xapp-[!-~]+$/.test(appToken)) {
+    throw new SetupError(`SLACK_APP_TOKEN must start with xapp- and have no spaces: ${MAKE_APP_TOKEN}.`);
+  }
+}
+
+const AuthTest = z.object({
+  team_id: z.string(),
+  user_id: z.string(),
+  team: z.string().optional(),
+  url: z.string().optional(),
+  bot_id: z.string().optional(),
+  enterprise_id: z.string().nullish(),
+  response_metadata: z.object({ scopes: z.array(z.string()).optional() }),
+});
+
+export async function identify(api: SlackApi): Promise<Identity> {
+  const answer = await api.read("auth.test", {}, AuthTest).catch((error: unknown) => {
+    throw isDeadToken(error) ? botTokenRefused() : unreachable(error);
+  });
+  return {
+    teamId: answer.team_id,
+    enterpriseId: answer.enterprise_id ?? undefined,
+    teamName: answer.team ?? answer.team_id,
+    url: (answer.url ?? "https://slack.com").replace(/\/?$/, "/"),
+    userId: answer.user_id,
+    botId: answer.bot_id,
+    scopes: answer.response_metadata.scopes,
+  };
+}
+
+/** The line that says which of `wanted` are missing. Undefined if none is known to be. */
+export function missingScopes({ scopes }: Identity, wanted: readonly string[]): string | undefined {
+  const missing = wanted.filter((scope) => scopes !== undefined && !scopes.includes(scope));
+  if (missing.length === 0) return undefined;
+  return `The Slack app lacks ${missing.join(", ")}: add each under OAuth & Permissions > Bot Token Scopes, then reinstall the app.`;
+}
+
+/** The fault behind a failed `apps.connections.open`, if trying again cannot mend it. */
+export function appTokenFault(error: unknown): SetupError | undefined {
+  if (!isDeadToken(error) && !hasCode(error, "missing_scope", "not_allowed_token_type")) return undefined;
+  return new SetupError(
+    `Slack does not accept SLACK_APP_TOKEN, which is wrong, revoked or lacks its scope: ${MAKE_APP_TOKEN}.`,
+  );
+}
+
+const Warnings = z.object({ response_metadata: z.object({ messages: z.array(z.string()) }) });
+
+/** With Socket Mode off, Slack still opens a socket. It only warns, and then sends no events. */
+export function checkSocketMode(connectionsOpenAnswer: unknown): void {
+  const warnings = Warnings.safeParse(connectionsOpenAnswer).data?.response_metadata.messages ?? [];
+  if (!warnings.some((warning) => /socket mode is not turned on/i.test(warning))) return;
+  throw new SetupError("Socket Mode is off: turn it on under Socket Mode at https://api.slack.com/apps.");
+}
+
+export function unreachable(error: unknown): SetupError {
+  const code = error instanceof ChatError ? error.code : "no_answer";
+  return new SetupError(
+    `Hilo could not connect to Slack (${code}): check the network, and SLACK_API_URL if it is set.`,
+  );
+}
