@@ -59,6 +59,10 @@ export class Conversations {
     await lookup.ensure();
   }
 
+  async refresh(id: ConversationId): Promise<void> {
+    if (this.#lastKnown.get(id)?.kind !== "dm") await this.#lookups.get(id)?.refresh();
+  }
+
   invalidate(id: ConversationId): void {
     this.#lookups.get(id)?.invalidate();
     for (const [from, to] of this.#records.settings.under("moved:")) {

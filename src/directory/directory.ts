@@ -5,10 +5,12 @@ import { type Audience, type Label, WORKSPACE } from "../ifc/label.ts";
 import { ALL_MEMBERS, type PersonId, type Policy, type Readers, type Roster } from "../ifc/readers.ts";
 import type { Records } from "../store/records.ts";
 import { Background } from "../support/background.ts";
+import { SECOND_MS } from "../support/clock.ts";
 import { Conversations } from "./conversations.ts";
 import { People } from "./people.ts";
 
 const WORKSPACE_ROSTER: Roster = { surely: ALL_MEMBERS, possibly: ALL_MEMBERS, writers: ALL_MEMBERS };
+const UNWATCHED_TRUST_MS = 10 * SECOND_MS;
 const NO_ONE: ReadonlySet<PersonId> = new Set();
 
 /**
@@ -24,6 +26,7 @@ export class Directory implements Readers {
   readonly #background: Background;
   #policies: Map<Audience, string>;
   #isConnected = true;
+  #expiredAtMs = 0;
 
   constructor(records: Records, rosters: RosterReader, owners: readonly PersonId[]) {
     this.#records = records;
@@ -70,8 +73,7 @@ export class Directory implements Readers {
 
   /** Reads whichever are not current. It waits within a bound and never fails. */
   async resolve(audiences: Iterable<Audience>): Promise<void> {
-    // No event would tell of a change now, so each use needs its own reading.
-    if (!this.#isConnected) this.conversations.invalidateAll();
+    if (!this.#isConnected) this.#expireUnwatched();
     const stale = new Set([...audiences].filter((audience) => !this.roster(audience)));
     if (stale.size === 0 && this.people.lookup.isCurrent) return;
     stale.delete(WORKSPACE);
@@ -83,7 +85,7 @@ export class Directory implements Readers {
 
   /** As `resolve`, trusting nothing that was read before: an event about them may still be on its way. */
   async reread(audiences: readonly Audience[]): Promise<void> {
-    for (const audience of audiences) this.conversations.invalidate(audience);
+    await Promise.all([...new Set(audiences)].map((id) => this.conversations.refresh(id)));
     await this.resolve(audiences);
   }
 
@@ -132,6 +134,15 @@ export class Directory implements Readers {
   #conversationChanged(id: ConversationId): void {
     this.conversations.invalidate(id);
     this.#background.run("reading a roster", () => this.conversations.ensure(id));
+  }
+
+  /** No event can tell of a change while the socket is down, so what was read is trusted only briefly. */
+  #expireUnwatched(): void {
+    const nowMs = this.#records.clock.now();
+    if (nowMs - this.#expiredAtMs < UNWATCHED_TRUST_MS) return;
+    this.#expiredAtMs = nowMs;
+    this.people.lookup.invalidate();
+    this.conversations.invalidateAll();
   }
 
   #forgetAll(): void {

@@ -48,6 +48,20 @@ export class Lookup<T> {
     await this.#reading;
   }
 
+  /** Reads it anew. Meanwhile, others go on trusting the value that they have. */
+  async refresh(): Promise<void> {
+    if (this.isCurrent) {
+      const changes = this.#changes;
+      try {
+        const value = await this.#read();
+        if (changes === this.#changes) this.#accept(value);
+      } catch {
+        this.invalidate();
+      }
+    }
+    await this.ensure();
+  }
+
   async #readUntilCurrent(): Promise<void> {
     const { clock, logger, signal } = this.#context;
     for (let attempt = 1; attempt <= MAX_ATTEMPTS && !signal.aborted; attempt++) {

@@ -4,7 +4,7 @@ import type { Generated } from "kysely";
 export type EntryKind = "message" | "reply" | "result" | "note";
 
 /** Why an entry wants a turn. Only a `request` carries a person's authority. */
-export type InputKind = "request" | "result" | "note";
+export type InputKind = "request" | "result" | "note" | "undelivered";
 
 export interface LogTables {
   workspaces: { id: string; name: string };

@@ -1,0 +1,35 @@
+import type { Workspace } from "../agent/workspace.ts";
+import type { Proposal } from "../ifc/gate.ts";
+import type { PersonId } from "../ifc/readers.ts";
+import { mayApprove, strictestPolicy } from "../ifc/release.ts";
+import { RequestError } from "../support/errors.ts";
+
+const RECENT_ENTRIES = 100;
+
+/** The requester, or where a policy demands a second reader, the one who last wrote in that conversation. */
+export function chooseApprover({ directory, log }: Workspace, { label, requesters }: Proposal): PersonId {
+  const needsSecond = strictestPolicy(label, directory) === "second";
+  const strict = label.filter((audience) => directory.policy(audience) === "second");
+
+  function* candidates(): Iterable<PersonId> {
+    if (!needsSecond) return yield* requesters;
+    for (const audience of strict) {
+      yield* log
+        .inConversation(audience, RECENT_ENTRIES)
+        .toReversed()
+        .map((entry) => entry.author);
+      yield* directory.roster(audience)?.surely.people ?? [];
+    }
+    yield* directory.fullMembers;
+  }
+
+  for (const person of candidates()) {
+    const isAble = directory.people.isServed(person) && !directory.people.get(person)?.isBot;
+    if (isAble && mayApprove(person, label, requesters, directory)) return person;
+  }
+  throw new RequestError(
+    needsSecond
+      ? "This needs a second person who may read all that this run has seen, and there is none. Tell the requester to ask in the conversation that the content comes from."
+      : "The requester may not read all that this run has seen, so nobody can approve it.",
+  );
+}

@@ -1,0 +1,39 @@
+import type { Source } from "../agent/feature.ts";
+import type { Button, MessageId, Place } from "../chat/types.ts";
+
+export interface Post {
+  readonly kind: "post";
+  readonly place: Place;
+  /** Markdown. */
+  readonly text: string;
+  /** Links to its sources. */
+  readonly links?: readonly string[];
+  readonly files?: readonly NonNullable<Source["file"]>[];
+  readonly buttons?: readonly Button[];
+  /**
+   * - `reply`: a model's words. It becomes an entry and an exchange, and may mention those who read it.
+   * - `notice`: fixed text. It becomes an entry of its thread.
+   * - `aside`: a release prompt, a command's reply or a card. It is never an entry.
+   */
+  readonly role: "reply" | "notice" | "aside";
+  /** Posts with the same name are one message, edited in place. Keep it within one part. */
+  readonly card?: string;
+}
+
+export interface Reaction {
+  readonly kind: "reaction";
+  readonly place: Place;
+  readonly message: MessageId;
+  readonly emoji: string;
+}
+
+/** What the outbox delivers. */
+export type ChatEffect = Post | Reaction;
+
+export function markdownOf({ text, links = [] }: Post): string {
+  if (links.length === 0) return text;
+  const numbered = links.map(
+    (link, index) => `[${index + 1}](<${link.replaceAll(/[<>\s]/g, encodeURIComponent)}>)`,
+  );
+  return `${text}\n\nSources: ${numbered.join(", ")}`;
+}

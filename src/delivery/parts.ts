@@ -1,0 +1,35 @@
+import type { Workspace } from "../agent/workspace.ts";
+import type { Mentions } from "../chat/port.ts";
+import type { Part } from "../chat/types.ts";
+import { isReader } from "../ifc/flow.ts";
+import { readBlob } from "../store/blobs.ts";
+import { markdownOf, type Post } from "./effects.ts";
+
+export const NO_MENTIONS: Mentions = () => undefined;
+
+/** A reply mentions only people who can already read it: on Discord, a mention would let them in. */
+export function renderPost({ chat, directory }: Workspace, post: Post): string[] {
+  const mentions: Mentions = (handle) => {
+    const [person, ...namesakes] = directory.people.named(handle);
+    if (!person || namesakes.length > 0 || person.isBot) return undefined;
+    return isReader(person.id, [post.place.conversation], directory) ? person.id : undefined;
+  };
+  return chat.poster.render(markdownOf(post), post.role === "reply" ? mentions : NO_MENTIONS);
+}
+
+export function countParts(post: Post, texts: readonly string[]): number {
+  return texts.length + (post.files?.length ?? 0);
+}
+
+/** The texts come first, with the buttons on the last of them, and then the files. */
+export async function partOf(
+  dataDir: string,
+  post: Post,
+  texts: readonly string[],
+  index: number,
+): Promise<Part> {
+  const file = post.files?.[index - texts.length];
+  if (file) return { kind: "file", name: file.name, bytes: await readBlob(dataDir, file.blob) };
+  const buttons = index === texts.length - 1 ? (post.buttons ?? []) : [];
+  return { kind: "text", text: texts[index] ?? "", buttons };
+}
