@@ -1,0 +1,327 @@
+import { once } from "node:events";
+import { createServer, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import type { FakeChat, Said, SayOptions, Shown } from "../chat.ts";
+import { blocksOf, buttonsOf, typed } from "./markup.ts";
+import { addFile, type Context } from "./methods.ts";
+import { Screen } from "./screen.ts";
+import { Sockets } from "./sockets.ts";
+import { APP_TOKEN, type AppSettings, BOT_TOKEN, Web } from "./web.ts";
+import { type Channel, HILO, type Json, Refusal, TEAM, threadOf, typeOf, Workspace } from "./workspace.ts";
+
+const MESSAGE_EVENT = { channel: "channels", group: "groups", im: "im", mpim: "mpim" };
+
+/** Nothing marks the last part of a reply, so it is taken to be whole after this much quiet. */
+const REPLY_QUIET_MS = 200;
+
+/** A Slack workspace on loopback, with Hilo's app installed. */
+export async function startFakeSlack() {
+  const server = createServer({ keepAliveTimeout: 600_000 });
+  await once(server.listen({ port: 0, host: "127.0.0.1", backlog: 4096 }), "listening");
+  return new FakeSlack(server);
+}
+
+export class FakeSlack implements FakeChat {
+  readonly platform = "slack";
+  readonly workspace = `slack:${TEAM}`;
+  readonly hilo = HILO;
+  readonly owner: string;
+  readonly env: { SLACK_BOT_TOKEN: string; SLACK_APP_TOKEN: string; SLACK_API_URL: string };
+  readonly app: AppSettings = {
+    scopes: undefined,
+    events: undefined,
+    socketMode: true,
+    validTokens: new Set([BOT_TOKEN, APP_TOKEN]),
+  };
+  readonly sockets: Sockets;
+  readonly #server: Server;
+  readonly #state = new Workspace();
+  readonly #screen = new Screen();
+  readonly #context: Context;
+  readonly #web: Web;
+  #mentions = 0;
+
+  constructor(server: Server) {
+    const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    this.env = { SLACK_BOT_TOKEN: BOT_TOKEN, SLACK_APP_TOKEN: APP_TOKEN, SLACK_API_URL: `${origin}/api/` };
+    this.#server = server;
+    this.sockets = new Sockets(server);
+    this.#context = {
+      workspace: this.#state,
+      screen: this.#screen,
+      origin,
+      emitMessage: (channel, event) => this.#emitMessage(channel, event),
+      requireScope: (scope) => {
+        if (this.app.scopes?.includes(scope) === false) throw new Refusal("missing_scope");
+      },
+    };
+    this.#web = new Web(this.#context, this.sockets, this.app);
+    server.on("request", (request, response) => {
+      this.#web.handle(request, response).catch((error: unknown) => {
+        response.destroy();
+        // A Hilo that is killed leaves its request unfinished. Anything else is a fault of the test.
+        if (request.complete) throw error;
+      });
+    });
+    this.owner = this.addUser("owner", { is_owner: true, is_primary_owner: true });
+  }
+
+  get shown() {
+    return this.#screen.shown;
+  }
+  get posts() {
+    return this.#screen.posts;
+  }
+  get working() {
+    return [...this.#screen.working.values()];
+  }
+  /** The URLs that Slack would have fetched for a preview. */
+  get unfurled() {
+    return this.#screen.unfurled;
+  }
+  /** How often each API method was called. */
+  get calls() {
+    return this.#web.calls;
+  }
+  get fault() {
+    return this.#web.fault;
+  }
+  set fault(fault) {
+    this.#web.fault = fault;
+  }
+  get onShown() {
+    return this.#screen.onShown;
+  }
+  set onShown(listener) {
+    this.#screen.onShown = listener;
+  }
+
+  addPerson(handle: string, options: { guest?: boolean; bot?: boolean } = {}) {
+    return this.addUser(handle, { is_restricted: options.guest, is_bot: options.bot });
+  }
+
+  /** Someone with any of Slack's fields. Another `team_id` makes an outsider. */
+  addUser(name: string, fields: Json) {
+    const user = { id: this.#state.newId("U"), name, real_name: name, team_id: TEAM, tz: "UTC", ...fields };
+    this.#state.users.set(user.id, user);
+    this.#state.readersChanged();
+    if (user.team_id === TEAM) this.emit({ type: "team_join", user });
+    return user.id;
+  }
+
+  changeUser(person: string, fields: Json) {
+    const user = Object.assign(this.#state.user(person), fields);
+    this.#state.readersChanged();
+    this.emit({ type: "user_change", user: { ...user } });
+  }
+
+  removePerson(person: string) {
+    this.changeUser(person, { deleted: true });
+  }
+
+  addChannel(name: string, options: { private?: boolean; members?: string[]; unlisted?: boolean } = {}) {
+    const { private: is_private = false, unlisted = false } = options;
+    const flags = { name, is_channel: true, is_private, is_shared: unlisted, is_ext_shared: unlisted };
+    return this.addConversation(flags, options.members ?? []);
+  }
+
+  /** A channel or a group DM with any of the fields of `conversations.info`. */
+  addConversation(info: Json, members: string[]) {
+    const { id } = this.#state.addChannel("C", info, members);
+    if (!info.is_mpim) this.emit({ type: "member_joined_channel", channel: id, user: HILO });
+    return id;
+  }
+
+  dm(person: string) {
+    return this.#state.dm(person).id;
+  }
+
+  join(conversation: string, person: string) {
+    const channel = this.#state.channel(conversation);
+    channel.members.add(person);
+    this.#state.readersChanged();
+    if (channel.members.has(HILO))
+      this.emit({ type: "member_joined_channel", channel: conversation, user: person });
+  }
+
+  leave(conversation: string, person: string) {
+    const channel = this.#state.channel(conversation);
+    channel.members.delete(person);
+    this.#state.readersChanged();
+    if (person === HILO) this.emit({ type: `${typeOf(channel)}_left`, channel: conversation });
+    if (channel.members.has(HILO))
+      this.emit({ type: "member_left_channel", channel: conversation, user: person });
+  }
+
+  setPrivate(conversation: string, isPrivate: boolean) {
+    this.#state.channel(conversation).info.is_private = isPrivate;
+    this.#state.readersChanged();
+    const subtype = `channel_convert_to_${isPrivate ? "private" : "public"}`;
+    this.write(conversation, { subtype, user: this.owner, text: "changed this channel" });
+  }
+
+  readers(conversation: string) {
+    return new Set(this.#state.readers(this.#state.channel(conversation)));
+  }
+
+  say(person: string, conversation: string, text: string, options: SayOptions = {}) {
+    const files = options.files?.map((file) => addFile(this.#context, file));
+    return this.write(conversation, {
+      user: person,
+      bot_id: this.#state.user(person).is_bot ? `B${person}` : undefined,
+      text: typed(text),
+      thread_ts: options.thread || undefined,
+      subtype: files && "file_share",
+      files,
+    });
+  }
+
+  /** A message with any of Slack's fields. A mention comes twice, in one order and then in the other. */
+  write(conversation: string, fields: Json & { text: string }): Said {
+    const channel = this.#state.channel(conversation);
+    const message = this.#state.append(channel, fields);
+    const isMentionFirst = message.text.includes(HILO) && this.#mentions++ % 2 === 0;
+    if (isMentionFirst) this.#emitMention(channel, message);
+    this.#emitMessage(channel, message);
+    if (!isMentionFirst) this.#emitMention(channel, message);
+    return { id: message.ts, conversation, thread: threadOf(channel, message) };
+  }
+
+  edit(said: Said, text: string) {
+    const edited = { ts: `${Math.floor(Date.now() / 1000)}.000000` };
+    const message = this.change(said, { text: typed(text), edited });
+    this.#emitMention(this.#state.channel(said.conversation), message);
+  }
+
+  /** Changes any of a message's fields, as a link preview does. */
+  change(said: Said, fields: Json) {
+    const { channel, message } = this.#find(said);
+    const previous_message = { ...message };
+    Object.assign(message, fields);
+    const ts = this.#state.newTimestamp(1000);
+    this.#emitMessage(channel, { subtype: "message_changed", ts, message: { ...message }, previous_message });
+    return message;
+  }
+
+  remove(said: Said) {
+    const { channel, message } = this.#find(said);
+    if (channel.replies.has(said.id)) {
+      this.change(said, { subtype: "tombstone", text: "This message was deleted.", user: "USLACKBOT" });
+      return;
+    }
+    this.#state.delete(channel, message);
+    const ts = this.#state.newTimestamp();
+    this.#emitMessage(channel, {
+      subtype: "message_deleted",
+      ts,
+      deleted_ts: said.id,
+      previous_message: message,
+    });
+  }
+
+  command(person: string, conversation: string, text: string) {
+    const payload = {
+      command: "/hilo",
+      text: typed(text),
+      team_id: TEAM,
+      user_id: person,
+      channel_id: conversation,
+    };
+    return this.#ask("slash_commands", payload, person, conversation);
+  }
+
+  click(person: string, post: Shown, label: string) {
+    const { message } = this.#find(post);
+    const button = buttonsOf(blocksOf(message)).find((candidate) => candidate.text.text === label);
+    if (!button) throw new Error(`The post has no button "${label}".`);
+    const payload = {
+      type: "block_actions",
+      team: { id: TEAM },
+      user: { id: person, team_id: TEAM },
+      channel: { id: post.conversation },
+      message,
+      actions: [{ ...button, block_id: "block" }],
+    };
+    return this.#ask("interactive", payload, person, post.conversation);
+  }
+
+  /** Sends any event, if the app subscribes to it. */
+  emit(event: Json, subscription = String(event.type)) {
+    if (this.app.events?.includes(subscription) === false) return;
+    const event_id = this.#state.newId("Ev");
+    this.sockets.send("events_api", { type: "event_callback", team_id: TEAM, event_id, event });
+  }
+
+  beginOutage() {
+    this.sockets.isDown = true;
+    this.sockets.drop();
+  }
+
+  endOutage() {
+    this.sockets.isDown = false;
+  }
+
+  settled() {
+    return this.sockets.settled();
+  }
+
+  async close() {
+    this.beginOutage();
+    this.#server.closeAllConnections();
+    await new Promise((resolve) => this.#server.close(resolve));
+  }
+
+  #find(said: Said) {
+    const channel = this.#state.channel(said.conversation);
+    const message = channel.messages.get(said.id);
+    if (!message) throw new Error(`There is no message ${said.id}.`);
+    return { channel, message };
+  }
+
+  #emitMessage(channel: Channel, fields: Json) {
+    if (!channel.members.has(HILO)) return;
+    const channel_type = typeOf(channel);
+    const event = { ...fields, type: "message", channel: channel.id, channel_type, event_ts: fields.ts };
+    this.emit(event, `message.${MESSAGE_EVENT[channel_type]}`);
+  }
+
+  #emitMention(channel: Channel, message: Json & { text: string }) {
+    if (channel.info.is_im || !channel.members.has(HILO) || !message.text.includes(`<@${HILO}>`)) return;
+    this.emit({ ...message, type: "app_mention", channel: channel.id, event_ts: message.ts });
+  }
+
+  /** Resolves to the reply, whether it comes in the acknowledgement, by response URL or as an ephemeral. */
+  #ask(type: string, payload: Json, person: string, conversation: string) {
+    const { promise, resolve } = Promise.withResolvers<string>();
+    const id = this.#state.newId("R");
+    const texts: string[] = [];
+    let quiet: NodeJS.Timeout | undefined;
+    const respond = async (body: Json) => {
+      const isForAll = body.response_type === "in_channel";
+      const readers = isForAll ? this.readers(conversation) : new Set([person]);
+      const text = String(body.text);
+      texts.push(text);
+      await this.#screen.show(
+        { kind: isForAll ? "message" : "private", id, conversation, thread: "", text, readers },
+        body,
+      );
+    };
+    const finish = () => {
+      this.#screen.privateListeners.delete(listen);
+      resolve(texts.join("\n"));
+    };
+    const listen = (shown: Shown) => {
+      const continuesReply = texts.length > 0 && shown.id.includes(".") && shown.readers.has(person);
+      if (continuesReply) texts.push(shown.text);
+      if (!continuesReply && shown.id !== id) return;
+      clearTimeout(quiet);
+      quiet = setTimeout(finish, REPLY_QUIET_MS);
+    };
+    this.#screen.privateListeners.add(listen);
+    this.#web.responders.set(id, { usesLeft: 5, respond });
+    this.sockets.send(type, { ...payload, response_url: `${this.#context.origin}/respond/${id}` }, (ack) => {
+      if (ack?.text) void respond(ack).then(finish);
+    });
+    return promise;
+  }
+}

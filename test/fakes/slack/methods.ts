@@ -1,0 +1,295 @@
+import { blocksOf } from "./markup.ts";
+import type { Screen } from "./screen.ts";
+import {
+  type Channel,
+  HILO,
+  HILO_BOT,
+  isPublic,
+  type Json,
+  type Message,
+  Refusal,
+  TEAM,
+  threadOf,
+  typeOf,
+  type Workspace,
+} from "./workspace.ts";
+
+export type Args = Record<string, string | undefined>;
+
+export interface Context {
+  readonly workspace: Workspace;
+  readonly screen: Screen;
+  readonly origin: string;
+  readonly emitMessage: (channel: Channel, event: Json) => void;
+  readonly requireScope: (scope: string) => void;
+}
+
+type Method = (args: Args, context: Context) => Json | Promise<Json>;
+
+const SCOPE_PREFIX = { channel: "channels", group: "groups", im: "im", mpim: "mpim" };
+const LISTED_TYPE = { channel: "public_channel", group: "private_channel", im: "im", mpim: "mpim" };
+const MAX_TEXT = 40_000;
+const MAX_SECTION_TEXT = 3000;
+
+/** The first page is short, as a real one may be. */
+const FIRST_PAGE_SIZE = 25;
+
+/** The hourglass is how a bot shows work where there is no status line. */
+const WORKING_REACTION = "hourglass_flowing_sand";
+const EMOJI: Record<string, string> = { "+1": "👍", eyes: "👀", white_check_mark: "✅", tada: "🎉" };
+
+/** Each method of the Web API that takes the bot token, with the scope that it needs whatever the conversation. */
+export const METHODS: Record<string, [scope: string | undefined, method: Method]> = {
+  "auth.test": [undefined, authTest],
+  "users.list": ["users:read", listUsers],
+  "users.info": ["users:read", (args, { workspace }) => ({ user: workspace.user(args.user) })],
+  "users.conversations": [undefined, listConversations],
+  "conversations.info": [undefined, (args, context) => ({ channel: describe(seen(args, context, "read")) })],
+  "conversations.members": [undefined, listMembers],
+  "conversations.open": ["im:write", openDm],
+  "conversations.history": [undefined, history],
+  "conversations.replies": [undefined, replies],
+  "chat.postMessage": ["chat:write", postMessage],
+  "chat.update": ["chat:write", update],
+  "chat.postEphemeral": ["chat:write", postEphemeral],
+  "assistant.threads.setStatus": ["chat:write", setStatus],
+  "reactions.add": ["reactions:write", (args, context) => react(args, context, true)],
+  "reactions.remove": ["reactions:write", (args, context) => react(args, context, false)],
+  "files.info": ["files:read", (args, { workspace }) => ({ file: fileOf(workspace, args.file).info })],
+  "files.getUploadURLExternal": ["files:write", beginUpload],
+  "files.completeUploadExternal": ["files:write", completeUpload],
+};
+
+function authTest() {
+  return {
+    url: "https://example.slack.com/",
+    team: "Example",
+    team_id: TEAM,
+    user_id: HILO,
+    bot_id: HILO_BOT,
+  };
+}
+
+function paged<T>(
+  name: string,
+  items: readonly T[],
+  args: Args,
+  present: (item: T) => unknown = (item) => item,
+) {
+  const start = Number(args.cursor ?? 0);
+  const end = start + Math.min(Number(args.limit ?? 100), start === 0 ? FIRST_PAGE_SIZE : 1000);
+  const next_cursor = end < items.length ? String(end) : "";
+  return { [name]: items.slice(start, end).map(present), response_metadata: { next_cursor } };
+}
+
+function listUsers(args: Args, { workspace }: Context) {
+  const users = [...workspace.users.values()].filter((user) => user.team_id === TEAM);
+  return paged("members", users, args);
+}
+
+function describe(channel: Channel) {
+  return { id: channel.id, is_member: channel.members.has(HILO), ...channel.info };
+}
+
+function listConversations(args: Args, { workspace, requireScope }: Context) {
+  const types = (args.types ?? "public_channel").split(",");
+  const channels = [...workspace.channels.values()]
+    .filter((channel) => channel.members.has(HILO) && types.includes(LISTED_TYPE[typeOf(channel)]))
+    .filter((channel) => !(args.exclude_archived === "true" && channel.info.is_archived));
+  for (const channel of channels) requireScope(`${SCOPE_PREFIX[typeOf(channel)]}:read`);
+  return paged("channels", channels, args, describe);
+}
+
+/** A private conversation that Hilo is not in does not exist for it. */
+function seen(args: Args, context: Context, access: "read" | "history" | "write") {
+  const channel = context.workspace.channel(args.channel ?? args.channel_id);
+  const isMember = channel.members.has(HILO);
+  if (!isMember && !isPublic(channel)) throw new Refusal("channel_not_found");
+  if (!isMember && access !== "read") throw new Refusal("not_in_channel");
+  if (access === "write" && channel.info.is_archived) throw new Refusal("is_archived");
+  if (access !== "write") context.requireScope(`${SCOPE_PREFIX[typeOf(channel)]}:${access}`);
+  return channel;
+}
+
+function listMembers(args: Args, context: Context) {
+  return paged("members", [...seen(args, context, "read").members], args);
+}
+
+function openDm(args: Args, { workspace }: Context) {
+  const user = workspace.user(args.users);
+  if (user.deleted) throw new Refusal("user_disabled");
+  if (user.is_bot) throw new Refusal("cannot_dm_bot");
+  return { channel: { id: workspace.dm(user.id).id } };
+}
+
+function since(messages: Message[], args: Args) {
+  const oldest = Number(args.oldest ?? 0);
+  return messages.slice(messages.findLastIndex((message) => Number(message.ts) <= oldest) + 1);
+}
+
+function listed(message: Message, args: Args) {
+  return args.include_all_metadata === "true" ? message : { ...message, metadata: undefined };
+}
+
+function history(args: Args, context: Context) {
+  const { topLevel } = seen(args, context, "history");
+  return paged("messages", since(topLevel, args).reverse(), args, (message) => listed(message, args));
+}
+
+/** The message that starts the thread heads every page. */
+function replies(args: Args, context: Context) {
+  const channel = seen(args, context, "history");
+  const root = channel.messages.get(args.ts ?? "");
+  if (!root) throw new Refusal("thread_not_found");
+  const page = paged("messages", since(channel.replies.get(root.ts) ?? [], args), args);
+  const messages = [root, ...(page.messages as Message[])];
+  return { ...page, messages: messages.map((message) => listed(message, args)) };
+}
+
+function contentOf(args: Args) {
+  const blocks = blocksOf(args);
+  if (!args.text && blocks.length === 0) throw new Refusal("no_text");
+  const isTooLong = blocks.some((block) => (block.text?.text.length ?? 0) > MAX_SECTION_TEXT);
+  if (isTooLong || blocks.length > 50) throw new Refusal("invalid_blocks");
+  return { text: (args.text ?? "").slice(0, MAX_TEXT), blocks: blocks.length > 0 ? blocks : undefined };
+}
+
+function placed(channel: Channel, message: Message, { workspace }: Context) {
+  return {
+    id: message.ts,
+    conversation: channel.id,
+    thread: threadOf(channel, message),
+    readers: workspace.readers(channel),
+  };
+}
+
+function appendOwn(channel: Channel, args: Args, fields: Json & { text: string }, context: Context) {
+  const own = { user: HILO, bot_id: HILO_BOT, thread_ts: args.thread_ts, ...fields };
+  const message = context.workspace.append(channel, own);
+  context.screen.setWorking(`status ${channel.id} ${args.thread_ts}`, undefined);
+  context.emitMessage(channel, message);
+  return message;
+}
+
+async function postMessage(args: Args, context: Context) {
+  const channel = seen(args, context, "write");
+  const metadata = args.metadata && JSON.parse(args.metadata);
+  const message = appendOwn(channel, args, { ...contentOf(args), metadata }, context);
+  await context.screen.show(
+    { kind: "message", text: message.text, ...placed(channel, message, context) },
+    args,
+  );
+  return { channel: channel.id, ts: message.ts, message };
+}
+
+async function update(args: Args, context: Context) {
+  const channel = seen(args, context, "write");
+  const message = channel.messages.get(args.ts ?? "");
+  if (!message) throw new Refusal("message_not_found");
+  if (message.user !== HILO) throw new Refusal("cant_update_message");
+  if ((args.text?.length ?? 0) > 4000) throw new Refusal("msg_too_long");
+
+  const previous = { ...message };
+  const withBlocks = { blocks: JSON.stringify(message.blocks ?? []), ...args };
+  Object.assign(message, contentOf(withBlocks), { edited: { ts: context.workspace.newTimestamp() } });
+  context.emitMessage(channel, {
+    subtype: "message_changed",
+    message: { ...message },
+    previous_message: previous,
+  });
+  await context.screen.show(
+    { kind: "edit", text: message.text, ...placed(channel, message, context) },
+    withBlocks,
+  );
+  return { channel: channel.id, ts: message.ts };
+}
+
+async function postEphemeral(args: Args, context: Context) {
+  const channel = seen(args, context, "write");
+  const { user = "", thread_ts: thread = "" } = args;
+  if (!context.workspace.readers(channel).has(user)) throw new Refusal("user_not_in_channel");
+  const { text } = contentOf(args);
+  const id = context.workspace.newTimestamp();
+  // In a thread that has no replies yet, it is accepted and nobody sees it.
+  if (thread === "" || channel.replies.has(thread)) {
+    const readers = new Set([user]);
+    await context.screen.show({ kind: "private", id, conversation: channel.id, thread, text, readers }, args);
+  }
+  return { message_ts: id };
+}
+
+function setStatus(args: Args, context: Context) {
+  const { id: conversation, messages } = seen(args, context, "write");
+  const thread = args.thread_ts ?? "";
+  if (!messages.has(thread)) throw new Refusal("invalid_thread_ts");
+  context.screen.setWorking(
+    `status ${conversation} ${thread}`,
+    args.status ? { conversation, thread } : undefined,
+  );
+  return {};
+}
+
+async function react(args: Args, context: Context, isAdding: boolean) {
+  const channel = seen(args, context, "write");
+  const message = channel.messages.get(args.timestamp ?? "");
+  const name = args.name ?? "";
+  if (!message) throw new Refusal("message_not_found");
+  if (!/^[a-z0-9_+-]+$/.test(name)) throw new Refusal("invalid_name");
+
+  const others = ((message.reactions ?? []) as { name: string }[]).filter(
+    (reaction) => reaction.name !== name,
+  );
+  const hasIt = others.length < ((message.reactions ?? []) as unknown[]).length;
+  if (hasIt === isAdding) throw new Refusal(isAdding ? "already_reacted" : "no_reaction");
+  message.reactions = isAdding ? [...others, { name }] : others;
+
+  const place = placed(channel, message, context);
+  if (name === WORKING_REACTION) {
+    const working = { conversation: place.conversation, thread: place.thread };
+    context.screen.setWorking(`reaction ${message.ts}`, isAdding ? working : undefined);
+  } else if (isAdding) {
+    await context.screen.show({ kind: "reaction", text: EMOJI[name] ?? name, ...place });
+  }
+  return {};
+}
+
+function fileOf(workspace: Workspace, id: string | undefined) {
+  const file = workspace.files.get(id ?? "");
+  if (!file) throw new Refusal("file_not_found");
+  return file;
+}
+
+export function addFile(
+  { workspace, origin }: Context,
+  file: { name: string; mediaType: string; bytes: Uint8Array },
+) {
+  const id = workspace.newId("F");
+  const { name, mediaType: mimetype, bytes } = file;
+  const info = { id, name, mimetype, size: bytes.length, url_private: `${origin}/files/${id}` };
+  workspace.files.set(id, { info, bytes });
+  return info;
+}
+
+function beginUpload(args: Args, context: Context) {
+  if (!args.filename || !Number(args.length)) throw new Refusal("missing_argument");
+  const empty = { name: args.filename, mediaType: "application/octet-stream", bytes: new Uint8Array() };
+  const { id } = addFile(context, empty);
+  return { file_id: id, upload_url: `${context.origin}/upload/${id}` };
+}
+
+async function completeUpload(args: Args, context: Context) {
+  const channel = seen(args, context, "write");
+  const [{ id }] = JSON.parse(args.files ?? "[{}]");
+  const { info, bytes } = fileOf(context.workspace, id);
+  if (bytes.length === 0) throw new Refusal("file_not_found");
+  info.size = bytes.length;
+  const message = appendOwn(channel, args, { text: "", subtype: "file_share", files: [info] }, context);
+  await context.screen.show({
+    kind: "file",
+    text: String(info.name),
+    bytes,
+    ...placed(channel, message, context),
+    id,
+  });
+  return { files: [{ id, title: info.name }] };
+}

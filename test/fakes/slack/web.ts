@@ -1,0 +1,110 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { ApiCall, FakeChat } from "../chat.ts";
+import { type Args, type Context, METHODS } from "./methods.ts";
+import type { Sockets } from "./sockets.ts";
+import { type Json, Refusal } from "./workspace.ts";
+
+export const BOT_TOKEN = "xoxb-fake-bot";
+export const APP_TOKEN = "xapp-fake-app";
+
+/** How the app is set up in Slack. A test may change any of it at any time. */
+export interface AppSettings {
+  /** Undefined grants every scope, and leaves out the header that lists them. */
+  scopes: string[] | undefined;
+  /** The events that it subscribes to. Undefined is all of them. */
+  events: string[] | undefined;
+  socketMode: boolean;
+  validTokens: Set<string>;
+}
+
+const KINDS: [RegExp, ApiCall["kind"]][] = [
+  [/^(chat\.postMessage|files\.completeUploadExternal)$/, "post"],
+  [/^conversations\.(history|replies)$/, "history"],
+  [/^(users\.|conversations\.(info|members))/, "roster"],
+];
+
+/** Slack over HTTP: the Web API, the file host and response URLs. */
+export class Web {
+  fault: FakeChat["fault"];
+  /** How often each method was called. */
+  readonly calls = new Map<string, number>();
+  readonly responders = new Map<string, { usesLeft: number; respond: (body: Json) => Promise<void> }>();
+  readonly #context: Context;
+  readonly #sockets: Sockets;
+  readonly #app: AppSettings;
+
+  constructor(context: Context, sockets: Sockets, app: AppSettings) {
+    this.#context = context;
+    this.#sockets = sockets;
+    this.#app = app;
+  }
+
+  async handle(request: IncomingMessage, response: ServerResponse) {
+    const chunks: Buffer[] = [];
+    for await (const chunk of request) chunks.push(chunk);
+    const body = Buffer.concat(chunks);
+    const token = request.headers.authorization?.replace("Bearer ", "") ?? "";
+    const [, area, name = ""] = (request.url ?? "").split("/");
+
+    if (area === "api")
+      return this.#api(name, Object.fromEntries(new URLSearchParams(body.toString())), token, response);
+    if (area === "files") return this.#download(name, token, response);
+    if (area === "signin")
+      return response.writeHead(200, { "content-type": "text/html" }).end("<h1>Sign in</h1>");
+
+    const file = area === "upload" && this.#context.workspace.files.get(name);
+    const responder = area === "respond" && this.responders.get(name);
+    if (file) file.bytes = new Uint8Array(body);
+    else if (responder && responder.usesLeft-- > 0) await responder.respond(JSON.parse(body.toString()));
+    else response.statusCode = 404;
+    return response.end();
+  }
+
+  async #api(method: string, args: Args, token: string, response: ServerResponse) {
+    this.calls.set(method, (this.calls.get(method) ?? 0) + 1);
+    const kind = KINDS.find(([pattern]) => pattern.test(method))?.[1] ?? "other";
+    const fault = await this.fault?.({ kind, method, text: args.text });
+    if (fault === "rate_limited") return response.writeHead(429, { "retry-after": "1" }).end();
+    if (fault === "server_error") return response.writeHead(502).end();
+
+    const answer =
+      fault === "rejected"
+        ? { ok: false, error: "restricted_action" }
+        : await this.#answer(method, args, token);
+    if (fault === "lost_response") return response.writeHead(502).end();
+    if (this.#app.scopes) response.setHeader("x-oauth-scopes", this.#app.scopes.join(","));
+    return response.setHeader("content-type", "application/json").end(JSON.stringify(answer));
+  }
+
+  async #answer(method: string, args: Args, token: string) {
+    try {
+      if (!this.#app.validTokens.has(token)) throw new Refusal("invalid_auth");
+      const opensSocket = method === "apps.connections.open";
+      if (opensSocket !== (token === APP_TOKEN)) throw new Refusal("not_allowed_token_type");
+      if (opensSocket) return this.#openConnection();
+
+      const [scope, run] = METHODS[method] ?? [];
+      if (!run) throw new Refusal("unknown_method");
+      if (scope) this.#context.requireScope(scope);
+      return { ok: true, ...(await run(args, this.#context)) };
+    } catch (error) {
+      if (error instanceof Refusal) return { ok: false, error: error.message };
+      throw error;
+    }
+  }
+
+  #openConnection() {
+    if (this.#sockets.isDown) throw new Refusal("service_unavailable");
+    const messages = this.#app.socketMode ? [] : ["[WARN] Socket Mode is not turned on."];
+    return { ok: true, url: this.#context.origin.replace("http", "ws"), response_metadata: { messages } };
+  }
+
+  /** Without permission Slack gives no error, but a page. */
+  #download(id: string, token: string, response: ServerResponse) {
+    const file = this.#context.workspace.files.get(id);
+    const mayRead = token === BOT_TOKEN && (this.#app.scopes?.includes("files:read") ?? true);
+    if (!mayRead) return response.writeHead(302, { location: "/signin" }).end();
+    if (!file) return response.writeHead(404).end();
+    return response.writeHead(200, { "content-type": String(file.info.mimetype) }).end(file.bytes);
+  }
+}
