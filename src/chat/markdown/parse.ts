@@ -17,6 +17,8 @@ const PLAIN_LINE = /^(?!.*www\.)\p{L}[\p{L}\p{N} ,.:;?!'"’()%$=—-]*$/iu;
 /** The parser's time grows with the square of these, so it is never given many at once. */
 const SYNTAX_CHARACTER = /[*_~`[\]<>|@\n]|www\.|:\/\//gi;
 const MAX_SYNTAX_CHARACTERS = 1000;
+const MAX_PIECES = 2000;
+const TOO_LONG_A_WORD = /(?<![!-~])[!-~]{2000}/;
 const TOO_DEEP = /^(?:[ \t]*(?:>|[-+*][ \t]|\d{1,9}[.)][ \t])){12}|^[ \t]{64}/m;
 
 const OPENING_FENCE = /^ {0,3}(`{3,}(?=[^`]*$)|~{3,})/;
@@ -26,13 +28,16 @@ export function parseBlocks(markdown: string): RootContent[] {
   if (PLAIN_LINE.test(markdown)) {
     return [{ type: "paragraph", children: [{ type: "text", value: markdown.trimEnd() }] }];
   }
+  if (markdown.trim() === "") return [];
   const source = markdown.replaceAll(/\r\n?/g, "\n");
   return isQuickToParse(source) ? parse(source) : parseInPieces(source);
 }
 
 /** Fenced code is quick whatever it holds. Any other block that is too tangled is shown as it was written. */
 function parseInPieces(source: string): RootContent[] {
-  return piecesOf(source).flatMap(({ text, isFenced }) => {
+  const pieces = piecesOf(source);
+  if (pieces.length > MAX_PIECES) return [{ type: "code", value: source }];
+  return pieces.flatMap(({ text, isFenced }) => {
     if (isFenced || isQuickToParse(text)) return parse(text);
     return [{ type: "code", value: text }];
   });
@@ -62,7 +67,7 @@ function piecesOf(source: string): { text: string; isFenced: boolean }[] {
 
 function isQuickToParse(source: string): boolean {
   const syntaxCharacters = source.match(SYNTAX_CHARACTER)?.length ?? 0;
-  return syntaxCharacters <= MAX_SYNTAX_CHARACTERS && !TOO_DEEP.test(source);
+  return syntaxCharacters <= MAX_SYNTAX_CHARACTERS && !TOO_DEEP.test(source) && !TOO_LONG_A_WORD.test(source);
 }
 
 function parse(source: string): RootContent[] {

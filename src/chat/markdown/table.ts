@@ -8,6 +8,7 @@ type Table = readonly (readonly Cell[])[];
 
 /** A wider block wraps in a thread's side panel, and its columns are lost. */
 const MAX_WIDTH = 72;
+const MAX_REPEATED_HEADER = 200;
 const GAP = "  ";
 const DOUBLE_WIDTH =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}！-｠、。]/gu;
@@ -35,17 +36,25 @@ export function alignedTable(table: Table, alignments: readonly AlignType[]): st
     .join("\n");
 }
 
-/** A line for each row, in which each cell follows its column's name. */
-export function listedTable([header = [], ...body]: Table): Span[][] {
-  if (body.length === 0) return header.map((cell) => [...cell]);
-  return body.map((row) =>
-    row.flatMap((cell, column) => {
-      const name = (header[column] ?? []).map((span): Span => ({ ...span, styles: ["bold"] }));
-      const separator = column === 0 ? [] : [textSpan(" · ")];
-      const colon = name.length === 0 ? [] : [textSpan(": ")];
-      return [...separator, ...name, ...colon, ...cell];
-    }),
-  );
+/** A line for each row, in which each cell follows its column's name. A long header stands only once. */
+export function listedTable(table: Table): Span[][] {
+  const [header = [], ...body] = table;
+  const headerLength = header.flat().reduce((length, span) => length + lengthOf(span), 0);
+  if (body.length === 0 || headerLength > MAX_REPEATED_HEADER) return table.map((row) => listedRow(row, []));
+  return body.map((row) => listedRow(row, header));
+}
+
+function listedRow(row: readonly Cell[], header: readonly Cell[]): Span[] {
+  return row.flatMap((cell, column) => {
+    const name = (header[column] ?? []).map((span): Span => ({ ...span, styles: ["bold"] }));
+    const separator = column === 0 ? [] : [textSpan(" · ")];
+    const colon = name.length === 0 ? [] : [textSpan(": ")];
+    return [...separator, ...name, ...colon, ...cell];
+  });
+}
+
+function lengthOf(span: Span): number {
+  return span.text.length + (span.kind === "link" ? span.url.length : 0);
 }
 
 function widthOf(text: string): number {

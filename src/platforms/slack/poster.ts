@@ -65,19 +65,18 @@ export class SlackPoster implements Poster {
 
   async find(delivery: Delivery, sinceMs: number): Promise<{ id: MessageId } | "absent" | "unknown"> {
     const { api, files, self } = this.#parts;
-    const fileId = delivery.part.kind === "file" ? files.uploadedId(delivery) : undefined;
+    const fileId = files.uploadedId(delivery);
     if (delivery.part.kind === "file" && fileId === undefined) return "absent";
 
     const args = { oldest: msToTimestamp(sinceMs - CLOCK_SKEW_MS), include_all_metadata: true };
     try {
       for await (const page of messagePages(api, delivery, args)) {
-        for (const listed of page) {
-          // Anyone in the workspace can read a key, and another app could copy it.
-          if (toChatMessage(listed, delivery.conversation, self)?.from !== "self") continue;
-          const traces = Traces.parse(listed);
-          if (traces.metadata?.event_payload.key === delivery.key) return { id: listed.ts };
-          if (fileId !== undefined && traces.files.some((file) => file.id === fileId)) return { id: fileId };
-        }
+        // Anyone in the workspace can read a key, and another app could copy it.
+        const own = page.filter(
+          (listed) => toChatMessage(listed, delivery.conversation, self)?.from === "self",
+        );
+        const match = own.find((listed) => isResultOf(listed, delivery.key, fileId));
+        if (match !== undefined) return { id: fileId ?? match.ts };
       }
       return "absent";
     } catch (error) {
@@ -129,6 +128,11 @@ export class SlackPoster implements Poster {
       () => false,
     );
   }
+}
+
+function isResultOf(message: unknown, key: string, fileId: string | undefined): boolean {
+  const { metadata, files } = Traces.parse(message);
+  return metadata?.event_payload.key === key || files.some((file) => file.id === fileId);
 }
 
 function addressed(place: Place, text: string): Record<string, unknown> {

@@ -12,6 +12,10 @@ const MAX_FIRST_ATTEMPTS = 3;
 /** A socket that lasted this long was healthy, and its successor is opened at once. */
 const HEALTHY_AFTER_MS = 10 * SECOND_MS;
 
+const OTHER_SOCKETS = /"num_connections":\s*(?:[2-9]|\d\d)/;
+const SHARED_APP =
+  "Another socket is open for this Slack app, and Slack gives each event to only one. If another Hilo uses these tokens, stop it or give it its own app.";
+
 interface SocketOptions extends SlackSettings {
   readonly clock: Clock;
   readonly logger: Logger;
@@ -55,6 +59,9 @@ export class SlackSocket {
   async open(listener: SocketListener): Promise<void> {
     const { client } = this.receiver;
     let connectedAtMs: number | undefined;
+    client.once("ws_message", (hello: unknown) => {
+      if (OTHER_SOCKETS.test(String(hello))) this.#options.logger.warn(SHARED_APP);
+    });
     client.on("connected", () => {
       connectedAtMs = this.#options.clock.now();
       listener.connected();

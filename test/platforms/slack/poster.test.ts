@@ -1,0 +1,220 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { connected, textDelivery } from "./harness.ts";
+
+const bytes = new TextEncoder().encode("a,b\n1,2\n");
+
+describe("posting", () => {
+  test("a plain reply is one call, and has no link fetched", async () => {
+    const { slack, ana, general, poster } = await connected();
+    const said = slack.say(ana, general, "@hilo hi");
+    slack.calls.clear();
+    await poster.post(textDelivery(said, "<https://a.example/?secret>"));
+
+    expect([...slack.calls]).toEqual([["chat.postMessage", 1]]);
+    expect(slack.posts).toMatchObject([{ conversation: general, thread: said.id }]);
+    expect(slack.unfurled).toEqual([]);
+  });
+
+  test("the longest part fits beside buttons, and a bare @here there pings nobody", async () => {
+    const { slack, general, poster } = await connected();
+    const [text = ""] = poster.render("@here ".repeat(1000), () => undefined);
+    await poster.post(
+      textDelivery({ conversation: general, thread: "" }, text, [{ label: "OK", command: "ok" }]),
+    );
+    expect(slack.posts).toMatchObject([{ text, buttons: ["OK"], pinged: [] }]);
+  });
+
+  test.each([
+    ["rate_limited", { kind: "rate_limited", retryAfterMs: 1000 }],
+    ["server_error", { kind: "doubtful" }],
+    ["rejected", { kind: "rejected", code: "restricted_action" }],
+  ] as const)("a post that is %s is not tried again", async (fault, error) => {
+    const { slack, general, poster } = await connected();
+    slack.fault = () => fault;
+    await expect(
+      poster.post(textDelivery({ conversation: general, thread: "" }, "hi")),
+    ).rejects.toMatchObject(error);
+    expect(slack.calls.get("chat.postMessage")).toBe(1);
+  });
+
+  test("a post where Hilo is not a member says how to invite it", async () => {
+    const { slack, general, poster } = await connected();
+    const delivery = textDelivery({ conversation: general, thread: "" }, "hi");
+    slack.leave(general, slack.hilo);
+    await expect(poster.post(delivery)).rejects.toThrow("/invite @Hilo");
+    expect(await poster.find(delivery, Date.now())).toBe("unknown");
+  });
+
+  test("a doubtful post is found by its key, and not by another app's copy of it", async () => {
+    const { slack, ana, general, poster } = await connected();
+    const said = slack.say(ana, general, "@hilo hi");
+    const delivery = textDelivery(said, "answer");
+    const metadata = { event_payload: { key: delivery.key } };
+    for (let count = 0; count < 30; count++) {
+      slack.write(general, { bot_id: "BOTHER", text: "answer", thread_ts: said.id, metadata });
+    }
+    await poster.post({ ...delivery, key: "an-earlier-one" });
+    expect(await poster.find(delivery, Date.now())).toBe("absent");
+
+    slack.fault = ({ kind }) => (kind === "post" ? "lost_response" : undefined);
+    await expect(poster.post(delivery)).rejects.toMatchObject({ kind: "doubtful" });
+    expect(await poster.find(delivery, Date.now())).toEqual({ id: slack.posts[1]?.id });
+  });
+
+  test("a whisper is seen in a thread, beside a message without one, and outside the channel", async () => {
+    const { slack, ana, general, poster } = await connected();
+    const guest = slack.addPerson("gus", { guest: true });
+    const root = slack.say(ana, general, "root");
+    await poster.whisper(ana, root, "one");
+    slack.say(ana, general, "reply", { thread: root.id });
+    await poster.whisper(ana, root, "two");
+    await poster.whisper(guest, root, "three");
+
+    expect(slack.shown).toMatchObject([
+      { text: "one", thread: "", readers: new Set([ana]) },
+      { text: "two", thread: root.id, readers: new Set([ana]) },
+      { text: "three", conversation: slack.dm(guest), readers: new Set([guest]) },
+    ]);
+  });
+
+  test("an emoji that Slack has no known name for is refused with the choices", async () => {
+    const { slack, ana, general, poster } = await connected();
+    const said = slack.say(ana, general, "hi");
+    await poster.react(said, said.id, "👍🏽");
+    await expect(poster.react(said, said.id, "🦩")).rejects.toThrow("one of 👍");
+    expect(slack.shown).toMatchObject([{ kind: "reaction", text: "👍" }]);
+  });
+});
+
+describe("working", () => {
+  test.each(["a thread", "a DM", "a workspace without status lines"])(
+    "shows and clears in %s",
+    async (where) => {
+      const { slack, ana, general, poster } = await connected();
+      const { conversation, thread } = slack.say(ana, where === "a DM" ? slack.dm(ana) : general, "@hilo hi");
+      await slack.settled();
+      slack.fault = ({ method }) =>
+        where.includes("without") && method.includes("setStatus") ? "rejected" : undefined;
+
+      const finish = poster.showWorking({ conversation, thread });
+      await expect.poll(() => slack.working).toEqual([{ conversation, thread }]);
+      finish();
+      await expect.poll(() => slack.working).toEqual([]);
+    },
+  );
+
+  test("a sign that is ended before Slack has shown it does not stay", async () => {
+    const { slack, ana, general, poster } = await connected();
+    const finish = poster.showWorking(slack.say(ana, general, "@hilo hi"));
+    slack.fault = () => void finish();
+    await expect.poll(() => slack.calls.get("assistant.threads.setStatus")).toBe(2);
+    await expect.poll(() => slack.working).toEqual([]);
+  });
+});
+
+describe("files", () => {
+  async function withUpload(mediaType = "text/csv") {
+    const world = await connected();
+    world.slack.say(world.ana, world.general, "", { files: [{ name: "data", mediaType, bytes }] });
+    await world.slack.settled();
+    return { ...world, attachment: world.hilo.messages()[0]!.attachments[0]! };
+  }
+
+  test("a doubtful upload is found", async () => {
+    const { slack, general, poster } = await connected();
+    const part = { kind: "file", name: "a.csv", bytes } as const;
+    const delivery = { conversation: general, thread: "", key: "file", part };
+    slack.fault = ({ kind }) => (kind === "post" ? "server_error" : undefined);
+    await expect(poster.post(delivery)).rejects.toMatchObject({ kind: "doubtful" });
+    expect(await poster.find(delivery, Date.now())).toBe("absent");
+
+    slack.fault = ({ kind }) => (kind === "post" ? "lost_response" : undefined);
+    await expect(poster.post(delivery)).rejects.toMatchObject({ kind: "doubtful" });
+    expect(slack.posts).toMatchObject([{ text: "a.csv", bytes }]);
+    expect(await poster.find(delivery, Date.now())).toEqual({ id: slack.posts[0]?.id });
+  });
+
+  test.each(["text/csv", "text/html"])(
+    "a sign-in page in place of %s is a missing permission",
+    async (type) => {
+      const { slack, history, attachment } = await withUpload(type);
+      expect(await history.download(attachment, 100)).toEqual(bytes);
+      slack.app.scopes = [];
+      await expect(history.download(attachment, 100)).rejects.toThrow("files:read");
+    },
+  );
+
+  test("a file that is larger than it claimed is refused", async () => {
+    const { history, attachment } = await withUpload();
+    await expect(history.download({ ...attachment, sizeBytes: 1 }, 4)).rejects.toMatchObject({
+      code: "too_large",
+    });
+  });
+
+  test("a Connect channel's stub is enough to download the file", async () => {
+    const { slack, ana, general, hilo, history, attachment } = await withUpload();
+    const files = [{ id: attachment.locator.split("/").at(-1), file_access: "check_file_info" }];
+    slack.write(general, { user: ana, text: "", files });
+    await slack.settled();
+    expect(await history.download(hilo.messages()[1]!.attachments[0]!, 100)).toEqual(bytes);
+  });
+
+  test("no request goes to a host that is not Slack's", async () => {
+    const { history, attachment } = await withUpload();
+    let requests = 0;
+    const other = createServer((_, response) => response.end(String(++requests)));
+    await once(other.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void other.close());
+
+    const locator = `http://127.0.0.1:${(other.address() as AddressInfo).port}/file`;
+    await expect(history.download({ ...attachment, locator }, 100)).rejects.toMatchObject({
+      code: "external_file",
+    });
+    expect(requests).toBe(0);
+  });
+});
+
+describe("commands", () => {
+  test("a command arrives as typed, and its reply pings nobody", async () => {
+    const { slack, ana, general } = await connected();
+    const reply = await slack.command(ana, general, `a*b* & <@${ana}> @here`);
+    expect(reply).toBe(`ran a_b_ &amp; &lt;@${ana}&gt; @here`);
+    expect(slack.shown).toMatchObject([{ kind: "private", readers: new Set([ana]), pinged: [] }]);
+  });
+
+  test("a slow command is acknowledged first and answered later", async () => {
+    const { slack, ana, general, hilo } = await connected();
+    hilo.reply = () => slack.settled().then(() => "done");
+    expect(await slack.command(ana, general, "slow")).toBe("done");
+  });
+
+  test("a reply too long for the response URL arrives whole and in order", async () => {
+    const { slack, ana, general, hilo } = await connected();
+    const lines = Array.from({ length: 2500 }, (_, index) => `line ${index}`).join("\n");
+    hilo.reply = async () => `\`\`\`\n${lines}\n\`\`\``;
+    void slack.command(ana, general, "long");
+
+    await expect.poll(() => slack.shown.map(({ text }) => text.slice(4, -4)).join("\n")).toBe(lines);
+    expect(slack.calls.get("chat.postEphemeral")).toBeGreaterThan(0);
+  });
+
+  test("a command that fails says so", async () => {
+    const { slack, ana, general, hilo } = await connected();
+    hilo.reply = () => Promise.reject(new Error("private detail"));
+    expect(await slack.command(ana, general, "x")).toMatch(/^That command failed/);
+  });
+
+  test("a click runs the button's command as whoever clicked, in the button's thread", async () => {
+    const { slack, ana, general, hilo, poster } = await connected();
+    const said = slack.say(ana, general, "@hilo hi");
+    await poster.post(textDelivery(said, "Sure?", [{ label: "Yes", command: "approve abc" }]));
+    hilo.reply = async ({ person, thread, text }) => `${person} ${thread} ${text}`;
+
+    expect(await slack.click(slack.owner, slack.posts[0]!, "Yes")).toBe(
+      `${slack.owner} ${said.id} approve abc`,
+    );
+  });
+});
