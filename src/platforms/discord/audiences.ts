@@ -1,0 +1,111 @@
+import type { ConversationId, Person } from "../../chat/types.ts";
+import type { Circle, PersonId, Roster } from "../../ifc/readers.ts";
+import { kindOf } from "./channels.ts";
+import { Circles, type Rule } from "./circles.ts";
+import type { Guild } from "./guild.ts";
+import { type GuildMember, rankKey } from "./members.ts";
+import type { Channel } from "./payloads.ts";
+import { allows, CONNECT, permissionsOf, READ_HISTORY, SEND, SEND_IN_THREADS, VIEW } from "./permissions.ts";
+
+/** People who have not joined such a guild can look into its open channels. */
+const OPEN_TO_LOOKERS = ["DISCOVERABLE", "PREVIEW_ENABLED"];
+
+/** A circle, and the conversations whose rosters were handed out with it. */
+interface Shared {
+  readonly rule: Rule;
+  readonly circle: Circle;
+  readonly users: Set<ConversationId>;
+}
+
+/** Who reads each channel of a guild. It is replaced when roles, the owner or the member role change. */
+export class Audiences {
+  readonly #guild: Guild;
+  readonly #circles: Circles;
+  readonly #byRule = new Map<string, Shared>();
+  readonly #rulesInUse = new Map<ConversationId, string[]>();
+
+  constructor(guild: Guild, memberRole: string) {
+    this.#guild = guild;
+    this.#circles = new Circles(guild, memberRole);
+  }
+
+  person(member: GuildMember): Person {
+    const { id, name, handle, isBot } = member;
+    const standing = this.#circles.isFullMember(member) ? "member" : "guest";
+    return { id, name, handle, isBot, standing, isOwner: id === this.#guild.profile.owner_id };
+  }
+
+  /** For a private thread, `channel` is its parent and `insiders` are its members. */
+  roster(conversation: ConversationId, channel: Channel, insiders?: ReadonlySet<PersonId>): Roster {
+    const kind = kindOf(channel);
+    const connect = kind === "voice" ? CONNECT : 0n;
+    const send = kind === "forum" || insiders !== undefined ? SEND_IN_THREADS : SEND;
+    const keys: string[] = [];
+    const circleFor = (wanted: bigint): Circle => {
+      const rule = ruleOf(channel, wanted, insiders);
+      const key = keyOf(rule);
+      const shared = this.#byRule.get(key) ?? { rule, circle: this.#circles.of(rule), users: new Set() };
+      this.#byRule.set(key, shared);
+      shared.users.add(conversation);
+      keys.push(key);
+      return shared.circle;
+    };
+
+    const roster: Roster = {
+      surely: circleFor(VIEW | READ_HISTORY | connect),
+      possibly: insiders === undefined && this.#reachesOutside(channel) ? "unlisted" : circleFor(VIEW),
+      writers: circleFor(VIEW | send | connect),
+    };
+    this.#use(conversation, keys);
+    return roster;
+  }
+
+  /** Lets go of what only this conversation used. */
+  forget(conversation: ConversationId): void {
+    this.#use(conversation, []);
+    this.#rulesInUse.delete(conversation);
+  }
+
+  /** Takes note of a change that is already made. Returns the conversations whose rosters it made wrong. */
+  memberChanged(before: GuildMember | undefined, after: GuildMember | undefined): Set<ConversationId> {
+    const outdated = new Set<ConversationId>();
+    if (before !== undefined && after !== undefined && rankKey(before) === rankKey(after)) return outdated;
+    this.#circles.forgetSets();
+    for (const [key, { rule, circle, users }] of this.#byRule) {
+      if (!this.#circles.isOutdated(rule, circle, before, after)) continue;
+      this.#byRule.delete(key);
+      for (const conversation of users) outdated.add(conversation);
+    }
+    return outdated;
+  }
+
+  #use(conversation: ConversationId, keys: string[]): void {
+    for (const key of this.#rulesInUse.get(conversation) ?? []) {
+      if (keys.includes(key)) continue;
+      const users = this.#byRule.get(key)?.users;
+      users?.delete(conversation);
+      if (users?.size === 0) this.#byRule.delete(key);
+    }
+    this.#rulesInUse.set(conversation, keys);
+  }
+
+  #reachesOutside(channel: Channel): boolean {
+    if (kindOf(channel) === "announcement" || channel.linked_lobby) return true;
+    const hasLookers = this.#guild.profile.features.some((feature) => OPEN_TO_LOOKERS.includes(feature));
+    return hasLookers && allows(permissionsOf(this.#guild, channel.permission_overwrites, []), VIEW);
+  }
+}
+
+/** Leaves out what has no bearing, so that more channels share a circle and fewer changes touch it. */
+function ruleOf(channel: Channel, wanted: bigint, insiders: ReadonlySet<PersonId> | undefined): Rule {
+  if (insiders !== undefined) return { overwrites: channel.permission_overwrites, wanted, insiders };
+  const overwrites = channel.permission_overwrites
+    .map((overwrite) => ({ ...overwrite, allow: overwrite.allow & wanted, deny: overwrite.deny & wanted }))
+    .filter(({ allow, deny }) => (allow | deny) !== 0n);
+  return { overwrites, wanted };
+}
+
+function keyOf({ overwrites, wanted, insiders }: Rule): string {
+  const terms = overwrites.map(({ id, isForRole, allow, deny }) => `${id} ${isForRole} ${allow} ${deny}`);
+  return JSON.stringify([String(wanted), terms.sort(), insiders && [...insiders].sort()]);
+}

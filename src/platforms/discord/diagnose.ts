@@ -1,0 +1,118 @@
+import { z } from "zod";
+import { ChatError } from "../../chat/errors.ts";
+import { Api } from "./api.ts";
+import { BAD_TOKEN, MISSING_INTENTS } from "./faults.ts";
+import { Guild } from "./guild.ts";
+import { discordInviteLink } from "./invite.ts";
+import { proposeMemberRole } from "./member-role.ts";
+import { listMembers } from "./pages.ts";
+import { Channel, GuildSnapshot, Id, Member, User } from "./payloads.ts";
+import { ADMINISTRATOR, allows, NEEDED, permissionsOf, VIEW } from "./permissions.ts";
+
+export interface DiagnosisOptions {
+  readonly token: string;
+  readonly apiUrl?: string | undefined;
+  readonly memberRoles?: Readonly<Record<string, string>> | undefined;
+}
+
+export interface Finding {
+  readonly check: string;
+  readonly ok: boolean;
+  /** What was found and, if it is not right, how to mend it. */
+  readonly detail: string;
+}
+
+const Application = z.object({ id: Id, flags: z.number().default(0) });
+const GuildList = z.array(z.object({ id: Id, name: z.string() }));
+
+/** Each intent has one flag for reviewed applications and one for small ones. */
+const MEMBERS_INTENT = (1 << 14) | (1 << 15);
+const CONTENT_INTENT = (1 << 18) | (1 << 19);
+const MAX_NAMED_CHANNELS = 5;
+
+export async function diagnose(options: DiagnosisOptions): Promise<Finding[]> {
+  let isRevoked = false;
+  const api = new Api(options.token, options.apiUrl, () => (isRevoked = true));
+  const findings: Finding[] = [];
+  try {
+    for await (const finding of check(api, options)) findings.push(finding);
+  } catch (error) {
+    if (!(error instanceof ChatError)) throw error;
+    findings.push(
+      isRevoked
+        ? { check: "Discord token", ok: false, detail: BAD_TOKEN }
+        : { check: "Discord connection", ok: false, detail: error.message },
+    );
+  } finally {
+    api.close();
+  }
+  return findings;
+}
+
+async function* check(api: Api, { memberRoles = {} }: DiagnosisOptions): AsyncGenerator<Finding> {
+  const self = await api.get(User, "/users/@me");
+  yield { check: "Discord token", ok: true, detail: `Signed in as ${self.username}.` };
+
+  const { id, flags } = await api.get(Application, "/applications/@me");
+  const hasIntents = (flags & MEMBERS_INTENT) !== 0 && (flags & CONTENT_INTENT) !== 0;
+  yield { check: "Discord intents", ok: hasIntents, detail: hasIntents ? "Both are on." : MISSING_INTENTS };
+
+  const guilds = await api.get(GuildList, "/users/@me/guilds");
+  const names = guilds.map(({ name }) => name).join(", ");
+  const invitation = `Hilo is in no server. Invite it: ${discordInviteLink(id)}`;
+  yield { check: "Discord servers", ok: guilds.length > 0, detail: guilds.length > 0 ? names : invitation };
+
+  for (const listed of guilds) {
+    const snapshot = await api.get(GuildSnapshot, `/guilds/${listed.id}`);
+    const channels = await api.get(z.array(Channel), `/guilds/${listed.id}/channels`);
+    const guild = new Guild({ ...snapshot, channels }, self.id);
+    guild.ownRoles = (await api.get(Member, `/guilds/${guild.id}/members/${self.id}`)).roles;
+    yield permissionsFinding(guild);
+    if (!hasIntents) continue;
+    for (const member of await listMembers(api, guild.id)) guild.setMember(member, 0);
+    yield memberRoleFinding(guild, memberRoles[guild.id]);
+  }
+}
+
+function permissionsFinding(guild: Guild): Finding {
+  const check = `Discord permissions in ${guild.profile.name}`;
+  const visible = guild.topChannels().filter((channel) => guild.hiloMay(channel, VIEW));
+  if (visible.length === 0) {
+    const detail =
+      "Hilo sees no channel. Give it the role that members have, or View Channel in each channel.";
+    return { check, ok: false, detail };
+  }
+
+  const own = permissionsOf(guild, [], guild.ownRoles);
+  const faults = [...NEEDED].flatMap(([name, permission]) => {
+    const lacking = visible.filter((channel) => !guild.hiloMay(channel, permission));
+    // A server may well keep Hilo from writing in some channels, as it does people.
+    if (lacking.length === 0 || (allows(own, permission) && lacking.length < visible.length)) return [];
+    const where = lacking.slice(0, MAX_NAMED_CHANNELS).map((channel) => `#${channel.name}`);
+    return [`${name} (missing in ${where.join(", ")})`];
+  });
+  if (faults.length > 0) {
+    const detail = `Under Server Settings, Roles, turn on for Hilo's role: ${faults.join("; ")}.`;
+    return { check, ok: false, detail };
+  }
+  const advice = allows(own, ADMINISTRATOR) ? " It has Administrator, which it does not need." : "";
+  return { check, ok: true, detail: `Hilo sees ${visible.length} channels.${advice}` };
+}
+
+function memberRoleFinding(guild: Guild, configured: string | undefined): Finding {
+  const check = `Discord member role in ${guild.profile.name}`;
+  const describe = (role: string): string => `${guild.roles.get(role)?.name} (${role})`;
+  const proposed = describe(proposeMemberRole(guild).role);
+  const setting = `the member role of server ${guild.id} in the configuration`;
+  if (configured === undefined) {
+    const detail = `The channels suggest ${proposed}. Hilo keeps its first choice until you set ${setting}.`;
+    return { check, ok: true, detail };
+  }
+  if (guild.roles.has(configured))
+    return { check, ok: true, detail: `Full members hold ${describe(configured)}.` };
+  return {
+    check,
+    ok: false,
+    detail: `No role has the id ${configured}. Set ${setting}, perhaps to ${proposed}.`,
+  };
+}

@@ -1,0 +1,152 @@
+import { z } from "zod";
+import { SECOND_MS } from "../../support/clock.ts";
+import { Dms } from "./dms.ts";
+import { isWritten } from "./incoming.ts";
+import { answerInteraction } from "./interactions.ts";
+import { Deletion, GuildSnapshot, Id, Interaction, Message } from "./payloads.ts";
+import type { Session } from "./session.ts";
+import { Workspace } from "./workspace.ts";
+
+/** A guild that is out of service sends nothing, and must not keep the others waiting. */
+const WAIT_FOR_GUILDS_MS = 15 * SECOND_MS;
+
+const GuildNotice = z.object({ id: Id, unavailable: z.boolean().default(false) });
+const Origin = z
+  .object({
+    guild_id: Id.nullish(),
+    channel_id: Id.nullish(),
+    meta: z.object({ guild_id: Id }).optional(),
+  })
+  .catch({});
+
+/** Takes each gateway event to the workspace or the DM that it concerns. */
+export class Dispatcher {
+  readonly workspaces: Map<string, Workspace> = new Map();
+  readonly #session: Session;
+  readonly #memberRoles: Readonly<Record<string, string>>;
+  readonly #dms: Dms;
+  #expected = new Set<string>();
+  /** Resolves once the guilds of the current session have been described, or have had their time. */
+  #arrival = Promise.withResolvers<void>();
+  #cancelWait = (): void => {};
+
+  constructor(session: Session, memberRoles: Readonly<Record<string, string>>) {
+    this.#session = session;
+    this.#memberRoles = memberRoles;
+    this.#dms = new Dms(session, this.workspaces);
+  }
+
+  /** A new session has begun, with these guilds. */
+  begin(guilds: readonly string[]): void {
+    for (const [id, workspace] of this.workspaces) {
+      if (guilds.includes(id)) workspace.lose();
+      else this.#inBackground(this.#leave(id));
+    }
+    const earlier = this.#arrival;
+    this.#arrival = Promise.withResolvers();
+    earlier.resolve(this.#arrival.promise);
+    this.#expected = new Set(guilds);
+    this.#cancelWait();
+    this.#cancelWait = this.#session.clock.after(WAIT_FOR_GUILDS_MS, this.#arrival.resolve);
+    this.#arrived("");
+  }
+
+  /** Resolves when each guild is being served, or has had its time. */
+  async opened(): Promise<void> {
+    await this.#arrival.promise;
+    const workspaces = [...this.workspaces.values()];
+    await Promise.allSettled(workspaces.map(({ sync }) => sync.read(() => {})));
+  }
+
+  interrupt(): void {
+    for (const workspace of this.workspaces.values()) workspace.interrupt();
+  }
+
+  async close(): Promise<void> {
+    this.#cancelWait();
+    this.#arrival.resolve();
+    await Promise.all(this.workspaces.values().map((workspace) => workspace.close()));
+  }
+
+  dispatch(name: string, data: unknown): void {
+    const guild = name === "GUILD_UPDATE" ? GuildNotice.parse(data).id : this.#guildOf(data);
+    const workspace = this.workspaces.get(guild ?? "");
+    switch (name) {
+      case "RESUMED":
+        return this.workspaces.forEach((each) => each.resume());
+      case "GUILD_CREATE":
+      case "GUILD_DELETE":
+        return this.#guildNotice(name, data);
+      case "MESSAGE_CREATE":
+      case "MESSAGE_UPDATE":
+        return this.#message(name, Message.parse(data), guild);
+      case "MESSAGE_DELETE":
+      case "MESSAGE_DELETE_BULK":
+        if (guild === undefined) return this.#inDm(() => this.#dms.receiveDeletion(Deletion.parse(data)));
+        return workspace?.receiveDeletion(Deletion.parse(data));
+      case "INTERACTION_CREATE":
+        return this.#inBackground(
+          answerInteraction(Interaction.parse(data), this.#session, this.#dms, workspace),
+        );
+      default:
+        return workspace?.dispatch(name, data);
+    }
+  }
+
+  /** Undefined for a DM. A guild's channel must never pass for one, even if an event leaves out its guild. */
+  #guildOf(data: unknown): string | undefined {
+    const { guild_id, channel_id, meta } = Origin.parse(data);
+    const hasChannel = ({ guild }: Workspace): boolean => guild.channels.has(channel_id ?? "");
+    return guild_id ?? meta?.guild_id ?? this.workspaces.values().find(hasChannel)?.guild.id;
+  }
+
+  #guildNotice(name: string, data: unknown): void {
+    const { id, unavailable } = GuildNotice.parse(data);
+    if (unavailable) this.workspaces.get(id)?.lose();
+    else if (name === "GUILD_DELETE") this.#inBackground(this.#leave(id));
+    else {
+      const snapshot = GuildSnapshot.parse(data);
+      const workspace =
+        this.workspaces.get(id) ?? new Workspace(snapshot, this.#session, this.#memberRoles[id]);
+      this.workspaces.set(id, workspace);
+      workspace.restart(snapshot);
+    }
+    this.#arrived(id);
+  }
+
+  #arrived(guild: string): void {
+    this.#expected.delete(guild);
+    if (this.#expected.size > 0) return;
+    this.#cancelWait();
+    this.#arrival.resolve();
+  }
+
+  async #leave(id: string): Promise<void> {
+    const workspace = this.workspaces.get(id);
+    if (workspace === undefined) return;
+    this.workspaces.delete(id);
+    await Promise.all([workspace.close(), this.#session.host.close(`discord:${id}`)]);
+  }
+
+  #message(name: string, message: Message, guild: string | undefined): void {
+    const { self, receipts } = this.#session;
+    if (message.author.id === self) {
+      if (message.nonce) receipts.add(String(message.nonce), message.id);
+      return;
+    }
+    // A preview, a pin or a new thread also updates a message. A bot fills in a deferred reply that way.
+    const isNews = name === "MESSAGE_CREATE" || message.edited_timestamp || message.author.bot;
+    if (!isNews || !isWritten(message)) return;
+    if (guild !== undefined) this.workspaces.get(guild)?.receive(message);
+    else this.#inDm(() => this.#dms.receive(message));
+  }
+
+  /** Which guilds a person shares with Hilo is known only once they have all arrived. */
+  #inDm(step: () => Promise<void>): void {
+    this.#inBackground(this.#arrival.promise.then(step));
+  }
+
+  #inBackground(work: Promise<void>): void {
+    work.catch((err: unknown) => this.#session.logger.error({ err }, "Could not handle a Discord event"));
+  }
+}

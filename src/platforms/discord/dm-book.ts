@@ -1,0 +1,80 @@
+import { z } from "zod";
+import type { Host } from "../../chat/port.ts";
+import type { MessageId } from "../../chat/types.ts";
+import type { PersonId } from "../../ifc/readers.ts";
+import { compareIds } from "./payloads.ts";
+
+const KEPT = 20;
+
+const Dm = z.object({
+  channel: z.string(),
+  /** Oldest first. A message belongs to the last guild that was chosen before it was written. */
+  choices: z.array(z.object({ guild: z.string(), from: z.string() })).default([]),
+  /** The first message that waits for the person to choose a guild. */
+  waitingFrom: z.string().optional(),
+  /** The commands on the buttons that were last shown here, and the guild that each is for. */
+  offers: z.array(z.object({ command: z.string(), guild: z.string() })).default([]),
+});
+export type Dm = z.infer<typeof Dm>;
+
+/** Hilo's DMs. Discord does not list a bot's, and none of them has a guild of its own. */
+export class DmBook {
+  readonly #host: Host;
+  /** Ahead of the host while a write is under way. */
+  readonly #unsaved = new Map<PersonId, Dm>();
+
+  constructor(host: Host) {
+    this.#host = host;
+  }
+
+  of(person: PersonId): Dm | undefined {
+    const stored = this.#host.recall(`discord:dm:${person}`);
+    return this.#unsaved.get(person) ?? (stored === undefined ? undefined : Dm.parse(JSON.parse(stored)));
+  }
+
+  personIn(channel: string): PersonId | undefined {
+    return this.#host.recall(`discord:dm-of:${channel}`);
+  }
+
+  async open(person: PersonId, channel: string): Promise<void> {
+    if (this.personIn(channel) !== person) await this.#host.remember(`discord:dm-of:${channel}`, person);
+    const known = this.of(person);
+    if (known?.channel !== channel) await this.#save(person, { choices: [], offers: [], ...known, channel });
+  }
+
+  async wait(person: PersonId, message: MessageId): Promise<void> {
+    await this.#update(person, ({ waitingFrom }) => ({ waitingFrom: waitingFrom ?? message }));
+  }
+
+  async choose(person: PersonId, guild: string, from: MessageId): Promise<void> {
+    await this.#update(person, ({ choices }) => ({
+      choices: [...choices, { guild, from }].slice(-KEPT),
+      waitingFrom: undefined,
+    }));
+  }
+
+  async offer(person: PersonId, guild: string, commands: readonly string[]): Promise<void> {
+    const added = commands.map((command) => ({ command, guild }));
+    await this.#update(person, ({ offers }) => ({ offers: [...offers, ...added].slice(-KEPT) }));
+  }
+
+  async #update(person: PersonId, change: (dm: Dm) => Partial<Dm>): Promise<void> {
+    const dm = this.of(person);
+    if (dm !== undefined) await this.#save(person, { ...dm, ...change(dm) });
+  }
+
+  async #save(person: PersonId, dm: Dm): Promise<void> {
+    this.#unsaved.set(person, dm);
+    try {
+      await this.#host.remember(`discord:dm:${person}`, JSON.stringify(dm));
+    } finally {
+      if (this.#unsaved.get(person) === dm) this.#unsaved.delete(person);
+    }
+  }
+}
+
+/** The guild that a message of this DM belongs to. Nothing written for one guild is shown to another. */
+export function guildOf(dm: Dm | undefined, message: MessageId): string | undefined {
+  if (dm?.waitingFrom !== undefined && compareIds(dm.waitingFrom, message) <= 0) return undefined;
+  return dm?.choices.findLast(({ from }) => compareIds(from, message) <= 0)?.guild;
+}

@@ -1,0 +1,179 @@
+import { ChatError } from "../../chat/errors.ts";
+import { renderParts } from "../../chat/markdown/index.ts";
+import { type MessageId, UNTHREADED } from "../../chat/types.ts";
+import type { PersonId } from "../../ifc/readers.ts";
+import { backoffMs, sleep } from "../../support/clock.ts";
+import { SERVER_VERB, typedCommand } from "./commands.ts";
+import { DISCORD_MARKDOWN } from "./dialect.ts";
+import { guildOf } from "./dm-book.ts";
+import { isWritten } from "./incoming.ts";
+import { MAX_BUTTONS, type MessageBody, messageBody } from "./outgoing.ts";
+import { latest } from "./pages.ts";
+import { compareIds, type Deletion, type Message } from "./payloads.ts";
+import type { Session } from "./session.ts";
+import type { Workspace } from "./workspace.ts";
+
+const MAX_FAILURES = 5;
+const NO_SERVER = "Hilo works only with people who are in one of its servers.";
+const WHICH_SERVER = "You share several servers with Hilo. Which one are your DMs for?";
+
+/** A command or a click. `guild` is the button's, and `id` dates it among the DM's messages. */
+export interface Order {
+  readonly id: string;
+  readonly person: PersonId;
+  readonly channel: string;
+  readonly text: string;
+  readonly guild?: string | undefined;
+}
+
+export function replyOf(markdown: string): MessageBody[] {
+  return renderParts(markdown, DISCORD_MARKDOWN, () => undefined).map((text) => messageBody(text));
+}
+
+/** Takes what people write to Hilo directly to the one guild that it is for. */
+export class Dms {
+  readonly #session: Session;
+  readonly #workspaces: ReadonlyMap<string, Workspace>;
+  readonly #lastStep = new Map<string, Promise<unknown>>();
+
+  constructor(session: Session, workspaces: ReadonlyMap<string, Workspace>) {
+    this.#session = session;
+    this.#workspaces = workspaces;
+  }
+
+  async receive(message: Message): Promise<void> {
+    const { id, author, channel_id: channel } = message;
+    const text = typedCommand(message.content);
+    if (text === undefined) return this.#inTurn(channel, () => this.#routePatiently(message));
+    if (message.edited_timestamp) return;
+    await this.#say(channel, await this.command({ id, person: author.id, channel, text }));
+  }
+
+  receiveDeletion({ channel_id: channel, ids }: Deletion): Promise<void> {
+    const { dms } = this.#session;
+    return this.#inTurn(channel, async () => {
+      const dm = dms.of(dms.personIn(channel) ?? "");
+      for (const id of ids) {
+        this.#workspaces.get(guildOf(dm, id) ?? "")?.receiveDeletion({ channel_id: channel, ids: [id] });
+      }
+    });
+  }
+
+  async command(order: Order): Promise<MessageBody[]> {
+    const { person, channel, text } = order;
+    const { dms } = this.#session;
+    await this.#inTurn(channel, () => dms.open(person, channel));
+    const shared = await this.#sharedWith(person);
+    if (shared.length === 0) return replyOf(NO_SERVER);
+
+    const dm = dms.of(person);
+    const offer = dm?.offers.findLast(({ command }) => command.toLowerCase() === text.toLowerCase());
+    const wanted = order.guild ?? offer?.guild ?? dm?.choices.at(-1)?.guild;
+    const only = shared.length === 1 && order.guild === undefined ? shared[0] : undefined;
+    const workspace = shared.find(({ guild }) => guild.id === wanted) ?? only;
+    if (workspace === undefined) return order.guild === undefined ? question(shared) : replyOf(NO_SERVER);
+    if (text === SERVER_VERB)
+      return order.guild === undefined ? question(shared) : this.choose(order, workspace);
+
+    const reply = await workspace.inbox.command({ person, text, conversation: channel, thread: UNTHREADED });
+    if (shared.length === 1) return replyOf(reply);
+    const note = `-# For ${nameOf(workspace)}. \`/hilo ${SERVER_VERB}\` switches to another server.`;
+    return withNote(replyOf(reply), note);
+  }
+
+  async choose({ id, person }: Order, workspace: Workspace): Promise<MessageBody[]> {
+    const channel = await workspace.rosters.openDm(person);
+    await this.#inTurn(channel, () => this.#bind(person, channel, workspace, id));
+    return [messageBody(`Your DMs with Hilo are now for ${nameOf(workspace)}.`)];
+  }
+
+  /** Hands a guild the messages that waited for a choice, and the DM from then on. */
+  async #bind(person: PersonId, channel: string, workspace: Workspace, now: MessageId): Promise<void> {
+    const { api, dms } = this.#session;
+    const from = dms.of(person)?.waitingFrom;
+    if (from !== undefined) {
+      for (const message of await latest(api, channel, ({ id }) => compareIds(id, from) >= 0)) {
+        const isRequest = isWritten(message) && typedCommand(message.content) === undefined;
+        if (isRequest && message.author.id === person) workspace.receive(message);
+      }
+      await workspace.feed.flushed();
+    }
+    await dms.choose(person, workspace.guild.id, from ?? now);
+  }
+
+  /** Discord sends a message once, and Hilo's first note of a DM is all that leads back to it. */
+  async #routePatiently(message: Message): Promise<void> {
+    for (let failures = 1; ; failures++) {
+      try {
+        return await this.#route(message);
+      } catch (error) {
+        if (error instanceof ChatError || failures === MAX_FAILURES) throw error;
+        await sleep(this.#session.clock, backoffMs(failures));
+      }
+    }
+  }
+
+  async #route(message: Message): Promise<void> {
+    const { dms } = this.#session;
+    const { id, channel_id: channel } = message;
+    const person = message.author.id;
+    await dms.open(person, channel);
+    const chosen = this.#workspaces.get(guildOf(dms.of(person), id) ?? "");
+    const mayBeThere = !chosen?.sync.isCurrent || chosen.guild.members.get(person) !== undefined;
+    if (chosen !== undefined && mayBeThere) return chosen.receive(message);
+    // An edit stays with the guild of its message.
+    if (message.edited_timestamp) return;
+
+    const shared = await this.#sharedWith(person);
+    const [only] = shared;
+    if (only === undefined) return this.#say(channel, replyOf(NO_SERVER));
+    if (shared.length > 1) {
+      await dms.wait(person, id);
+      return this.#say(channel, question(shared));
+    }
+    await this.#bind(person, channel, only, id);
+    only.receive(message);
+  }
+
+  /** Waits for the guilds whose members are being listed, but not for one that is out of service. */
+  async #sharedWith(person: PersonId): Promise<Workspace[]> {
+    const workspaces = [...this.#workspaces.values()];
+    await Promise.allSettled(
+      workspaces.filter(({ isLost }) => !isLost).map(({ sync }) => sync.read(() => {})),
+    );
+    return workspaces.filter(({ guild }) => guild.members.get(person) !== undefined);
+  }
+
+  async #say(channel: string, bodies: readonly MessageBody[]): Promise<void> {
+    for (const body of bodies)
+      await this.#session.api.write("post", `/channels/${channel}/messages`, { body });
+  }
+
+  /** The steps of one DM run in order, so that no message slips between a choice and its backlog. */
+  async #inTurn(channel: string, step: () => Promise<void>): Promise<void> {
+    const result = (this.#lastStep.get(channel) ?? Promise.resolve()).then(step, step);
+    this.#lastStep.set(channel, result);
+    try {
+      await result;
+    } finally {
+      if (this.#lastStep.get(channel) === result) this.#lastStep.delete(channel);
+    }
+  }
+}
+
+function question(shared: readonly Workspace[]): MessageBody[] {
+  const buttons = shared
+    .slice(0, MAX_BUTTONS)
+    .map(({ guild }) => ({ guild: guild.id, label: guild.profile.name, command: SERVER_VERB }));
+  return [messageBody(WHICH_SERVER, buttons)];
+}
+
+function nameOf({ guild }: Workspace): string {
+  return `**${DISCORD_MARKDOWN.escape(guild.profile.name)}**`;
+}
+
+function withNote(bodies: MessageBody[], note: string): MessageBody[] {
+  const joined = `${bodies.at(-1)?.content ?? ""}\n${note}`;
+  if (joined.length > DISCORD_MARKDOWN.limit) return [...bodies, messageBody(note)];
+  return [...bodies.slice(0, -1), messageBody(joined)];
+}

@@ -1,0 +1,93 @@
+import type { Inbox } from "../../chat/port.ts";
+import type { ChatEvent } from "../../chat/types.ts";
+import { backoffMs, sleep } from "../../support/clock.ts";
+import type { Session } from "./session.ts";
+
+const MAX_WAITING = 20_000;
+const MAX_FAILURES = 8;
+
+/** Makes Hilo read the rosters again and fetch the messages that it lacks. */
+const START_OVER: readonly ChatEvent[] = [{ kind: "disconnected" }, { kind: "connected", resumed: false }];
+
+/**
+ * Hands one guild's events to its inbox, in order. Discord never sends an event again, so one that could
+ * not be stored is tried again from here, with all that came after it.
+ */
+export class Feed {
+  readonly #inbox: Inbox;
+  readonly #session: Pick<Session, "clock" | "logger">;
+  readonly #closed = new AbortController();
+  #waiting: ChatEvent[] = [];
+  #isHeld = false;
+  #draining: Promise<void> | undefined;
+
+  constructor(inbox: Inbox, session: Pick<Session, "clock" | "logger">) {
+    this.#inbox = inbox;
+    this.#session = session;
+  }
+
+  push(event: ChatEvent): void {
+    if (this.#waiting.length >= MAX_WAITING) this.#giveUp();
+    this.#waiting.push(event);
+    this.#wake();
+  }
+
+  /** For when an event is lost. */
+  startOver(): void {
+    for (const event of START_OVER) this.push(event);
+  }
+
+  /** Keeps events back until `release`. */
+  hold(): void {
+    this.#isHeld = true;
+  }
+
+  /** `first` goes before what was kept back, but after the `disconnected` that it ends. */
+  release(first: ChatEvent): void {
+    this.#isHeld = false;
+    const start = this.#waiting.findLastIndex(({ kind }) => kind === "disconnected") + 1;
+    this.#waiting.splice(start, 0, first);
+    this.#wake();
+  }
+
+  /** Resolves once all that was pushed so far has had its chance. */
+  async flushed(): Promise<void> {
+    await this.#draining;
+  }
+
+  async close(): Promise<void> {
+    this.#closed.abort();
+    await this.#draining;
+  }
+
+  #wake(): void {
+    if (this.#isHeld || this.#closed.signal.aborted) return;
+    this.#draining ??= this.#drain();
+  }
+
+  async #drain(): Promise<void> {
+    const { clock, logger } = this.#session;
+    let failures = 0;
+    do {
+      const batch = this.#waiting.splice(0);
+      const results = await Promise.allSettled(batch.map(async (event) => this.#inbox.receive(event)));
+      const failed = results.find((result) => result.status === "rejected");
+      failures = failed === undefined ? 0 : failures + 1;
+      if (failed === undefined) continue;
+
+      logger.warn({ err: failed.reason, failures }, "A Discord event could not be stored");
+      this.#waiting = [...batch.slice(results.indexOf(failed)), ...this.#waiting];
+      if (failures % MAX_FAILURES === 0) this.#giveUp();
+      await sleep(clock, backoffMs(failures), this.#closed.signal).catch(() => this.#waiting.splice(0));
+    } while (this.#waiting.length > 0 && !this.#isHeld);
+    this.#draining = undefined;
+  }
+
+  #giveUp(): void {
+    const events = this.#waiting.length;
+    this.#session.logger.error({ events }, "Dropped Discord events; their messages will be fetched again");
+    // History shows what was written, but not what was deleted.
+    const deletions = this.#waiting.filter(({ kind }) => kind === "deleted").slice(-MAX_WAITING / 2);
+    this.#waiting = [...START_OVER, ...deletions];
+  }
+}

@@ -1,0 +1,84 @@
+import type { PersonId } from "../../ifc/readers.ts";
+import { isObfuscated, isThread, kindOf } from "./channels.ts";
+import { type GuildMember, Members } from "./members.ts";
+import type { Channel, GuildProfile, GuildSnapshot, Member, Role } from "./payloads.ts";
+import { allows, EVERY_PERMISSION, permissionsOf, VIEW } from "./permissions.ts";
+
+/**
+ * One guild as the gateway has described it. discord.js's own cache will not do: it passes for complete
+ * when it is not, and withholds the events of members whom it does not hold.
+ */
+export class Guild {
+  readonly id: string;
+  readonly self: PersonId;
+  profile: GuildProfile;
+  readonly roles: Map<string, Role> = new Map();
+  /** Channels and the threads seen so far. */
+  readonly channels: Map<string, Channel> = new Map();
+  members: Members = new Members();
+  /** Hilo's own roles. It is not among `members`. */
+  ownRoles: readonly string[] = [];
+
+  constructor(snapshot: GuildSnapshot, self: PersonId) {
+    this.id = snapshot.id;
+    this.self = self;
+    this.profile = snapshot;
+    this.reset(snapshot);
+  }
+
+  /** Forgets the members too, since a snapshot has only a few. */
+  reset({ roles, channels, threads, members, ...profile }: GuildSnapshot): void {
+    this.profile = profile;
+    this.members = new Members();
+    this.ownRoles = members.find(({ user }) => user.id === this.self)?.roles ?? [];
+    this.roles.clear();
+    this.channels.clear();
+    for (const role of roles) this.roles.set(role.id, role);
+    for (const channel of [...channels, ...threads]) this.channels.set(channel.id, channel);
+  }
+
+  setMember({ user, nick, roles, pending, communication_disabled_until }: Member, nowMs: number): void {
+    if (user.id === this.self) {
+      this.ownRoles = roles;
+      return;
+    }
+    const member: GuildMember = {
+      id: user.id,
+      name: nick ?? user.global_name ?? user.username,
+      handle: user.username,
+      roles,
+      isBot: user.bot,
+      isMuted: pending || (communication_disabled_until ?? 0) > nowMs,
+    };
+    this.members.set(member);
+  }
+
+  /** Every channel that holds messages, hidden ones included, and no thread. */
+  topChannels(): Channel[] {
+    return [...this.channels.values()].filter((channel) => kindOf(channel) && !isThread(channel));
+  }
+
+  threadsOf(parent: string): Channel[] {
+    return [...this.channels.values()].filter((channel) => isThread(channel) && channel.parent_id === parent);
+  }
+
+  /** The channel whose overwrites apply: itself, or a thread's parent. */
+  governing(channel: Channel): Channel | undefined {
+    return isThread(channel) ? this.channels.get(channel.parent_id ?? "") : channel;
+  }
+
+  hiloMay(channel: Channel, wanted: bigint): boolean {
+    const governing = this.governing(channel);
+    if (governing === undefined || kindOf(governing) === undefined || isObfuscated(governing)) return false;
+    const permissions =
+      this.profile.owner_id === this.self
+        ? EVERY_PERMISSION
+        : permissionsOf(this, governing.permission_overwrites, this.ownRoles, this.self);
+    return allows(permissions, VIEW | wanted);
+  }
+
+  /** The role that Discord made for Hilo. People pick it from the mention list as often as Hilo itself. */
+  isHilosRole(role: string): boolean {
+    return this.roles.get(role)?.tags?.bot_id === this.self;
+  }
+}

@@ -1,0 +1,83 @@
+import { MessageReferenceType, MessageType } from "discord.js";
+import type { Attachment, ChatMessage, MessageId, Place } from "../../chat/types.ts";
+import type { Guild } from "./guild.ts";
+import type { Component, Content, Embed, Message } from "./payloads.ts";
+
+/** The rest are Discord's own notes, such as that someone joined or pinned a message. */
+const WRITTEN_TYPES: readonly number[] = [
+  MessageType.Default,
+  MessageType.Reply,
+  MessageType.ChatInputCommand,
+  MessageType.ContextMenuCommand,
+];
+
+const MENTION = /<@([!&]?)(\d+)>/g;
+
+export function isWritten(message: Message): boolean {
+  return WRITTEN_TYPES.includes(message.type);
+}
+
+export function repliedTo({ message_reference: reference }: Message): MessageId | undefined {
+  return reference?.type === MessageReferenceType.Default ? reference.message_id : undefined;
+}
+
+export function chatMessageOf(message: Message, place: Place, guild: Guild): ChatMessage {
+  const { author } = message;
+  const isBot = author.bot || Boolean(message.webhook_id);
+  const other = isBot ? "bot" : "person";
+  const isHilo = (sign: string, id: string): boolean =>
+    sign === "&" ? guild.isHilosRole(id) : id === guild.self;
+  const namesHilo = message.content.matchAll(MENTION).some(([, sign = "", id = ""]) => isHilo(sign, id));
+  const forwarded = message.message_snapshots.map((snapshot) => snapshot.message);
+  const quotes = forwarded.map((content) => textOf(content, true).replaceAll(/^/gm, "> "));
+  const text = [textOf(message, isBot), ...quotes].join("\n\n").trim();
+
+  return {
+    ...place,
+    id: message.id,
+    author: author.id,
+    authorName: message.webhook_id ? author.username : undefined,
+    from: author.id === guild.self ? "self" : other,
+    text: text.replaceAll(MENTION, (mention, sign: string, id: string) =>
+      isHilo(sign, id) ? "@Hilo" : mention.replace("!", ""),
+    ),
+    mentionsHilo:
+      namesHilo ||
+      message.mentions.some(({ id }) => id === guild.self) ||
+      message.referenced_message?.author.id === guild.self,
+    repliesTo: place.thread === message.id ? repliedTo(message) : undefined,
+    attachments: attachmentsOf(message),
+    sentAtMs: message.timestamp,
+    editedAtMs: message.edited_timestamp ?? undefined,
+  };
+}
+
+export function uploadsOf(message: Message): Content["attachments"] {
+  const forwarded = message.message_snapshots.flatMap((snapshot) => snapshot.message.attachments);
+  return [...message.attachments, ...forwarded];
+}
+
+function attachmentsOf(message: Message): Attachment[] {
+  return uploadsOf(message).map((upload) => ({
+    locator: [message.channel_id, message.id, upload.id, upload.url].join(" "),
+    name: upload.filename,
+    mediaType: upload.content_type?.split(";")[0] ?? "application/octet-stream",
+    sizeBytes: upload.size,
+  }));
+}
+
+/** The embeds of a person's message are previews: a web page's words, which must not pass for theirs. */
+function textOf(content: Content, withEmbeds: boolean): string {
+  const embeds = withEmbeds ? content.embeds.filter(({ type }) => (type ?? "rich") === "rich") : [];
+  const blocks = [content.content, ...embeds.map(embedText), ...content.components.flatMap(componentTexts)];
+  return blocks.filter((block) => block !== "").join("\n\n");
+}
+
+function embedText({ author, title, url, description, fields, footer }: Embed): string {
+  const fieldLines = fields.map(({ name, value }) => `${name}: ${value}`);
+  return [author?.name, title, url, description, ...fieldLines, footer?.text].filter(Boolean).join("\n");
+}
+
+function componentTexts({ content, components = [] }: Component): string[] {
+  return [content ?? "", ...components.flatMap(componentTexts)];
+}

@@ -1,0 +1,77 @@
+import { InteractionResponseType, MessageFlags, Routes } from "discord.js";
+import { SECOND_MS, sleep } from "../../support/clock.ts";
+import { commandText, SERVER_VERB } from "./commands.ts";
+import { type Dms, type Order, replyOf } from "./dms.ts";
+import { type MessageBody, readButton } from "./outgoing.ts";
+import type { Interaction } from "./payloads.ts";
+import type { Session } from "./session.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** Discord allows three seconds for the first response. */
+const DEFER_AFTER_MS = 1.5 * SECOND_MS;
+
+const FAILED = "Hilo could not run that command. Try again in a moment.";
+const NOT_SERVED = "Hilo is not serving this channel.";
+const DONE = "Done.";
+
+/** Runs a slash command or a click, and shows the reply to that person alone. */
+export async function answerInteraction(
+  interaction: Interaction,
+  session: Session,
+  dms: Dms,
+  workspace: Workspace | undefined,
+): Promise<void> {
+  const { api, application, clock, logger } = session;
+  const { id, token } = interaction;
+  const work = run(interaction, dms, workspace).catch((err: unknown) => {
+    logger.error({ err }, "A Discord command failed");
+    return replyOf(FAILED);
+  });
+  const respond = (type: InteractionResponseType, data: object): Promise<unknown> =>
+    api.write("post", Routes.interactionCallback(id, token), { body: { type, data }, auth: false });
+
+  const timer = new AbortController();
+  const late = sleep(clock, DEFER_AFTER_MS, timer.signal).then(() => true);
+  const isLate = await Promise.race([work.then(() => false), late]).finally(() => timer.abort());
+  // Whether a reply is private is fixed by the first response.
+  if (isLate)
+    await respond(InteractionResponseType.DeferredChannelMessageWithSource, {
+      flags: MessageFlags.Ephemeral,
+    });
+
+  const bodies = await work;
+  for (const [index, body] of (bodies.length > 0 ? bodies : replyOf(DONE)).entries()) {
+    const hidden = { ...body, flags: body.flags | MessageFlags.Ephemeral };
+    if (index > 0) await api.write("post", Routes.webhook(application, token), { body: hidden, auth: false });
+    else if (isLate)
+      await api.write("patch", Routes.webhookMessage(application, token), { body, auth: false });
+    else await respond(InteractionResponseType.ChannelMessageWithSource, hidden);
+  }
+}
+
+async function run(
+  interaction: Interaction,
+  dms: Dms,
+  workspace: Workspace | undefined,
+): Promise<MessageBody[]> {
+  const order = orderOf(interaction);
+  if (order === undefined) return replyOf(NOT_SERVED);
+  if (!interaction.guild_id) return dms.command(order);
+
+  const isOwnButton = order.guild === undefined || order.guild === interaction.guild_id;
+  const channel = await workspace?.places.channel(order.channel);
+  if (workspace === undefined || channel === undefined || !isOwnButton) return replyOf(NOT_SERVED);
+  if (order.text === SERVER_VERB) return dms.choose(order, workspace);
+  const request = { ...workspace.places.of(channel.id), person: order.person, text: order.text };
+  return replyOf(await workspace.inbox.command(request));
+}
+
+function orderOf({ id, member, user, channel, channel_id, data }: Interaction): Order | undefined {
+  const person = member?.user.id ?? user?.id;
+  const channelId = channel?.id ?? channel_id;
+  if (person === undefined || channelId === undefined) return undefined;
+  const origin = { id, person, channel: channelId };
+  if (data.custom_id === undefined) return { ...origin, text: commandText(data.options) };
+  const { guild, command } = readButton(data.custom_id);
+  return { ...origin, guild, text: command };
+}

@@ -1,0 +1,53 @@
+import { isObfuscated } from "./channels.ts";
+import type { Guild } from "./guild.ts";
+import type { Overwrite } from "./payloads.ts";
+import { ADMINISTRATOR, allows, permissionsOf, SEND, VIEW } from "./permissions.ts";
+
+export interface Proposal {
+  readonly role: string;
+  /** False while the channels that Hilo cannot see could still show that a role gates the server. */
+  readonly isSettled: boolean;
+}
+
+type Overwrites = readonly Overwrite[];
+
+/** The role whose holders make up the team: @everyone, unless one role opens most of the channels. */
+export function proposeMemberRole(guild: Guild): Proposal {
+  const channels = guild.topChannels();
+  const hidden = channels.filter(isObfuscated).length;
+  const known = channels.filter((one) => !isObfuscated(one)).map((one) => one.permission_overwrites);
+  const may = (roles: string[], overwrites: Overwrites, wanted: bigint): boolean =>
+    allows(permissionsOf(guild, overwrites, roles), wanted);
+  const candidates = [...guild.roles.values()]
+    .filter((role) => role.id !== guild.id && !role.managed && !allows(role.permissions, ADMINISTRATOR))
+    .map((role) => role.id);
+
+  // A channel for a few named people says nothing about roles. With no other, a new channel is the evidence.
+  const telling = known.filter(
+    (overwrites) => may([], overwrites, VIEW) || candidates.some((role) => may([role], overwrites, VIEW)),
+  );
+  const evidence = telling.length > 0 ? telling : [[]];
+  const gated = evidence.filter((overwrites) => !may([], overwrites, VIEW));
+  const isMost = (count: number): boolean => count * 2 > evidence.length + hidden;
+
+  const [gate] = candidates
+    .filter((role) => isMost(gated.filter((overwrites) => may([role], overwrites, VIEW)).length))
+    .map((role) => ({ role, share: shareHolding(guild, role) }))
+    .sort((first, second) => second.share - first.share);
+
+  // A few staff with many channels of their own are no gate to a community that talks in the open.
+  const anyoneTalks = evidence.some((overwrites) => may([], overwrites, VIEW | SEND));
+  if (gate !== undefined && (gate.share > 0.5 || !anyoneTalks)) return { role: gate.role, isSettled: true };
+  return { role: guild.id, isSettled: hidden === 0 || !isMost(gated.length + hidden) };
+}
+
+function shareHolding(guild: Guild, role: string): number {
+  let holders = 0;
+  let everyone = 0;
+  for (const group of guild.members.groups()) {
+    if (group.isBot) continue;
+    everyone += group.people.size;
+    if (group.roles.includes(role)) holders += group.people.size;
+  }
+  return holders / Math.max(1, everyone);
+}

@@ -1,0 +1,55 @@
+import { ButtonStyle, ComponentType, MessageFlags } from "discord.js";
+import { ChatError } from "../../chat/errors.ts";
+import type { Button } from "../../chat/types.ts";
+import { mentionedIn } from "./dialect.ts";
+
+const BUTTONS_PER_ROW = 5;
+export const MAX_BUTTONS = 25;
+const MAX_LABEL_LENGTH = 80;
+const MAX_CUSTOM_ID_LENGTH = 100;
+const STYLES = { primary: ButtonStyle.Primary, danger: ButtonStyle.Danger };
+
+/** A button carries its guild, since a DM can show the buttons of several. */
+export interface GuildButton extends Button {
+  readonly guild: string;
+}
+
+export interface MessageBody {
+  readonly content: string;
+  readonly flags: number;
+  readonly allowed_mentions: object;
+  readonly components: object[];
+}
+
+/** The one way that text leaves: it pings only whom the renderer mentioned, and shows no preview. */
+export function messageBody(text: string, buttons: readonly GuildButton[] = []): MessageBody {
+  const rows = [];
+  for (let start = 0; start < buttons.length; start += BUTTONS_PER_ROW) {
+    const components = buttons.slice(start, start + BUTTONS_PER_ROW).map(componentOf);
+    rows.push({ type: ComponentType.ActionRow, components });
+  }
+  return {
+    content: text,
+    flags: MessageFlags.SuppressEmbeds,
+    allowed_mentions: { parse: [], users: mentionedIn(text), replied_user: false },
+    components: rows,
+  };
+}
+
+export function readButton(customId: string): { guild: string; command: string } {
+  const [guild = "", ...words] = customId.split(" ");
+  return { guild, command: words.join(" ") };
+}
+
+function componentOf({ guild, command, label, style }: GuildButton): object {
+  const customId = `${guild} ${command}`;
+  if (customId.length > MAX_CUSTOM_ID_LENGTH) {
+    throw new ChatError("rejected", "button_too_long", "A button's command is too long for Discord.");
+  }
+  return {
+    type: ComponentType.Button,
+    style: style === undefined ? ButtonStyle.Secondary : STYLES[style],
+    label: label.slice(0, MAX_LABEL_LENGTH).toWellFormed(),
+    custom_id: customId,
+  };
+}

@@ -1,0 +1,167 @@
+import { z } from "zod";
+
+/** Ids go into request paths and are compared as numbers, so nothing else may pass for one. */
+export const Id = z.string().regex(/^\d{1,20}$/);
+
+export const Identified = z.object({ id: Id });
+
+const DISCORD_EPOCH_MS = 1_420_070_400_000;
+const Bits = z.coerce.bigint();
+const TimeMs = z.string().transform(Date.parse).pipe(z.number());
+
+export const User = z.object({
+  id: Id,
+  username: z.string().default(""),
+  global_name: z.string().nullish(),
+  bot: z.boolean().default(false),
+});
+export type User = z.infer<typeof User>;
+
+export const Member = z.object({
+  user: User,
+  nick: z.string().nullish(),
+  roles: z.array(Id).default([]),
+  pending: z.boolean().default(false),
+  communication_disabled_until: TimeMs.nullish(),
+});
+export type Member = z.infer<typeof Member>;
+
+export const Role = z.object({
+  id: Id,
+  name: z.string().default(""),
+  permissions: Bits,
+  managed: z.boolean().default(false),
+  tags: z.object({ bot_id: Id.optional() }).nullish(),
+});
+export type Role = z.infer<typeof Role>;
+
+const Overwrite = z
+  .object({ id: Id, type: z.number(), allow: Bits, deny: Bits })
+  .transform(({ type, ...rest }) => ({ ...rest, isForRole: type === 0 }));
+export type Overwrite = z.infer<typeof Overwrite>;
+
+export const Channel = z.object({
+  id: Id,
+  type: z.number(),
+  name: z.string().nullish(),
+  parent_id: Id.nullish(),
+  flags: z.number().default(0),
+  permission_overwrites: z.array(Overwrite).default([]),
+  last_message_id: Id.nullish(),
+  linked_lobby: z.unknown().optional(),
+  thread_metadata: z
+    .object({ archived: z.boolean().default(false), locked: z.boolean().default(false) })
+    .optional(),
+});
+export type Channel = z.infer<typeof Channel>;
+
+export const GuildProfile = z.object({
+  id: Id,
+  name: z.string(),
+  owner_id: Id,
+  features: z.array(z.string()).default([]),
+});
+export type GuildProfile = z.infer<typeof GuildProfile>;
+
+export const GuildSnapshot = GuildProfile.extend({
+  roles: z.array(Role),
+  channels: z.array(Channel).default([]),
+  threads: z.array(Channel).default([]),
+  /** Hilo itself, and a few others. */
+  members: z.array(Member).default([]),
+});
+export type GuildSnapshot = z.infer<typeof GuildSnapshot>;
+
+export const Upload = z.object({
+  id: Id,
+  filename: z.string(),
+  size: z.number().default(0),
+  content_type: z.string().nullish(),
+  url: z.string(),
+});
+
+const Text = z.string().nullish();
+
+export const Embed = z.object({
+  type: Text,
+  title: Text,
+  description: Text,
+  url: Text,
+  author: z.object({ name: Text }).nullish(),
+  footer: z.object({ text: Text }).nullish(),
+  fields: z.array(z.object({ name: z.string(), value: z.string() })).default([]),
+});
+export type Embed = z.infer<typeof Embed>;
+
+export interface Component {
+  readonly content?: string | null | undefined;
+  readonly components?: readonly Component[] | undefined;
+}
+
+const Component: z.ZodType<Component> = z.object({
+  content: Text,
+  components: z.lazy(() => z.array(Component)).optional(),
+});
+
+const Content = z.object({
+  content: z.string().default(""),
+  embeds: z.array(Embed).default([]),
+  components: z.array(Component).default([]),
+  attachments: z.array(Upload).default([]),
+});
+export type Content = z.infer<typeof Content>;
+
+export const Message = Content.extend({
+  id: Id,
+  channel_id: Id,
+  type: z.number().default(0),
+  author: User,
+  webhook_id: Id.nullish(),
+  timestamp: TimeMs.optional(),
+  edited_timestamp: TimeMs.nullish(),
+  nonce: z.union([z.string(), z.number()]).nullish(),
+  mentions: z.array(z.object({ id: Id })).default([]),
+  message_reference: z.object({ type: z.number().default(0), message_id: Id.optional() }).nullish(),
+  referenced_message: z.object({ author: User }).nullish(),
+  message_snapshots: z.array(z.object({ message: Content })).default([]),
+  thread: Identified.nullish(),
+}).transform((message) => ({ ...message, timestamp: message.timestamp ?? timeOf(message.id) }));
+export type Message = z.infer<typeof Message>;
+
+export const Deletion = z
+  .object({ channel_id: Id, id: Id.optional(), ids: z.array(Id).default([]) })
+  .transform(({ channel_id, id, ids }) => ({ channel_id, ids: id === undefined ? ids : [id] }));
+export type Deletion = z.infer<typeof Deletion>;
+
+export interface CommandOption {
+  readonly name: string;
+  readonly value?: string | number | boolean | undefined;
+  readonly options?: readonly CommandOption[] | undefined;
+}
+
+const CommandOption: z.ZodType<CommandOption> = z.object({
+  name: z.string(),
+  value: z.union([z.string(), z.number(), z.boolean()]).optional(),
+  options: z.lazy(() => z.array(CommandOption)).optional(),
+});
+
+export const Interaction = z.object({
+  id: Id,
+  token: z.string(),
+  guild_id: Id.nullish(),
+  channel_id: Id.optional(),
+  channel: z.object({ id: Id }).optional(),
+  member: z.object({ user: User }).nullish(),
+  user: User.nullish(),
+  data: z.object({ custom_id: z.string().optional(), options: z.array(CommandOption).default([]) }),
+});
+export type Interaction = z.infer<typeof Interaction>;
+
+function timeOf(id: string): number {
+  return Number(BigInt(id) >> 22n) + DISCORD_EPOCH_MS;
+}
+
+/** Discord's ids grow with time. */
+export function compareIds(first: string, second: string): number {
+  return first.length - second.length || Number(first > second) - Number(first < second);
+}

@@ -1,0 +1,218 @@
+import { z } from "zod";
+import type { Chat, Inbox } from "../../chat/port.ts";
+import type { ChatEvent } from "../../chat/types.ts";
+import type { PersonId } from "../../ifc/readers.ts";
+import { backoffMs, SECOND_MS, sleep } from "../../support/clock.ts";
+import { Changes } from "./changes.ts";
+import { Feed } from "./feed.ts";
+import { Guild } from "./guild.ts";
+import { History } from "./history.ts";
+import { MemberLoad } from "./member-load.ts";
+import { Members } from "./members.ts";
+import { type Deletion, type GuildSnapshot, Member, type Message, User } from "./payloads.ts";
+import { Places } from "./places.ts";
+import { DiscordPoster } from "./poster.ts";
+import { Rosters } from "./rosters.ts";
+import type { Session } from "./session.ts";
+import { Sync } from "./sync.ts";
+
+const Departure = z.object({ user: User });
+const RateLimit = z.object({ retry_after: z.number() });
+
+/** One guild, served as one workspace. */
+export class Workspace {
+  readonly guild: Guild;
+  readonly places: Places;
+  readonly rosters: Rosters;
+  readonly sync: Sync;
+  readonly feed: Feed;
+  readonly inbox: Inbox;
+  readonly #session: Session;
+  readonly #poster: DiscordPoster;
+  readonly #changes: Changes;
+  readonly #timeOuts = new Map<PersonId, () => void>();
+  /** Set from each snapshot until its members are all listed. */
+  #load: MemberLoad | undefined;
+  /** Counts the breaks in the event stream, so that what began before one is not trusted after it. */
+  #breaks = 0;
+  /** A guild that is `whole` needs only a resumed session to be current again; one that is `lost`, a snapshot. */
+  #stage: "lost" | "listing" | "whole" = "lost";
+
+  constructor(snapshot: GuildSnapshot, session: Session, memberRole: string | undefined) {
+    const guild = new Guild(snapshot, session.self);
+    const places = new Places(guild, session);
+    const sync = new Sync(guild, session, memberRole);
+    const rosters = new Rosters(guild, places, sync, session);
+    this.guild = guild;
+    this.places = places;
+    this.rosters = rosters;
+    this.sync = sync;
+    this.#session = session;
+    this.#poster = new DiscordPoster(guild, places, rosters, session);
+    this.#changes = new Changes(guild, sync, session);
+
+    const chat: Chat = {
+      workspace: `discord:${guild.id}`,
+      name: snapshot.name,
+      self: session.self,
+      rosters,
+      history: new History(guild, places, session),
+      poster: this.#poster,
+      link: (place, message) => {
+        const owner = session.dms.personIn(place.conversation) === undefined ? guild.id : "@me";
+        return `https://discord.com/channels/${owner}/${places.holding(place, message)}/${message}`;
+      },
+    };
+    this.inbox = session.host.open(chat);
+    this.feed = new Feed(this.inbox, session);
+  }
+
+  get isLost(): boolean {
+    return this.#stage === "lost";
+  }
+
+  /** A snapshot starts a new session, which does not replay what happened since the last one. */
+  restart(snapshot: GuildSnapshot): void {
+    this.lose();
+    this.guild.reset(snapshot);
+    this.#listMembers();
+  }
+
+  /** The session is over, or the guild is out of service. Only a new snapshot mends that. */
+  lose(): void {
+    this.interrupt();
+    this.#stage = "lost";
+    this.#load = undefined;
+  }
+
+  interrupt(): void {
+    this.#breaks++;
+    this.#load?.cancel();
+    if (this.sync.isCurrent) this.feed.push({ kind: "disconnected" });
+    this.sync.isCurrent = false;
+  }
+
+  resume(): void {
+    if (this.#stage === "listing") this.#listMembers();
+    if (this.#stage !== "whole") return;
+    this.sync.isCurrent = true;
+    this.feed.push({ kind: "connected", resumed: true });
+  }
+
+  async close(): Promise<void> {
+    this.#breaks++;
+    this.#load?.cancel();
+    this.sync.isCurrent = false;
+    this.#poster.stop();
+    for (const cancel of this.#timeOuts.values()) cancel();
+    await this.feed.close();
+  }
+
+  dispatch(name: string, data: unknown): void {
+    if (name === "GUILD_MEMBERS_CHUNK") this.#load?.addChunk(data);
+    else if (name === "RATE_LIMITED") this.#load?.rateLimited(RateLimit.parse(data).retry_after * SECOND_MS);
+    else if (name === "GUILD_MEMBER_REMOVE") this.#setMember(Departure.parse(data).user.id, undefined);
+    else if (name === "GUILD_MEMBER_ADD" || name === "GUILD_MEMBER_UPDATE") {
+      const member = Member.parse(data);
+      this.#setMember(member.user.id, member);
+    } else this.#report(this.#changes.apply(name, data));
+  }
+
+  receive(message: Message): void {
+    const channel = this.guild.channels.get(message.channel_id);
+    if (channel !== undefined && !message.edited_timestamp) channel.last_message_id = message.id;
+    this.#inChannel(message.channel_id, () => [{ kind: "message", message: this.places.read(message) }]);
+  }
+
+  receiveDeletion({ channel_id: channel, ids }: Deletion): void {
+    this.#inChannel(channel, () => {
+      const { conversation } = this.places.of(channel);
+      return ids.map((message) => ({ kind: "deleted", conversation, message }));
+    });
+  }
+
+  /** What is in a thread that Hilo has yet to see must wait until Discord says whose thread it is. */
+  #inChannel(id: string, eventsOf: () => ChatEvent[]): void {
+    const { dms, logger } = this.#session;
+    const push = (): void => eventsOf().forEach((event) => this.feed.push(event));
+    if (this.guild.channels.has(id) || dms.personIn(id) !== undefined) return push();
+    this.places
+      .channel(id)
+      .then((channel) => channel && push())
+      .catch((err: unknown) => {
+        logger.warn({ err, channel: id }, "Could not look up a Discord thread");
+        this.feed.startOver();
+      });
+  }
+
+  #listMembers(): void {
+    this.#load?.cancel();
+    this.#stage = "listing";
+    this.feed.hold();
+    this.#load = new MemberLoad(this.guild.id, this.#session, (members) => {
+      this.#load = undefined;
+      this.guild.members = new Members();
+      for (const member of members) {
+        this.guild.setMember(member, this.#session.clock.now());
+        this.#watchTimeOut(member.user.id, member);
+      }
+      void this.#goLive();
+    });
+  }
+
+  async #goLive(): Promise<void> {
+    const { clock, logger } = this.#session;
+    const breaks = this.#breaks;
+    for (let failures = 1; breaks === this.#breaks; failures++) {
+      try {
+        await this.sync.chooseMemberRole();
+        break;
+      } catch (err) {
+        logger.error({ err }, "Could not store a Discord server's member role");
+        await sleep(clock, backoffMs(failures));
+      }
+    }
+    if (breaks !== this.#breaks) return;
+    this.#stage = "whole";
+    this.sync.renewAudiences();
+    this.sync.isCurrent = true;
+    this.feed.release({ kind: "connected", resumed: false });
+  }
+
+  #setMember(id: PersonId, member: Member | undefined): void {
+    if (this.#load !== undefined) return this.#load.addChange(id, member);
+    this.#report(this.#changes.setMember(id, member));
+    this.#watchTimeOut(id, member);
+  }
+
+  /** No event tells that a time-out has run out. */
+  #watchTimeOut(id: PersonId, member: Member | undefined): void {
+    const { clock } = this.#session;
+    this.#timeOuts.get(id)?.();
+    this.#timeOuts.delete(id);
+    const leftMs = (member?.communication_disabled_until ?? 0) - clock.now();
+    if (member === undefined || leftMs <= 0) return;
+    const end = (): void => {
+      if (this.#stage === "whole") this.#setMember(id, { ...member, communication_disabled_until: null });
+    };
+    this.#timeOuts.set(id, clock.after(leftMs, end));
+  }
+
+  /** Before the guild is whole there is nothing to report: `connected` will have it all read again. */
+  #report(events: readonly ChatEvent[]): void {
+    if (this.#stage !== "whole") return;
+    for (const event of events) this.feed.push(event);
+    if (events.some(({ kind }) => kind === "hilo_joined")) void this.#reconsiderMemberRole();
+  }
+
+  /** A server that gates its channels hides them from Hilo too, until someone lets it in. */
+  async #reconsiderMemberRole(): Promise<void> {
+    try {
+      if (!(await this.sync.chooseMemberRole())) return;
+      this.sync.renewAudiences();
+      this.feed.push({ kind: "workspace_changed" });
+    } catch (err) {
+      this.#session.logger.error({ err }, "Could not store a Discord server's member role");
+    }
+  }
+}

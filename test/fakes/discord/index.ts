@@ -1,0 +1,256 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import type { FakeChat, Said, SayOptions, Shown } from "../chat.ts";
+import { Actions } from "./actions.ts";
+import { type ChannelOptions, GuildAdmin } from "./admin.ts";
+import { Gateway } from "./gateway.ts";
+import { type ApiRequest, apiHandler } from "./http.ts";
+import { Interactions } from "./interactions.ts";
+import { type Parts, readingRoutes, writingRoutes } from "./routes.ts";
+import { Screen } from "./screen.ts";
+import { type Channel, type Message, need, TYPES, World } from "./world.ts";
+
+export interface FakeDiscordOptions {
+  /** Whether only the Member role opens the first guild's channels. Without that, nobody is a guest. */
+  gated?: boolean;
+  /** The time on Discord's side, for a test that gives Hilo a clock of its own. */
+  now?: () => number;
+}
+
+export async function startFakeDiscord(options: FakeDiscordOptions = {}): Promise<FakeDiscord> {
+  const fake = new FakeDiscord(options);
+  await fake.listen();
+  return fake;
+}
+
+/** Discord's gateway and REST API on loopback. As on the real one, a guild's owner reads every channel. */
+export class FakeDiscord implements FakeChat {
+  readonly platform = "discord";
+  readonly env = { DISCORD_TOKEN: "", DISCORD_API_URL: "" };
+  readonly workspace: string;
+  readonly owner: string;
+  /** Hilo's own id. */
+  readonly hilo: string;
+  /** The guild that the methods of `FakeChat` act on. */
+  readonly guild: GuildAdmin;
+  readonly gateway: Gateway;
+  readonly interactions: Interactions;
+  fault: FakeChat["fault"];
+  onRequest: ((request: ApiRequest) => void) | undefined;
+  readonly #parts: Parts;
+  readonly #guilds = new Map<string, GuildAdmin>();
+  readonly #server = createServer();
+
+  constructor({ gated = true, now = Date.now }: FakeDiscordOptions) {
+    const world = new World(now);
+    this.env.DISCORD_TOKEN = `${Buffer.from(world.hilo.id).toString("base64url")}.fake.token`;
+    const gateway = new Gateway(world, this.env.DISCORD_TOKEN);
+    this.#parts = { world, gateway, actions: new Actions(world, gateway), screen: new Screen(world) };
+    this.gateway = gateway;
+    this.interactions = new Interactions(this.#parts);
+    this.hilo = world.hilo.id;
+    this.owner = world.addUser("owner", false).id;
+    this.guild = this.addGuild("Acme", { gated });
+    this.workspace = `discord:${this.guild.id}`;
+  }
+
+  get shown() {
+    return this.#parts.screen.shown;
+  }
+
+  get posts() {
+    return this.#parts.screen.posts;
+  }
+
+  get working() {
+    return this.#parts.screen.working;
+  }
+
+  get onShown() {
+    return this.#parts.screen.onShown;
+  }
+
+  set onShown(listener) {
+    this.#parts.screen.onShown = listener;
+  }
+
+  async listen(): Promise<void> {
+    const routes = [
+      ...writingRoutes(this.#parts),
+      ...readingRoutes(this.#parts),
+      ...this.interactions.routes(),
+    ];
+    const serveApi = apiHandler(routes, {
+      isAuthorised: (header) => header === `Bot ${this.gateway.token}`,
+      before: async (request, call) => {
+        this.onRequest?.(request);
+        return this.fault?.(call);
+      },
+    });
+    this.#server.on("request", (request, response) => {
+      if (request.url?.startsWith("/files/")) this.#serveFile(request, response);
+      else void serveApi(request, response);
+    });
+    this.#server.on("upgrade", (request, stream, head) => this.gateway.upgrade(request, stream, head));
+    this.#server.keepAliveTimeout = 0;
+    await once(this.#server.listen(0, "127.0.0.1"), "listening");
+    const host = `127.0.0.1:${(this.#server.address() as AddressInfo).port}`;
+    this.env.DISCORD_API_URL = `http://${host}/api`;
+    this.gateway.url = `ws://${host}`;
+    this.#parts.actions.filesUrl = `http://${host}/files`;
+  }
+
+  addGuild(name: string, { gated = true } = {}): GuildAdmin {
+    const guild = new GuildAdmin(this.#parts, name, this.owner, gated);
+    this.#guilds.set(guild.id, guild);
+    return guild;
+  }
+
+  addPerson(handle: string, options: { guest?: boolean; bot?: boolean; roles?: string[] } = {}): string {
+    const { id } = this.#parts.world.addUser(handle, options.bot ?? false);
+    this.guild.admit(id, options.roles ?? (options.guest ? [] : [this.guild.memberRole]));
+    return id;
+  }
+
+  removePerson(person: string): void {
+    this.guild.expel(person);
+  }
+
+  addChannel(name: string, options?: ChannelOptions): string {
+    return this.guild.addChannel(name, options);
+  }
+
+  /** Hilo is in it. */
+  addPrivateThread(parent: string, members: string[]): string {
+    const thread = this.#parts.actions.openThread(this.#channel(parent), "private");
+    for (const person of [...members, this.hilo]) this.#parts.actions.setInThread(thread, person, true);
+    return thread.id;
+  }
+
+  archive(thread: string): void {
+    this.#parts.actions.setArchived(this.#channel(thread), true);
+  }
+
+  threadName(thread: string): string | undefined {
+    return this.#parts.world.channels.get(thread)?.name;
+  }
+
+  expireFileAddresses(): void {
+    this.#parts.actions.signature++;
+  }
+
+  dm(person: string): string {
+    return this.#parts.world.dm(person).id;
+  }
+
+  join(conversation: string, person: string): void {
+    this.#setMember(this.#channel(conversation), person, true);
+  }
+
+  leave(conversation: string, person: string): void {
+    this.#setMember(this.#channel(conversation), person, false);
+  }
+
+  setPrivate(conversation: string, isPrivate: boolean): void {
+    const guild = this.#adminOf(this.#channel(conversation));
+    guild.setAccess(conversation, {
+      [guild.id]: isPrivate ? { deny: ["view"] } : {},
+      [this.hilo]: { allow: ["view"] },
+    });
+  }
+
+  readers(conversation: string): Set<string> {
+    return this.#parts.world.readers(this.#channel(conversation));
+  }
+
+  /** At the top of a forum, it starts a post. */
+  say(
+    person: string,
+    conversation: string,
+    text: string,
+    { thread, ...extras }: SayOptions & { replyTo?: string; embeds?: object[] } = {},
+  ): Said {
+    const { world, actions } = this.#parts;
+    const parent = this.#channel(conversation);
+    const post = parent.type === TYPES.forum && !thread ? world.newId() : undefined;
+    const hasThreads = parent.type !== TYPES.dm && parent.type !== TYPES.privateThread;
+    const threadId = hasThreads ? thread || post : undefined;
+    const channel = threadId
+      ? (world.channels.get(threadId) ?? actions.openThread(parent, "talk", threadId))
+      : parent;
+    const draft = { ...extras, ...(post && { id: post }), content: this.#withMentions(text) };
+    const message = actions.write(need(world.users, person), channel, draft);
+    return { id: message.id, ...world.placeOf(channel, message) };
+  }
+
+  edit(said: Said, text: string): void {
+    const [channel, message] = this.#locate(said);
+    this.#parts.actions.edit(channel, message, { content: this.#withMentions(text) });
+  }
+
+  remove(said: Said): void {
+    const [channel] = this.#locate(said);
+    need(this.#parts.world.messages, channel.id).delete(said.id);
+    this.gateway.dispatchIn(channel, "MESSAGE_DELETE", { id: said.id });
+  }
+
+  command(person: string, conversation: string, text: string): Promise<string> {
+    return this.interactions.command(person, conversation, text);
+  }
+
+  click(person: string, post: Shown, label: string): Promise<string> {
+    const channel = post.kind === "private" ? post.conversation : this.#locate(post)[0].id;
+    return this.interactions.click(person, channel, post.id, label);
+  }
+
+  beginOutage(): void {
+    this.gateway.isDown = true;
+    this.gateway.drop({ canResume: false });
+  }
+
+  endOutage(): void {
+    this.gateway.isDown = false;
+  }
+
+  settled(): Promise<void> {
+    return this.gateway.settled();
+  }
+
+  async close(): Promise<void> {
+    this.beginOutage();
+    this.#server.close();
+    this.#server.closeAllConnections();
+    await once(this.#server, "close");
+  }
+
+  #setMember(channel: Channel, person: string, isIn: boolean): void {
+    if (channel.thread_metadata) this.#parts.actions.setInThread(channel, person, isIn);
+    else this.#adminOf(channel).setAccess(channel.id, { [person]: isIn ? { allow: ["view"] } : {} });
+  }
+
+  #channel(id: string): Channel {
+    return need(this.#parts.world.channels, id);
+  }
+
+  #adminOf(channel: Channel): GuildAdmin {
+    return need(this.#guilds, channel.guild_id ?? "");
+  }
+
+  #locate({ id, conversation, thread }: Said): [Channel, Message] {
+    const { messages } = this.#parts.world;
+    const channel = messages.get(thread)?.has(id) ? thread : conversation;
+    return [this.#channel(channel), need(need(messages, channel), id)];
+  }
+
+  #withMentions(text: string): string {
+    return text.replaceAll(/@hilo\b/g, `<@${this.hilo}>`);
+  }
+
+  #serveFile(request: IncomingMessage, response: ServerResponse): void {
+    const [, id = "", signature] = /^\/files\/(\d+)\?ex=(\d+)$/.exec(request.url ?? "") ?? [];
+    const isFresh = Number(signature) === this.#parts.actions.signature;
+    const bytes = isFresh ? this.#parts.world.files.get(id) : undefined;
+    response.writeHead(bytes === undefined ? 404 : 200).end(bytes);
+  }
+}
