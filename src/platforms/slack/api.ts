@@ -3,6 +3,7 @@ import { z } from "zod";
 import { ChatError } from "../../chat/errors.ts";
 import { backoffMs, type Clock, SECOND_MS, sleep } from "../../support/clock.ts";
 import { isDeadToken, toChatError, unanswered } from "./errors.ts";
+import { leanFetch } from "./transport.ts";
 
 const CALL_TIMEOUT_MS = 15 * SECOND_MS;
 const MAX_DOUBTFUL_READS = 3;
@@ -27,6 +28,7 @@ export function clientOptions(apiUrl: string | undefined): WebClientOptions {
   return {
     slackApiUrl: apiUrl,
     logger: SILENT,
+    fetch: leanFetch,
     retryConfig: { retries: 0 },
     rejectRateLimitedCalls: true,
     timeout: CALL_TIMEOUT_MS,

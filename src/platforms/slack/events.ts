@@ -30,7 +30,7 @@ const RawEvent = z.object({
 type RawEvent = z.infer<typeof RawEvent>;
 
 /** What an event of Slack's means to Hilo: nothing, some events of the port, or that its token is dead. */
-export function readEvent(raw: unknown, identity: Self & Team): ChatEvent[] | "revoked" {
+export function readEvent(raw: unknown, identity: Self & Team, isRetry: boolean): ChatEvent[] | "revoked" {
   const event = RawEvent.safeParse(raw).data;
   switch (event?.type) {
     case undefined:
@@ -40,7 +40,8 @@ export function readEvent(raw: unknown, identity: Self & Team): ChatEvent[] | "r
       return event.channel === undefined ? [] : messageEvents(raw, event, event.channel, identity);
     case "team_join":
     case "user_change": {
-      const person = toPerson(event.user, identity);
+      // A retry can be minutes old, and could make a member again of someone who has since become a guest.
+      const person = isRetry ? undefined : toPerson(event.user, identity);
       return [person === undefined ? { kind: "workspace_changed" } : { kind: "person_changed", person }];
     }
     case "channel_id_changed": {

@@ -34,16 +34,16 @@ export function createSlack(options: SlackOptions): Platform {
 
 /** Bolt acknowledges an event before any listener runs. This app does so only once the event is stored. */
 class StoringApp extends App {
-  readonly #store: (event: unknown) => Promise<void>;
+  readonly #store: (event: unknown, isRetry: boolean) => Promise<void>;
 
-  constructor(options: AppOptions, store: (event: unknown) => Promise<void>) {
+  constructor(options: AppOptions, store: (event: unknown, isRetry: boolean) => Promise<void>) {
     super(options);
     this.#store = store;
   }
 
   override async processEvent(envelope: ReceiverEvent): Promise<void> {
     if (envelope.body.event === undefined) return super.processEvent(envelope);
-    await this.#store(envelope.body.event);
+    await this.#store(envelope.body.event, Boolean(envelope.retryNum));
     await envelope.ack();
   }
 }
@@ -121,8 +121,8 @@ class SlackPlatform implements Platform {
         logger: SILENT,
         convoStore: false,
       },
-      async (raw) => {
-        const events = readEvent(raw, identity);
+      async (raw, isRetry) => {
+        const events = readEvent(raw, identity, isRetry);
         if (events === "revoked") this.#fail(botTokenRefused());
         else await Promise.all(events.map(receive));
       },

@@ -7,9 +7,14 @@ interface Envelope {
   readonly payload: Json;
   readonly onAck: ((payload: Json | undefined) => void) | undefined;
   attempts: number;
+  sentAtMs: number;
 }
 
-/** Socket Mode. An event that is not acknowledged comes again on the next socket. */
+/** Slack tries three more times, over five minutes. Here each wait is as long as its first. */
+const ACK_TIMEOUT_MS = 3000;
+const MAX_ATTEMPTS = 4;
+
+/** Socket Mode. An event that is not acknowledged comes again, after a while and on the next socket. */
 export class Sockets {
   /** While it holds, sockets are refused and events are lost. */
   isDown = false;
@@ -23,6 +28,8 @@ export class Sockets {
   constructor(http: Server) {
     this.#server = new WebSocketServer({ server: http, verifyClient: () => !this.isDown });
     this.#server.on("connection", (socket) => this.#accept(socket));
+    const timer = setInterval(() => this.#retryOverdue(), 250).unref();
+    http.on("close", () => clearInterval(timer));
   }
 
   get unacked() {
@@ -33,7 +40,7 @@ export class Sockets {
   send(type: string, payload: Json, onAck?: Envelope["onAck"]) {
     if (this.isDown || this.connections === 0) return;
     const id = `envelope-${++this.#lastEnvelope}`;
-    const envelope = { type, payload, onAck, attempts: 0 };
+    const envelope = { type, payload, onAck, attempts: 0, sentAtMs: 0 };
     this.#unacked.set(id, envelope);
     this.#transmit(id, envelope);
   }
@@ -87,10 +94,19 @@ export class Sockets {
     this.#wakeIfSettled();
   }
 
+  #retryOverdue() {
+    for (const [id, envelope] of this.#unacked) {
+      const isOverdue = performance.now() - envelope.sentAtMs > ACK_TIMEOUT_MS;
+      const isRetried = envelope.type === "events_api" && envelope.attempts < MAX_ATTEMPTS;
+      if (isOverdue && isRetried) this.#transmit(id, envelope);
+    }
+  }
+
   #transmit(id: string, envelope: Envelope) {
     if (!this.#live) return;
     const { type, payload, attempts } = envelope;
     envelope.attempts++;
+    envelope.sentAtMs = performance.now();
     this.#live.send(
       JSON.stringify({
         envelope_id: id,

@@ -103,6 +103,24 @@ test("a conversion, an invitation, a new id and a change of role each have their
   ]);
 });
 
+test("a late retry of a change to a person is not believed, and has everyone read again", async () => {
+  const { slack, ana, hilo } = await connected();
+  const failures = [new Error("disk full")];
+  hilo.store = async () => {
+    if (failures.length > 0) throw failures.pop();
+  };
+  slack.changeUser(ana, { real_name: "Ana" });
+  slack.changeUser(ana, { is_restricted: true });
+  await expect.poll(() => slack.sockets.unacked).toBe(1);
+  slack.sockets.retry();
+  await slack.settled();
+
+  expect(hilo.events.slice(1)).toMatchObject([
+    { person: { standing: "guest" } },
+    { kind: "workspace_changed" },
+  ]);
+});
+
 test("an event that makes no sense is acknowledged and ignored", async () => {
   const { slack, hilo } = await connected();
   slack.emit({ type: "message", channel: "C1", ts: 5 }, "message.channels");
