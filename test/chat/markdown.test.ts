@@ -95,7 +95,9 @@ describe("whatever the text", () => {
   const texts = fc.array(fragments, { maxLength: 120, size: "max" }).map((pieces) => pieces.join(""));
   const check = (predicate: (text: string) => void) =>
     fc.assert(
-      fc.property(texts, (text) => void predicate(text)),
+      fc.property(texts, (text) => {
+        predicate(text);
+      }),
       { seed: SEED, numRuns: 400 },
     );
 
