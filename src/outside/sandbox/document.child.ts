@@ -1,0 +1,4 @@
+import { parse } from "../documents/parse.ts";
+import { serve } from "./serve.ts";
+
+serve(parse);

@@ -1,0 +1,17 @@
+import { z } from "zod";
+
+export interface SandboxOptions {
+  readonly timeout_seconds: number;
+  readonly memory_mb: number;
+  readonly disk_mb: number;
+  readonly concurrency: number;
+}
+
+export const sandboxOptions: z.ZodType<SandboxOptions> = z
+  .strictObject({
+    timeout_seconds: z.int().min(1).max(3600).default(60).describe("How long one command may run"),
+    memory_mb: z.int().min(256).default(1024).describe("How much memory one command may use"),
+    disk_mb: z.int().min(1).max(500).default(100).describe("How much a Task's folder may hold"),
+    concurrency: z.int().min(1).default(4).describe("How many commands run at once, in all workspaces"),
+  })
+  .prefault({});
