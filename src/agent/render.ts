@@ -1,3 +1,4 @@
+import { UNTHREADED } from "../chat/types.ts";
 import { audienceName, personName, plainName, withNames } from "../directory/names.ts";
 import { mayRead } from "../ifc/flow.ts";
 import type { Entry } from "../store/entry.ts";
@@ -30,7 +31,7 @@ export function renderEntry(workspace: Workspace, entry: Entry, maxChars: number
   const mayName = (id: string): boolean => mayRead({ destination: entry.label }, [id], directory);
   const header = [
     `[${entry.ref}] ${authorOf(workspace, entry)}`,
-    audienceName(directory, entry.conversation),
+    audienceName(directory, entry.conversation) + threadTag(entry),
     formatTime(entry.atMs) + (entry.editedAtMs === undefined ? "" : ", edited"),
   ];
   const lines = [header.join(" · ")];
@@ -41,6 +42,11 @@ export function renderEntry(workspace: Workspace, entry: Entry, maxChars: number
     lines.push(`(file ${attachmentRef(entry, index)}: ${JSON.stringify(plainName(file.name))})`);
   }
   return lines.join("\n");
+}
+
+/** Enough to tell apart the threads that run side by side. */
+function threadTag({ thread }: Entry): string {
+  return thread === UNTHREADED ? "" : ` thread ${thread.slice(-4)}`;
 }
 
 export function authorOf({ directory }: Pick<Workspace, "directory">, entry: Entry): string {

@@ -62,6 +62,8 @@ export interface ChatMessage extends Place {
   readonly text: string;
   /** A mention of Hilo itself or a reply to its message. A group mention is neither. */
   readonly mentionsHilo: boolean;
+  /** Written in a person's one-to-one DM with Hilo, where every message addresses it. */
+  readonly isDm: boolean;
   /** Set for a reply outside any thread. It then joins the thread of the message that it answers. */
   readonly repliesTo?: MessageId | undefined;
   readonly attachments: readonly Attachment[];

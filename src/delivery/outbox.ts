@@ -1,6 +1,6 @@
 import type { Origin } from "../agent/feature.ts";
 import type { Workspace } from "../agent/workspace.ts";
-import type { MessageId, Place } from "../chat/types.ts";
+import { type MessageId, type Place, UNTHREADED } from "../chat/types.ts";
 import { addExchange } from "../directory/streams.ts";
 import { type Admitted, admit, labelAtDestination } from "../ifc/gate.ts";
 import { type Label, OPEN, union } from "../ifc/label.ts";
@@ -66,7 +66,7 @@ export class Outbox {
 
   /** Until it is posted, an entry keeps the run's label too: the gate may yet refuse it. */
   #appendEntry(post: Post, label: Label): Entry {
-    const { log, threads, chat, clock } = this.#workspace;
+    const { log, chat, clock } = this.#workspace;
     const names = (post.files ?? []).map((file) => `\n(attached: ${file.name})`);
     const entry = log.append({
       ...post.place,
@@ -76,10 +76,7 @@ export class Outbox {
       label: union(label, [post.place.conversation]),
       atMs: clock.now(),
     });
-    if (post.role === "reply") {
-      addExchange(this.#workspace, entry);
-      threads.touch(post.place, clock.now());
-    }
+    if (post.role === "reply") addExchange(this.#workspace, entry);
     return entry;
   }
 
@@ -153,12 +150,22 @@ export class Outbox {
   }
 
   #finish(row: OutboxRow, post: Post, message: MessageId | undefined, label: Label | undefined): void {
-    const { log } = this.#workspace;
+    const { log, directory, threads, clock } = this.#workspace;
     this.#rows.remove(row);
     if (message === undefined) return;
     if (post.card) this.#rows.saveCard(post.card, message);
     const entry = row.entry === undefined ? undefined : log.byId(row.entry);
-    if (entry) log.markPosted(entry, message, label ?? entry.label);
+    if (!entry) return;
+    // A post at the top of a channel starts a thread of its own.
+    const startsThread =
+      entry.thread === UNTHREADED &&
+      directory.conversations.lastKnown.get(entry.conversation)?.kind === "channel";
+    const posted = log.markPosted(entry, {
+      message,
+      thread: startsThread ? message : entry.thread,
+      label: label ?? entry.label,
+    });
+    if (post.role === "reply") threads.touch(posted, clock.now());
   }
 
   #drop(row: OutboxRow): void {

@@ -87,13 +87,14 @@ export class Log {
   }
 
   /** Gives one of Hilo's replies the message that it became, and the label that it has there. */
-  markPosted(entry: Entry, message: MessageId, label: Label): Entry {
+  markPosted(entry: Entry, posted: { message: MessageId; thread: string; label: Label }): Entry {
+    const { message } = posted;
     // Reading a thread's history may have come across the message first.
     const twin = this.byMessage(entry.conversation, message);
     if (twin) this.remove(twin);
     const sql = "UPDATE entries SET message = NULL WHERE conversation = ? AND message = ? AND workspace = ?";
     this.#store.statement(sql).run(entry.conversation, message, this.#workspace);
-    return this.#update(entry, { ...entry, message, label });
+    return this.#update(entry, { ...entry, ...posted });
   }
 
   /** Makes an entry part of the Router's exchanges, once. A stream only grows at its end. */
@@ -101,6 +102,12 @@ export class Log {
     if (entry.stream !== undefined) return;
     const sql = "UPDATE entries SET stream = ?, position = ? WHERE id = ? AND stream IS NULL";
     this.#store.statement(sql).run(stream, this.lastPosition(stream) + 1, entry.id);
+  }
+
+  /** True the first time only, so that a message wakes Hilo once however often it arrives or is edited. */
+  claimAsRequest(entry: Entry): boolean {
+    const sql = "UPDATE entries SET was_request = 1 WHERE id = ? AND was_request = 0";
+    return this.#store.statement(sql).run(entry.id).changes === 1;
   }
 
   /** Leaves a tombstone, so that a late copy of the message does not bring it back. */
@@ -139,9 +146,11 @@ export class Log {
 
   #update(before: Entry, after: Entry): Entry {
     const sql =
-      "UPDATE entries SET text = ?, edited_ms = ?, attachments = ?, message = ?, label = ? WHERE id = ?";
+      "UPDATE entries SET text = ?, edited_ms = ?, attachments = ?, message = ?, thread = ?, label = ? WHERE id = ?";
     const content = [after.text, after.editedAtMs ?? null, attachmentsOf(after)];
-    this.#store.statement(sql).run(content, after.message ?? null, encodeLabel(after.label), after.id);
+    this.#store
+      .statement(sql)
+      .run(content, after.message ?? null, after.thread, encodeLabel(after.label), after.id);
     this.#announce({ before, after });
     return after;
   }

@@ -10,6 +10,8 @@ export interface Input {
   readonly entry: Entry;
   readonly kind: InputKind;
   readonly requester: PersonId;
+  /** Since when it has waited. */
+  readonly atMs: number;
 }
 
 /**
@@ -43,11 +45,11 @@ export class Mailbox {
   }
 
   /** The turn takes place in the entry's own thread. */
-  append({ entry, kind, requester }: Input): void {
+  append({ entry, kind, requester }: Omit<Input, "atMs">, atMs: number = this.#clock.now()): void {
     const sql = `INSERT OR IGNORE INTO mailbox (entry, workspace, conversation, thread, kind, requester, at_ms)
                  VALUES (?, ?, ?, ?, ?, ?, ?)`;
     const { conversation, thread } = entry;
-    const row = [entry.id, this.#workspace, conversation, thread, kind, requester, this.#clock.now()];
+    const row = [entry.id, this.#workspace, conversation, thread, kind, requester, atMs];
     this.#store.statement(sql).run(row);
     this.wake(entry);
   }
@@ -62,10 +64,10 @@ export class Mailbox {
 
   /** Oldest first. */
   inputs({ conversation, thread }: Place, limit: number): Input[] {
-    const sql = `SELECT entry, kind, requester FROM mailbox
+    const sql = `SELECT entry, kind, requester, at_ms AS atMs FROM mailbox
                  WHERE workspace = ? AND conversation = ? AND thread = ? ORDER BY entry LIMIT ?`;
     const rows = this.#store
-      .statement<{ entry: number; kind: InputKind; requester: string }>(sql)
+      .statement<{ entry: number; kind: InputKind; requester: string; atMs: number }>(sql)
       .all(this.#workspace, conversation, thread, limit);
     return rows.flatMap((row) => {
       const entry = this.#log.byId(row.entry);

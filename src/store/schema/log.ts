@@ -27,6 +27,8 @@ export interface LogTables {
     attachments: string | null;
     stream: string | null;
     position: number | null;
+    /** It has been put in the mailbox as a request. */
+    was_request: Generated<0 | 1>;
   };
   /** The threads that Hilo takes part in. */
   threads: { workspace: string; conversation: string; thread: string; active_ms: number };
@@ -77,7 +79,7 @@ CREATE TABLE entries (
   conversation TEXT NOT NULL, thread TEXT NOT NULL, message TEXT,
   author TEXT NOT NULL, author_name TEXT, at_ms INTEGER NOT NULL, edited_ms INTEGER,
   text TEXT NOT NULL, label TEXT NOT NULL, attachments TEXT,
-  stream TEXT, position INTEGER
+  stream TEXT, position INTEGER, was_request INTEGER NOT NULL DEFAULT 0
 );
 CREATE UNIQUE INDEX entries_by_message ON entries (conversation, message, workspace) WHERE message IS NOT NULL;
 CREATE INDEX entries_by_thread ON entries (conversation, thread, at_ms);

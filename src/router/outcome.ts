@@ -1,0 +1,60 @@
+import type { Outcome } from "../agent/loop.ts";
+import type { Run } from "../agent/run.ts";
+import { toolsFor } from "../agent/workspace.ts";
+import type { Input } from "../store/mailbox.ts";
+import { FAILURE_NOTICES, NOTICES } from "./notices.ts";
+
+function hasStoppedAfterAnswering(run: Run, outcome: Outcome): boolean {
+  return outcome.kind === "failed" && outcome.failure === "no_call" && run.state.answered !== undefined;
+}
+
+/** A person is never left with nothing in their thread, unless the model chose silence. */
+export function noticeFor(run: Run, outcome: Outcome, inputs: readonly Input[]): string | undefined {
+  if (outcome.kind === "failed" && !hasStoppedAfterAnswering(run, outcome)) {
+    const tasks = inputs.filter(({ kind }) => kind === "result").map(({ entry }) => entry.author);
+    const pointers = tasks.map((task) => `${task} has ended: \`/hilo task ${task}\` shows how.`);
+    return [FAILURE_NOTICES[outcome.failure], ...pointers].join(" ");
+  }
+  const wasAsked = inputs.some(({ kind }) => kind === "request");
+  return wasAsked && outcome.kind !== "waiting" && run.state.answered === "elsewhere"
+    ? NOTICES.sentElsewhere
+    : undefined;
+}
+
+function describeOutcome(run: Run, outcome: Outcome): string {
+  if (outcome.kind === "silent") return "it chose to stay silent";
+  if (outcome.kind === "withdrawn") return "it withdrew, to start again without its wider reading";
+  if (outcome.kind === "waiting") return "it asked for a release";
+  if (outcome.kind !== "failed" || hasStoppedAfterAnswering(run, outcome)) return "it answered";
+  return `it failed (${outcome.failure.replace("_", " ")}), and a notice went out`;
+}
+
+/** Inside a commit. This is what `/hilo why` shows. */
+export function auditTurn(run: Run, outcome: Outcome, inputs: readonly Input[]): void {
+  const refs = inputs.map(({ entry }) => entry.ref).join(", ");
+  const what = [
+    `shown ${countShownEntries(run)} entries`,
+    `called ${listCalls(run)}`,
+    describeOutcome(run, outcome),
+  ];
+  run.workspace.audit.record({
+    event: "turn",
+    detail: `Turn for ${refs}: ${what.join("; ")}.`,
+    label: run.label,
+    run: run.id,
+    person: run.requesters[0],
+    place: run.place,
+  });
+}
+
+function countShownEntries({ opening }: Run): number {
+  const parts = opening.flatMap((message) => (message.role === "user" ? message.content : []));
+  return parts.flatMap((part) => (part.kind === "text" ? (part.text.match(/^\[e/gm) ?? []) : [])).length;
+}
+
+/** A name that the model made up is its text, which the audit trail does not hold. */
+function listCalls({ steps, workspace }: Run): string {
+  const known = toolsFor(workspace, "turn").map((tool) => tool.name);
+  const calls = steps.flatMap((step) => (step.role === "assistant" ? step.calls : []));
+  return calls.map(({ name }) => (known.includes(name) ? name : "an unknown tool")).join(", ") || "nothing";
+}

@@ -1,0 +1,171 @@
+import { type Outcome, runLoop } from "../agent/loop.ts";
+import { Run } from "../agent/run.ts";
+import type { StoredRun } from "../agent/runs.ts";
+import { toolsFor, type Workspace } from "../agent/workspace.ts";
+import type { Place } from "../chat/types.ts";
+import type { Delivery } from "../delivery/feature.ts";
+import { addExchange } from "../directory/streams.ts";
+import { OPEN } from "../ifc/label.ts";
+import type { Summaries } from "../knowledge/summaries/summaries.ts";
+import type { Input } from "../store/mailbox.ts";
+import { randomToken } from "../support/random.ts";
+import { REMINDER, ROUTER_INSTRUCTIONS, WITHDRAWN_NOTE } from "./instructions.ts";
+import { ThreadNews } from "./news.ts";
+import { auditTurn, noticeFor } from "./outcome.ts";
+import { mayReachTurn } from "./screen.ts";
+import { renderInputs } from "./situation.ts";
+import { readThreadOnce } from "./thread-history.ts";
+import { buildView } from "./view.ts";
+
+const MAX_STEPS = 16;
+const MAX_INPUTS = 50;
+/** After a send, a closing "Done." is nothing to chase. Longer text may be an answer that nobody saw. */
+const AFTERWORD_CHARS = 200;
+const SMALL_VIEW_SCALE = 0.1;
+
+export interface RouterParts {
+  readonly workspace: Workspace;
+  readonly delivery: Delivery;
+  readonly summaries: Summaries;
+}
+
+/** The inputs of a thread that can be taken now. A result waits while the thread awaits a release. */
+export function dueInputs({ workspace, delivery }: RouterParts, place: Place): Input[] {
+  const inputs = workspace.mailbox.inputs(place, MAX_INPUTS);
+  const mustWait = inputs.some((input) => input.kind === "result") && delivery.releases.isAwaitedIn(place);
+  return mustWait ? inputs.filter((input) => input.kind !== "result") : inputs;
+}
+
+/** One run of the Router for one thread. Its inputs leave the mailbox in the transaction that ends it. */
+export class Turn {
+  readonly news: ThreadNews;
+  readonly #parts: RouterParts;
+  readonly #place: Place;
+  readonly #signal: AbortSignal;
+  #inputs: Input[] = [];
+
+  constructor(parts: RouterParts, place: Place, signal: AbortSignal) {
+    this.#parts = parts;
+    this.#place = place;
+    this.#signal = signal;
+    this.news = new ThreadNews(parts.workspace);
+  }
+
+  /** After `withdraw` the inputs stay in the mailbox, and the lane's next turn starts again from them. */
+  async take(screened: readonly Input[]): Promise<void> {
+    const { workspace, delivery } = this.#parts;
+    const notes: string[] = [];
+    if (!(await readThreadOnce(workspace, this.#place, screened)))
+      notes.push("Some of this thread could not be read.");
+    if (delivery.releases.isAwaitedIn(this.#place))
+      notes.push("A release that you asked for here awaits its answer.");
+
+    // From here on, whatever the view does not hold is news.
+    this.news.clear();
+    this.#inputs = this.#freshInputs();
+    if (this.#inputs.length === 0) return;
+    const run = this.#openRun();
+    if (run.state.isConfined) notes.push(WITHDRAWN_NOTE);
+
+    let outcome = await this.#think(run, notes, 1);
+    if (outcome.kind === "failed" && outcome.failure === "too_long") {
+      outcome = await this.#think(run, notes, SMALL_VIEW_SCALE);
+    }
+    if (outcome.kind !== "failed") return;
+    await workspace.store.commit(() => {
+      this.#signal.throwIfAborted();
+      this.#close(run, outcome);
+    });
+  }
+
+  #openRun(): Run {
+    const { workspace } = this.#parts;
+    const stored: StoredRun = workspace.runs.interrupted("turn", this.#place) ?? {
+      id: `r${randomToken(workspace.random, 11)}`,
+      state: {
+        label: OPEN,
+        requesters: [],
+        isSecondTry: this.#inputs.every(({ kind }) => kind === "undelivered"),
+      },
+      steps: [],
+    };
+    const run: Run = new Run(workspace, {
+      ...stored,
+      kind: "turn",
+      place: this.#place,
+      signal: this.#signal,
+      onEnd: (ending) => (ending.kind === "withdrawn" ? this.#startAgain(run) : this.#close(run, ending)),
+    });
+    run.see([this.#place.conversation]);
+    addRequesters(run, this.#inputs);
+    run.watches.push(() => this.#takeNews(run));
+    return run;
+  }
+
+  async #think(run: Run, notes: readonly string[], scale: number): Promise<Outcome> {
+    const { workspace, summaries } = this.#parts;
+    run.opening = [await buildView(run, { summaries, inputs: this.#inputs, notes, scale })];
+    return runLoop(run, {
+      instructions: ROUTER_INSTRUCTIONS,
+      tools: toolsFor(workspace, "turn"),
+      maxSteps: MAX_STEPS,
+      beforeStep: async () => {
+        const news = this.#takeNews(run, { withAutomated: true });
+        if (news) run.tell(news);
+      },
+      remind: (text) => (run.state.answered && text.length <= AFTERWORD_CHARS ? undefined : REMINDER),
+    });
+  }
+
+  /** The due inputs that this turn does not have yet. One that needs screening waits for the next turn. */
+  #freshInputs(): Input[] {
+    const isTaken = ({ entry }: Input): boolean => this.#inputs.some((input) => input.entry.id === entry.id);
+    return dueInputs(this.#parts, this.#place).filter(
+      (input) => !isTaken(input) && mayReachTurn(this.#parts.workspace, input),
+    );
+  }
+
+  /** Only people hold a send. Automated inputs join between model calls. */
+  #takeNews(run: Run, { withAutomated = false } = {}): string | undefined {
+    const joining = this.#freshInputs().filter(({ kind }) => withAutomated || kind === "request");
+    const lines = this.news.take(
+      run,
+      joining.map((input) => input.entry),
+    );
+    if (joining.length > 0) {
+      this.#inputs.push(...joining);
+      addRequesters(run, joining);
+      run.state.answered = undefined;
+      lines.push(renderInputs(run, "# Answer now, as well", joining));
+    }
+    return lines.length === 0 ? undefined : lines.join("\n\n");
+  }
+
+  /** The label and the steps go together: nothing that the withdrawn run saw reaches the next one. */
+  #startAgain(run: Run): void {
+    const { runs } = this.#parts.workspace;
+    runs.forget(run.id);
+    const state = { label: OPEN, requesters: [], isConfined: true, isSecondTry: run.state.isSecondTry };
+    runs.save({ id: run.id, kind: run.kind, place: run.place, state }, []);
+    auditTurn(run, { kind: "withdrawn" }, this.#inputs);
+  }
+
+  #close(run: Run, outcome: Outcome): void {
+    const { workspace, delivery } = this.#parts;
+    // A release that a person's request led to has not reported a result.
+    const keepsResults = outcome.kind === "waiting" && this.#inputs.some(({ kind }) => kind === "request");
+    for (const { entry, kind } of this.#inputs) {
+      addExchange(workspace, entry);
+      if (!(keepsResults && kind === "result")) workspace.mailbox.remove(entry);
+    }
+    workspace.runs.forget(run.id);
+
+    const notice = noticeFor(run, outcome, this.#inputs);
+    if (notice) delivery.outbox.notice(this.#place, notice);
+    auditTurn(run, outcome, this.#inputs);
+  }
+}
+
+function addRequesters(run: Run, inputs: readonly Input[]): void {
+  run.state.requesters = [...new Set([...run.requesters, ...inputs.map((input) => input.requester)])];
+}
