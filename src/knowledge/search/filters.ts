@@ -1,0 +1,58 @@
+import { z } from "zod";
+import type { ConversationId } from "../../chat/types.ts";
+import type { Directory } from "../../directory/directory.ts";
+import type { PersonId } from "../../ifc/readers.ts";
+import { RequestError } from "../../support/errors.ts";
+import { dayAt, MEMORY_DAY } from "./keys.ts";
+import type { Bounds } from "./terms.ts";
+
+/** As a person or a model writes them. A name that matches nothing finds nothing, as a hidden one does. */
+export interface Filters {
+  /** The author: a handle, a name, a mention or an id. */
+  readonly person?: string | undefined;
+  /** A name, a mention or an id. */
+  readonly channel?: string | undefined;
+  /** The first and the last day, as `YYYY-MM-DD` in UTC. */
+  readonly since?: string | undefined;
+  readonly until?: string | undefined;
+}
+
+interface Limits extends Omit<Bounds, "reach"> {
+  readonly conversations: readonly ConversationId[] | undefined;
+}
+
+export const NO_LIMITS: Omit<Bounds, "reach"> = { authors: undefined, firstDay: 0, lastDay: MEMORY_DAY };
+
+const MAX_NAMESAKES = 50;
+const IsoDate = z.iso.date();
+
+export async function limitsOf(filters: Filters, directory: Directory): Promise<Limits> {
+  const { person, channel, since, until } = filters;
+  // Memory belongs to no day, so either date leaves it out.
+  const lastOpenDay = since ? MEMORY_DAY - 1 : MEMORY_DAY;
+  return {
+    firstDay: since ? dayOn(since) : 0,
+    lastDay: until ? dayOn(until) : lastOpenDay,
+    authors: person ? peopleCalled(bare(person), directory) : undefined,
+    conversations: channel ? await directory.conversations.named(bare(channel)) : undefined,
+  };
+}
+
+function dayOn(date: string): number {
+  if (IsoDate.safeParse(date).success) return dayAt(Date.parse(date));
+  throw new RequestError("Write a date as YYYY-MM-DD, such as 2026-03-31.");
+}
+
+/** `<@U1>`, `@ana` and `#general` without their marks. */
+function bare(name: string): string {
+  return name.trim().replaceAll(/^<?[@#]|>$/g, "");
+}
+
+function peopleCalled(name: string, { people }: Directory): PersonId[] {
+  const exact = people.named(name).map((person) => person.id);
+  if (exact.length > 0) return exact.slice(0, MAX_NAMESAKES);
+  const wanted = name.toLowerCase();
+  const isCalled = (id: PersonId): boolean =>
+    people.get(id)?.name.toLowerCase().split(" ").includes(wanted) === true;
+  return people.fullMembers.values().filter(isCalled).take(MAX_NAMESAKES).toArray();
+}

@@ -1,0 +1,79 @@
+import type { Key } from "./keys.ts";
+import type { Bounds, TermIndex } from "./terms.ts";
+
+/** What a search may spend. Nothing here grows with the workspace. */
+export interface Effort {
+  readonly keywords: number;
+  /** How many of a term's documents are read, latest first. */
+  readonly documentsPerTerm: number;
+  /** How often it asks for the documents that have several common terms at once. */
+  readonly intersections: number;
+  /** How many of the best matches are ranked with care. */
+  readonly seeds: number;
+  /** How many messages to each side of a seed are read. */
+  readonly neighbours: number;
+}
+
+/** One term of a query, and the documents within bounds that are known to have it. */
+export interface Match {
+  readonly term: string;
+  readonly keys: Set<Key>;
+  readonly weight: number;
+  /** It is in more documents than were read. */
+  readonly isCommon: boolean;
+}
+
+const P = (globalThis as any).P;
+/**
+ * Rarity is measured against a fixed number of documents, and by those within bounds alone. With the index's
+ * own statistics, what a reader may not see would sway the order of what they do.
+ */
+const NOTIONAL_DOCUMENTS = 2000;
+const COMMON_WEIGHT = 1;
+
+/** The rarest first. */
+export function findMatches(
+  index: TermIndex,
+  terms: Iterable<string>,
+  bounds: Bounds,
+  effort: Effort,
+): Match[] {
+  const lists = [...new Set(terms)]
+    .map((term) => ({ term, keys: index.latest([term], bounds, effort.documentsPerTerm) }))
+    .filter(({ keys }) => keys.length > 0)
+    // Of two lists that were cut, the one that reaches further back is the rarer.
+    .sort((a, b) => a.keys.length - b.keys.length || (a.keys.at(-1) ?? 0) - (b.keys.at(-1) ?? 0));
+  const matches = lists.map(({ term, keys }): Match => {
+    const isCommon = keys.length === effort.documentsPerTerm;
+    const weight = isCommon ? COMMON_WEIGHT : Math.log(1 + (P?.N ?? NOTIONAL_DOCUMENTS) / keys.length);
+    return { term, keys: new Set(keys), weight, isCommon };
+  });
+  if (matches.some((match) => match.isCommon)) addIntersections(index, matches, bounds, effort);
+  return matches;
+}
+
+/** Finds older documents that stand out only by having several common terms. */
+function addIntersections(index: TermIndex, matches: readonly Match[], bounds: Bounds, effort: Effort): void {
+  const crowded = matches.filter((match) => match.keys.size > effort.seeds);
+  for (let count = 2; count <= Math.min(crowded.length, effort.intersections + 1); count++) {
+    const together = crowded.slice(0, count);
+    const terms = together.map((match) => match.term);
+    const keys = index.latest(terms, bounds, effort.seeds);
+    for (const match of together) for (const key of keys) match.keys.add(key);
+    if (keys.length < effort.seeds) return;
+  }
+}
+
+/** The documents whose terms weigh most, and of equals the latest. `favour` scales a document's weight. */
+export function bestMatched(matches: readonly Match[], count: number, favour: (key: Key) => number): Key[] {
+  const weights = new Map<Key, number>();
+  for (const { keys, weight } of matches) {
+    for (const key of keys) weights.set(key, (weights.get(key) ?? 0) + weight * favour(key));
+  }
+  // Sorting bare numbers is many times quicker, and leaves few pairs to sort.
+  const least = Float64Array.from(weights.values()).sort().at(-count) ?? 0;
+  const best: { key: Key; weight: number }[] = [];
+  for (const [key, weight] of weights) if (weight > 0 && weight >= least) best.push({ key, weight });
+  best.sort((a, b) => b.weight - a.weight || b.key - a.key);
+  return best.slice(0, count).map(({ key }) => key);
+}

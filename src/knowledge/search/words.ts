@@ -1,0 +1,66 @@
+import { stemmer } from "stemmer";
+import { BASE_FORMS, STOP_WORDS } from "./vocabulary.ts";
+
+// The index forgets a document by being given its terms again. So a change to what `termsOf` returns, here or
+// in the vocabulary, needs a migration that builds the index anew.
+
+const MAX_TEXT_CHARS = 100_000;
+const MAX_WORD_CHARS = 64;
+
+/** Scripts that put no spaces between words, or that join particles to them. */
+const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}`;
+const SPACED = String.raw`[[\p{L}\p{N}\p{M}]--[${UNSPACED}]]`;
+const PIECE = new RegExp(`([${UNSPACED}]+)|${SPACED}+(?:[\\-_.]${SPACED}+){0,8}`, "gv");
+const JOINER = /[-_.]/;
+const HAN = /\p{sc=Han}/u;
+const ACCENTS = /[\u0300-\u036f\ufe00-\ufe0f]/g;
+
+/** What is left of Spanish endings once the English stemmer has taken a plural's "s". */
+const SPANISH_ENDING = /(?<=[a-z]{4})(?:[aei]mo|aron|ieron|ando|iendo|[ai]d[ao]|[ai]r|[ao])$/;
+
+/**
+ * The words of a text, in lower case and without accents. `PROJ-12` gives `proj`, `12` and `proj12`. Japanese
+ * and its like give each pair of characters, which needs no dictionary.
+ */
+export function wordsOf(text: string): string[] {
+  const plain = text.slice(0, MAX_TEXT_CHARS).replaceAll("@Hilo", " ").normalize("NFKD");
+  const folded = plain.toLowerCase().replaceAll(ACCENTS, "").normalize("NFC");
+  const words: string[] = [];
+  for (const [piece, unspaced] of folded.matchAll(PIECE)) {
+    if (unspaced) {
+      addPairs(words, unspaced);
+      continue;
+    }
+    const parts = piece.split(JOINER);
+    if (parts.length > 1) parts.push(parts.join(""));
+    for (const part of parts) words.push(part.slice(0, MAX_WORD_CHARS).toWellFormed());
+  }
+  return words;
+}
+
+function addPairs(words: string[], run: string): void {
+  const characters = Array.from(run);
+  for (const [index, character] of characters.entries()) {
+    // One Han character can be a whole word.
+    if (characters.length === 1 || HAN.test(character)) words.push(character);
+    const next = characters[index + 1];
+    if (next) words.push(character + next);
+  }
+}
+
+/** The distinct words that tell what a text is about. Stop words count only in a text that has no others. */
+export function keywordsOf(words: readonly string[]): string[] {
+  const distinct = [...new Set(words)];
+  const keywords = distinct.filter((word) => !STOP_WORDS.has(word));
+  return keywords.length > 0 ? keywords : distinct;
+}
+
+/** The form in which the index holds a word. */
+export function termOf(word: string): string {
+  const base = BASE_FORMS.get(word) ?? word.replace(/iones$/, "ion");
+  return stemmer(base).replace(SPANISH_ENDING, "");
+}
+
+export function termsOf(text: string): Set<string> {
+  return new Set(keywordsOf(wordsOf(text)).map(termOf));
+}

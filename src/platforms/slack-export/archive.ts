@@ -1,0 +1,80 @@
+import { createReadStream } from "node:fs";
+import { readdir, stat } from "node:fs/promises";
+import { join, relative } from "node:path";
+import StreamZip from "node-stream-zip";
+import { SetupError } from "../../support/errors.ts";
+
+/** A zip or a folder. Nothing is ever unpacked to disk. */
+export interface Archive {
+  /** The paths of its files, with `/` between the parts. */
+  readonly paths: readonly string[];
+  /** Fails with a `SetupError` that names the file. */
+  readJson(path: string): Promise<unknown>;
+  close(): Promise<void>;
+}
+
+const MAX_FILE_MB = 200;
+
+type Opener = () => Promise<AsyncIterable<Uint8Array | string>>;
+
+export async function openArchive(path: string): Promise<Archive> {
+  try {
+    return (await stat(path)).isDirectory() ? await openFolder(path) : await openZip(path);
+  } catch (error) {
+    const cause = error instanceof Error ? error.message : "unknown error";
+    throw new SetupError(`Cannot read ${path} (${cause}). Give a Slack export, as a zip or a folder.`);
+  }
+}
+
+/** Links are not followed, so nothing outside the folder is read. */
+async function openFolder(folder: string): Promise<Archive> {
+  const files = new Map<string, Opener>();
+  for (const entry of await readdir(folder, { recursive: true, withFileTypes: true })) {
+    const path = join(entry.parentPath, entry.name);
+    if (entry.isFile()) files.set(portable(relative(folder, path)), async () => createReadStream(path));
+  }
+  return archiveOf(files, async () => {});
+}
+
+async function openZip(file: string): Promise<Archive> {
+  // Its check of names guards unpacking, and refuses the backslashes that Windows writes.
+  const zip = new StreamZip.async({ file, skipEntryNameValidation: true });
+  const files = new Map<string, Opener>();
+  for (const entry of Object.values(await zip.entries())) {
+    if (entry.isFile) files.set(portable(entry.name), () => zip.stream(entry));
+  }
+  return archiveOf(files, () => zip.close());
+}
+
+function portable(path: string): string {
+  return path.replaceAll("\\", "/").normalize("NFC");
+}
+
+function archiveOf(files: ReadonlyMap<string, Opener>, close: () => Promise<void>): Archive {
+  return {
+    paths: [...files.keys()],
+    async readJson(path) {
+      try {
+        return JSON.parse(await readText(files.get(path)));
+      } catch (error) {
+        // The parser's own message quotes the file's text.
+        const cause = error instanceof SyntaxError ? "it is not valid JSON" : (error as Error).message;
+        throw new SetupError(`Cannot read ${path}: ${cause}. Download the export from Slack again.`);
+      }
+    },
+    close,
+  };
+}
+
+/** Counts the bytes as they come, because a zip can lie about a file's size. */
+async function readText(open: Opener | undefined): Promise<string> {
+  if (!open) throw new Error("it is missing");
+  const chunks: Uint8Array[] = [];
+  let sizeBytes = 0;
+  for await (const chunk of await open()) {
+    sizeBytes += chunk.length;
+    if (sizeBytes > MAX_FILE_MB * 2 ** 20) throw new Error(`it is larger than ${MAX_FILE_MB} MB`);
+    chunks.push(chunk as Uint8Array);
+  }
+  return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
+}

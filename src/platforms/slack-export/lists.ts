@@ -1,0 +1,84 @@
+import { z } from "zod";
+import type { Conversation, Person } from "../../chat/types.ts";
+import { WORKSPACE } from "../../ifc/label.ts";
+import { ALL_MEMBERS, NOBODY } from "../../ifc/readers.ts";
+import { SetupError } from "../../support/errors.ts";
+import { toPerson } from "../slack/person.ts";
+import type { Archive } from "./archive.ts";
+
+/** The files that list an export's conversations. Only the first lists public ones. */
+export const CONVERSATION_LISTS: ReadonlyMap<string, Conversation["kind"]> = new Map([
+  ["channels.json", "channel"],
+  ["groups.json", "channel"],
+  ["mpims.json", "group"],
+  ["dms.json", "dm"],
+]);
+
+/** It becomes an audience, so it must not be able to pass for another. */
+const Id = z
+  .string()
+  .regex(/^[\w-]{1,64}$/)
+  .refine((id) => id !== WORKSPACE);
+
+const RawConversation = z.object({
+  id: Id,
+  name: z.string().nullish(),
+  is_private: z.boolean().nullish(),
+  members: z.array(Id).nullish(),
+});
+
+const RawUser = z.looseObject({ id: z.string(), team_id: Id.nullish().catch(undefined) });
+
+export interface Listed {
+  readonly conversation: Conversation;
+  /** The name of the folder that has its messages. */
+  readonly folder: string;
+}
+
+/** The team is the one that most people belong to. The rest are outsiders from shared channels. */
+export async function readPeople(
+  archive: Archive,
+  root: string,
+): Promise<{ teamId?: string; people: Person[] }> {
+  const users = await readList(archive, `${root}users.json`, RawUser);
+  const teams = Map.groupBy(
+    users.flatMap((user) => user.team_id ?? []),
+    (teamId) => teamId,
+  );
+  const [teamId] = [...teams.values()].sort((a, b) => b.length - a.length)[0] ?? [];
+  return { teamId, people: users.flatMap((user) => toPerson(user, { teamId: teamId ?? "" }) ?? []) };
+}
+
+export async function readConversations(
+  archive: Archive,
+  root: string,
+  people: readonly Person[],
+): Promise<Listed[]> {
+  const bots = new Set(people.filter((person) => person.isBot).map((person) => person.id));
+  const listed: Listed[] = [];
+  for (const [file, kind] of CONVERSATION_LISTS) {
+    for (const raw of await readList(archive, root + file, RawConversation)) {
+      const name = kind === "dm" ? "" : (raw.name ?? "");
+      // An export tells who was in a conversation once. Only of a DM does that stay true.
+      let surely = NOBODY;
+      if (kind === "dm") surely = { allMembers: false, people: new Set(raw.members).difference(bots) };
+      if (file === "channels.json" && !raw.is_private) surely = ALL_MEMBERS;
+      listed.push({
+        conversation: { id: raw.id, name, kind, surely, possibly: "unlisted", writers: NOBODY },
+        folder: name.normalize("NFC") || raw.id,
+      });
+    }
+  }
+  return listed;
+}
+
+/** A list that the export lacks is empty. */
+async function readList<T>(archive: Archive, path: string, item: z.ZodType<T>): Promise<T[]> {
+  if (!archive.paths.includes(path)) return [];
+  const parsed = z.array(item).safeParse(await archive.readJson(path));
+  if (parsed.success) return parsed.data;
+  const [index, field] = parsed.error.issues[0]?.path ?? [];
+  const fault =
+    typeof index === "number" ? `item ${index + 1} has no valid ${String(field ?? "id")}` : "it is no list";
+  throw new SetupError(`Cannot read ${path}: ${fault}. Download the export from Slack again.`);
+}
