@@ -9,9 +9,11 @@ type DecimalMark = "." | ",";
 
 /** Digits and their marks, with perhaps a sign, a currency or a unit around them. */
 const AMOUNT =
-  /^(?<before>(?:[A-Z]{3} )?[-+−(\p{Sc}\s]*)(?<digits>[.,]?\d[\d.,'’\s]*?)(?<after>[-)%\p{Sc}\s]*| [A-Z]{3})$/u;
+  /^(?<before>(?:[A-Z]{3} )?[-+−(\p{Sc}\s]*)(?<digits>[.,]?\d[\d.,'’\s]*?)(?<after>[-)%\p{Sc}\s]*| \p{L}{1,4})$/u;
 const MAX_AMOUNT_CHARS = 40;
 const PLAIN_NUMBER = /^[-+]?\d*\.?\d+$/;
+/** Ordinary spaces are not among them: they also group phone numbers. */
+const MARK_OF_A_NUMBER = /[.,'’−\u00a0\u202f]/;
 const IP_ADDRESS = /^\d+(\.\d+){3}$/;
 const DAY_AND_MONTH = /^(\d{1,2})[/.-](\d{1,2})[/.-](\d{2}|\d{4})(\s|$)/;
 
@@ -33,44 +35,48 @@ interface Amount {
 
 /** Rewrites numbers in place to have a decimal point and no grouping. Returns notes, doubts first. */
 export function tidyColumns(columns: readonly Column[]): string[] {
-  const amountsByColumn = columns.map(findAmounts);
-  const marksInTable = provenMarks(amountsByColumn.flat());
+  const surveys = columns.map(survey);
+  const marksInTable = provenMarks(surveys.flatMap(({ amounts }) => amounts));
   const doubts: string[] = [];
   const changes: string[] = [];
 
-  for (const [index, column] of columns.entries()) {
-    const amounts = amountsByColumn[index] ?? [];
-    const marksInColumn = provenMarks(amounts);
-    const [mark, rival] = marksInColumn.length > 0 ? marksInColumn : marksInTable;
-    const marked = amounts.find(({ digits }) => /[.,]/.test(digits));
+  for (const { column, amounts, strays } of surveys) {
     const about = `Column ${cited(column.name)}`;
-
-    if (marked && (!mark || rival)) {
-      const example = cited(marked.written);
-      doubts.push(
-        `${about} is ambiguous and left as written: the marks in values such as ${example} may be decimals or thousands. Ask, or say what you assume.`,
-      );
+    const marksInColumn = provenMarks(amounts);
+    const marks = marksInColumn.length > 0 ? marksInColumn : marksInTable;
+    const marked = amounts.find(({ digits }) => /[.,]/.test(digits));
+    if (marked && marks.length !== 1) {
+      const doubt = `the marks in values such as ${cited(marked.written)} may be decimals or thousands`;
+      doubts.push(`${about} is ambiguous and left as written: ${doubt}. Ask, or say what you assume.`);
       continue;
     }
-    const changed = marked && mark && rewrite(column, amounts, mark);
-    if (changed) changes.push(`${about}: numbers are rewritten, ${changed}.`);
-    const doubt = doubtAboutUnits(column, amounts) ?? doubtAboutDates(column);
+
+    const isRewritable = amounts.some(({ written }) => MARK_OF_A_NUMBER.test(written));
+    const example = isRewritable && rewrite(column, amounts, marks[0] ?? ".");
+    if (example) changes.push(`${about}: numbers are rewritten, ${example}.`);
+    const doubt =
+      doubtAboutValues(column, amounts, strays) ?? doubtAboutGaps(column) ?? doubtAboutDates(column);
     if (doubt) doubts.push(`${about} ${doubt}`);
   }
   return [...doubts, ...changes];
 }
 
-/** None, unless numbers are at least half of what is under the header. */
-function findAmounts({ cells }: Column): Amount[] {
+/** Finds nothing unless at least half of what is under the header is numbers. Strays are the rest. */
+function survey(column: Column): { column: Column; amounts: Amount[]; strays: string[] } {
   const amounts: Amount[] = [];
-  let others = 0;
-  for (const [index, written] of cells.entries()) {
-    if (typeof written === "number" || written === "") continue;
-    const amount = toAmount(written, index);
+  const strays: string[] = [];
+  let storedNumbers = 0;
+  for (const [index, cell] of column.cells.entries()) {
+    if (typeof cell === "number") {
+      storedNumbers++;
+      continue;
+    }
+    const amount = toAmount(cell, index);
     if (amount) amounts.push(amount);
-    else if (index > 0) others++;
+    else if (index > 0 && cell !== "") strays.push(cell);
   }
-  return amounts.length >= others ? amounts : [];
+  const isNumeric = amounts.length + storedNumbers >= strays.length;
+  return isNumeric ? { column, amounts, strays } : { column, amounts: [], strays: [] };
 }
 
 function toAmount(written: string, index: number): Amount | undefined {
@@ -99,11 +105,23 @@ function rewrite(column: Column, amounts: readonly Amount[], mark: DecimalMark):
 }
 
 /** To awk and SQLite, "$12" is 0 and "1 200" is 1, and they give no error. */
-function doubtAboutUnits({ cells }: Column, amounts: readonly Amount[]): string | undefined {
-  const odd = amounts.map(({ index }) => String(cells[index])).find((cell) => !PLAIN_NUMBER.test(cell));
+function doubtAboutValues(
+  { cells }: Column,
+  amounts: readonly Amount[],
+  strays: readonly string[],
+): string | undefined {
+  const odd =
+    strays[0] ?? amounts.map(({ index }) => String(cells[index])).find((cell) => !PLAIN_NUMBER.test(cell));
   return (
-    odd && `has values such as ${cited(odd)}, which are not plain numbers. Convert them before you compute.`
+    odd && `has values such as ${cited(odd)}, which are not plain numbers. Deal with them before you compute.`
   );
+}
+
+function doubtAboutGaps({ cells }: Column): string | undefined {
+  const hasGaps = cells.includes("", 1) && cells.some((cell) => typeof cell === "number");
+  return hasGaps
+    ? "has empty cells. An error, or a formula that was never calculated, shows as one."
+    : undefined;
 }
 
 function doubtAboutDates({ cells }: Column): string | undefined {

@@ -24,7 +24,7 @@ const TOTAL = /^((grand |sub-?)?totals?|sum|summe|gesamt|totale|totaal|suma)\b/i
 
 /** Rewrites what is certain, and leaves what is not as it was written. The notes tell of both. */
 export function tidyTable(cells: readonly (readonly Cell[])[]): Table {
-  const allRows = cells.map(toRow).filter((row) => row.cells.length > 0);
+  const allRows = withoutMargin(cells.map(toRow).filter((row) => row.cells.length > 0));
   const titles = allRows.slice(0, countTitleRows(allRows));
   const rows = allRows.slice(titles.length);
   const [header, ...body] = rows;
@@ -59,6 +59,13 @@ export function tidyTable(cells: readonly (readonly Cell[])[]): Table {
 function toRow(written: readonly Cell[], index: number): Row {
   const cells = written.map((cell) => (typeof cell === "string" ? cell.trim() : cell));
   return { number: index + 1, cells: cells.slice(0, cells.findLastIndex((cell) => cell !== "") + 1) };
+}
+
+/** Drops the empty columns to the left of the table. */
+function withoutMargin(rows: readonly Row[]): Row[] {
+  const indents = rows.map((row) => row.cells.findIndex((cell) => cell !== ""));
+  const margin = indents.reduce((least, indent) => Math.min(least, indent), Infinity);
+  return rows.map((row) => ({ ...row, cells: row.cells.slice(margin) }));
 }
 
 /** A title fills at most half the width of a usual row. */
