@@ -7,8 +7,8 @@ import type { Records } from "../../store/records.ts";
 import { type Filters, limitsOf, NO_LIMITS } from "./filters.ts";
 import { type Indexer, labelAsHit, type SearchItem } from "./indexer.ts";
 import { dayOf, idOf, isMemory, type Key } from "./keys.ts";
-import { bestMatched, type Effort, findMatches } from "./matches.ts";
-import { readPassages } from "./passages.ts";
+import { addCommonTerms, bestMatched, type Effort, findMatches } from "./matches.ts";
+import { type Passage, readPassages } from "./passages.ts";
 import { type Question, readQuestion } from "./question.ts";
 import { favourOf, rank } from "./rank.ts";
 import { Reaches } from "./reach.ts";
@@ -20,6 +20,8 @@ export interface Query extends Filters {
   readonly text: string;
   readonly limit: number;
   readonly skipsMemory?: boolean | undefined;
+  /** The ids of entries that are not wanted. */
+  readonly skipped?: ReadonlySet<number> | undefined;
 }
 
 export interface Hit extends SearchItem {
@@ -27,21 +29,14 @@ export interface Hit extends SearchItem {
   readonly entry?: Entry | undefined;
 }
 
-export const THOROUGH: any = {
-  keywords: 16,
-  documentsPerTerm: 1000,
-  intersections: 3,
-  seeds: 80,
-  neighbours: 3,
-};
-const QUICK: Effort = { keywords: 10, documentsPerTerm: 40, intersections: 0, seeds: 5, neighbours: 0 };
+const THOROUGH: Effort = { keywords: 16, documentsPerTerm: 1000, digs: true, seeds: 50, neighbours: 3 };
+const QUICK: Effort = { keywords: 10, documentsPerTerm: 40, digs: false, seeds: 5, neighbours: 0 };
 
 interface Plan {
   readonly question: Question;
   readonly effort: Effort;
   readonly bounds: Bounds;
   readonly limit: number;
-  /** The ids of entries that are not wanted. */
   readonly skipped: ReadonlySet<number>;
 }
 
@@ -67,13 +62,13 @@ export class Finder {
       if (conversation === NO_CONVERSATION && query.skipsMemory) return false;
       return conversations?.includes(conversation) ?? true;
     };
-    const { limit } = query;
+    const { limit, skipped = new Set<number>() } = query;
     const effort = { ...THOROUGH, seeds: Math.max(THOROUGH.seeds, limit) };
     const question = readQuestion(query.text, effort.keywords, this.#records.clock.now());
     return this.#confirmed(reader, () => {
       const scopes = this.#reaches.of(reader).scopes.filter((scope) => isWanted(scope.conversation));
       const bounds = { ...limits, reach: this.#reaches.within(scopes) };
-      return this.#search({ question, effort, bounds, limit, skipped: new Set() });
+      return this.#search({ question, effort, bounds, limit, skipped });
     });
   }
 
@@ -103,13 +98,15 @@ export class Finder {
 
     const matches = findMatches(this.#indexer.terms, question.keywords.values(), bounds, effort);
     const seeds = bestMatched(matches, effort.seeds, (key) => (isSkipped(key) ? 0 : favourOf(key, question)));
+    // A neighbour has the label of its seed, but it may be another person's or another day's.
     const passages = readPassages(store, id, seeds, effort.neighbours).filter(
-      // A neighbour has the label of its seed, but it may be another person's or another day's.
-      ({ key, author }) =>
-        dayOf(key) >= bounds.firstDay &&
-        dayOf(key) <= bounds.lastDay &&
-        (bounds.authors?.includes(author) ?? true),
+      (passage) => isWithin(bounds, passage) && !isSkipped(passage.key),
     );
+    if (effort.digs)
+      addCommonTerms(
+        matches,
+        passages.filter(({ key }) => seeds.includes(key)),
+      );
     const ranked = rank(passages, matches, question, (author) => this.#namesOf(author));
     return ranked.slice(0, limit).flatMap((key) => this.#hit(key) ?? []);
   }
@@ -126,4 +123,8 @@ export class Finder {
     const { ref, text, author, atMs } = entry;
     return { ref, label: labelAsHit(entry), text, author, atMs, entry };
   }
+}
+
+function isWithin({ firstDay, lastDay, authors }: Bounds, { key, author }: Passage): boolean {
+  return dayOf(key) >= firstDay && dayOf(key) <= lastDay && (authors?.includes(author) ?? true);
 }

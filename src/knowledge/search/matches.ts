@@ -1,13 +1,15 @@
 import type { Key } from "./keys.ts";
+import type { Passage } from "./passages.ts";
 import type { Bounds, TermIndex } from "./terms.ts";
+import { termsOf } from "./words.ts";
 
 /** What a search may spend. Nothing here grows with the workspace. */
 export interface Effort {
   readonly keywords: number;
   /** How many of a term's documents are read, latest first. */
   readonly documentsPerTerm: number;
-  /** How often it asks for the documents that have several common terms at once. */
-  readonly intersections: number;
+  /** Whether it makes up for the documents that were not read, by intersections and by reading its seeds. */
+  readonly digs: boolean;
   /** How many of the best matches are ranked with care. */
   readonly seeds: number;
   /** How many messages to each side of a seed are read. */
@@ -23,13 +25,14 @@ export interface Match {
   readonly isCommon: boolean;
 }
 
-const P = (globalThis as any).P;
 /**
  * Rarity is measured against a fixed number of documents, and by those within bounds alone. With the index's
  * own statistics, what a reader may not see would sway the order of what they do.
  */
 const NOTIONAL_DOCUMENTS = 2000;
+const RARITY_POWER = 1.4;
 const COMMON_WEIGHT = 1;
+const MAX_INTERSECTED_TERMS = 4;
 
 /** The rarest first. */
 export function findMatches(
@@ -45,22 +48,33 @@ export function findMatches(
     .sort((a, b) => a.keys.length - b.keys.length || (a.keys.at(-1) ?? 0) - (b.keys.at(-1) ?? 0));
   const matches = lists.map(({ term, keys }): Match => {
     const isCommon = keys.length === effort.documentsPerTerm;
-    const weight = isCommon ? COMMON_WEIGHT : Math.log(1 + (P?.N ?? NOTIONAL_DOCUMENTS) / keys.length);
+    const weight = isCommon ? COMMON_WEIGHT : Math.log(1 + NOTIONAL_DOCUMENTS / keys.length) ** RARITY_POWER;
     return { term, keys: new Set(keys), weight, isCommon };
   });
-  if (matches.some((match) => match.isCommon)) addIntersections(index, matches, bounds, effort);
+  if (effort.digs && matches.some((match) => match.isCommon))
+    addIntersections(index, matches, bounds, effort);
   return matches;
 }
 
 /** Finds older documents that stand out only by having several common terms. */
 function addIntersections(index: TermIndex, matches: readonly Match[], bounds: Bounds, effort: Effort): void {
   const crowded = matches.filter((match) => match.keys.size > effort.seeds);
-  for (let count = 2; count <= Math.min(crowded.length, effort.intersections + 1); count++) {
+  for (let count = 2; count <= Math.min(crowded.length, MAX_INTERSECTED_TERMS); count++) {
     const together = crowded.slice(0, count);
     const terms = together.map((match) => match.term);
     const keys = index.latest(terms, bounds, effort.seeds);
     for (const match of together) for (const key of keys) match.keys.add(key);
     if (keys.length < effort.seeds) return;
+  }
+}
+
+/** A passage may be older than all that was read of a common term, and have that term all the same. */
+export function addCommonTerms(matches: readonly Match[], passages: readonly Passage[]): void {
+  const common = matches.filter((match) => match.isCommon);
+  if (common.length === 0) return;
+  for (const { key, text } of passages) {
+    const terms = termsOf(text);
+    for (const match of common) if (terms.has(match.term)) match.keys.add(key);
   }
 }
 

@@ -9,7 +9,7 @@ export interface Passage {
   readonly author: PersonId;
   /** Its beginning. */
   readonly text: string;
-  /** Where it stands. Neighbours and documents of one thread or one day's talk have the same. */
+  /** Empty for memory. */
   readonly conversation: string;
   /** Its neighbours by their distance: -1 is the message before it. */
   readonly around: Map<number, Passage>;

@@ -4,74 +4,98 @@ import type { Match } from "./matches.ts";
 import type { Passage } from "./passages.ts";
 import type { Question } from "./question.ts";
 import { TIME_WORDS } from "./vocabulary.ts";
-import { termsOf, wordsOf } from "./words.ts";
+import { wordsOf } from "./words.ts";
 
-export const W = {
-  b1: 0.35,
-  b2: 0.25,
-  b3: 0.1,
-  a1: 0.25,
-  a2: 0.15,
-  a3: 0.05,
-  ask: 0.7,
-  k: 1.0,
-  name: 0.1,
-  author: 1.7,
-  period: 2.5,
-  after: 7,
-  when: 1.4,
-  len: 0.1,
-  day: 0.15,
-  q: 0.9,
-  pow: 1,
-  first: 1,
-};
+// A message seldom repeats its subject, so a term counts for it in part when it stands nearby. The message's
+// own terms count 1.
+const BY_DISTANCE = new Map([
+  [-3, 0.1],
+  [-2, 0.25],
+  [-1, 0.35],
+  [1, 0.3],
+  [2, 0.15],
+  [3, 0.05],
+]);
+const IN_THE_QUESTION_BEFORE = 0.7;
+const IN_THE_SAME_DAYS_TALK = 0.15;
 
+// Factors on a score.
+const FROM_MEMORY = 1.5;
+const BY_A_NAMED_PERSON = 1.7;
+const IN_THE_NAMED_PERIOD = 2.5;
+const TELLS_WHEN = 1.4;
+const ONLY_ASKS = 0.8;
+/** A name in a query mostly says who wrote something, and in a message whom it greets. */
+const NAME_AS_A_TERM = 0.2;
+
+/** People tell of an event for some days after it. */
+const DAYS_OF_TELLING = 7;
+const ASKS = /[?？]/;
+const ENDS_ASKING = /[?？]\s*$/;
+
+/** What can be said for a document from its key alone. */
 export function favourOf(key: Key, { period }: Question): number {
-  if (isMemory(key)) return 1.5;
+  if (isMemory(key)) return FROM_MEMORY;
+  if (!period) return 1;
   const day = dayOf(key);
-  return period && day >= period.firstDay && day <= period.lastDay + W.after ? W.period : 1;
+  return day >= period.firstDay && day <= period.lastDay + DAYS_OF_TELLING ? IN_THE_NAMED_PERIOD : 1;
 }
 
+/** The best first, and of equals the latest. `namesOf` gives all that a person may be called. */
 export function rank(
   passages: readonly Passage[],
   matches: readonly Match[],
   question: Question,
-  namesOf: (p: PersonId) => string,
+  namesOf: (person: PersonId) => string,
 ): Key[] {
-  const common = matches.filter((m) => m.isCommon);
-  const named = new Set<PersonId>();
-  const nameTerms = new Set<string>();
-  for (const author of new Set(passages.map((p) => p.author))) {
+  const named = findNames(passages, question, namesOf);
+  const talks = Map.groupBy(passages, ({ conversation, key }) => `${conversation} ${dayOf(key)}`);
+  const scored: { key: Key; score: number }[] = [];
+
+  for (const talk of talks.values()) {
+    const matchesInTalk = matches.filter(({ keys }) => talk.some(({ key }) => keys.has(key)));
+    for (const passage of talk) {
+      let score = 0;
+      for (const match of matches) {
+        const presence =
+          presenceOf(match, passage) + (matchesInTalk.includes(match) ? IN_THE_SAME_DAYS_TALK : 0);
+        const weight = named.terms.has(match.term) ? match.weight * NAME_AS_A_TERM : match.weight;
+        // As in BM25, more of the same term adds less and less.
+        score += (weight * presence) / (presence + 1);
+      }
+      if (named.people.has(passage.author)) score *= BY_A_NAMED_PERSON;
+      if (question.asksWhen && TIME_WORDS.test(passage.text)) score *= TELLS_WHEN;
+      if (ENDS_ASKING.test(passage.text)) score *= ONLY_ASKS;
+      scored.push({ key: passage.key, score: score * favourOf(passage.key, question) });
+    }
+  }
+  return scored.sort((a, b) => b.score - a.score || b.key - a.key).map(({ key }) => key);
+}
+
+function presenceOf({ keys }: Match, passage: Passage): number {
+  let presence = keys.has(passage.key) ? 1 : 0;
+  for (const [distance, neighbour] of passage.around) {
+    if (!keys.has(neighbour.key)) continue;
+    const isAnswered = distance === -1 && ASKS.test(neighbour.text);
+    presence += isAnswered ? IN_THE_QUESTION_BEFORE : (BY_DISTANCE.get(distance) ?? 0);
+  }
+  return presence;
+}
+
+/** The authors whom the question names, and the terms with which it does. */
+function findNames(
+  passages: readonly Passage[],
+  question: Question,
+  namesOf: (person: PersonId) => string,
+): { people: Set<PersonId>; terms: Set<string> } {
+  const named = { people: new Set<PersonId>(), terms: new Set<string>() };
+  for (const author of new Set(passages.map((passage) => passage.author))) {
     for (const word of wordsOf(namesOf(author))) {
       const term = question.keywords.get(word);
       if (term === undefined) continue;
-      named.add(author);
-      nameTerms.add(term);
+      named.people.add(author);
+      named.terms.add(term);
     }
   }
-  const near: Record<number, number> = { [-1]: W.b1, [-2]: W.b2, [-3]: W.b3, 1: W.a1, 2: W.a2, 3: W.a3 };
-  const days = Map.groupBy(passages, (p) => `${p.conversation} ${dayOf(p.key)}`);
-  const scored = [];
-  for (const day of days.values()) {
-    const inDay = matches.map((m) => day.some((p) => m.keys.has(p.key)));
-    for (const p of day) {
-      let score = 0;
-      for (const [i, m] of matches.entries()) {
-        let f = m.keys.has(p.key) ? 1 : 0;
-        for (const [d, o] of p.around)
-          if (m.keys.has(o.key)) f += d === -1 && o.text.includes("?") ? W.ask : (near[d] ?? 0);
-        if (inDay[i]) f += W.day;
-        score += (m.weight ** W.pow * (nameTerms.has(m.term) ? W.name : 1) * f) / (f + W.k);
-      }
-      score *= favourOf(p.key, question);
-      if (named.has(p.author)) score *= W.author;
-      if (question.asksWhen && TIME_WORDS.test(p.text)) score *= W.when;
-      if (p.text.trimEnd().endsWith("?")) score *= W.q;
-      if (!p.around.has(-1)) score *= W.first;
-      score *= Math.min(p.text.length + 1, 300) ** W.len;
-      scored.push({ key: p.key, score });
-    }
-  }
-  return scored.sort((a, b) => b.score - a.score || b.key - a.key).map((s) => s.key);
+  return named;
 }
