@@ -11,7 +11,7 @@ type DecimalMark = "." | ",";
 const AMOUNT =
   /^(?<before>(?:[A-Z]{3} )?[-+−(\p{Sc}\s]*)(?<digits>[.,]?\d[\d.,'’\s]*?)(?<after>[-)%\p{Sc}\s]*| \p{L}{1,4})$/u;
 const MAX_AMOUNT_CHARS = 40;
-const PLAIN_NUMBER = /^[-+]?\d*\.?\d+$/;
+const PLAIN_NUMBER = /^[-+]?(\d+|\d*\.\d+)(e[-+]?\d+)?$/i;
 /** Ordinary spaces are not among them: they also group phone numbers. */
 const MARK_OF_A_NUMBER = /[.,'’−\u00a0\u202f]/;
 const IP_ADDRESS = /^\d+(\.\d+){3}$/;
@@ -24,97 +24,89 @@ const SPELLINGS: Record<DecimalMark, RegExp> = {
 };
 
 interface Amount {
-  readonly index: number;
-  readonly written: string;
   readonly before: string;
   readonly digits: string;
   readonly after: string;
-  /** The decimal marks under which it is a number. */
-  readonly marks: readonly DecimalMark[];
+  /** The one decimal mark under which it is a number. "1,5" proves a comma; "1,500" proves nothing. */
+  readonly provenMark: DecimalMark | undefined;
+}
+
+/** What one pass over a column finds. A table can have millions of cells, so it keeps only examples. */
+interface Survey {
+  readonly column: Column;
+  /** At least half of what is under its header is numbers. */
+  readonly isNumeric: boolean;
+  readonly provenMarks: readonly DecimalMark[];
+  /** The first number with a point or a comma. */
+  readonly marked: string | undefined;
 }
 
 /** Rewrites numbers in place to have a decimal point and no grouping. Returns notes, doubts first. */
 export function tidyColumns(columns: readonly Column[]): string[] {
   const surveys = columns.map(survey);
-  const marksInTable = provenMarks(surveys.flatMap(({ amounts }) => amounts));
+  const marksInTable = [...new Set(surveys.flatMap((found) => (found.isNumeric ? found.provenMarks : [])))];
   const doubts: string[] = [];
   const changes: string[] = [];
 
-  for (const { column, amounts, strays } of surveys) {
+  for (const { column, isNumeric, provenMarks, marked } of surveys) {
     const about = `Column ${cited(column.name)}`;
-    const marksInColumn = provenMarks(amounts);
-    const marks = marksInColumn.length > 0 ? marksInColumn : marksInTable;
-    const marked = amounts.find(({ digits }) => /[.,]/.test(digits));
-    if (marked && marks.length !== 1) {
-      const doubt = `the marks in values such as ${cited(marked.written)} may be decimals or thousands`;
+    const marks = provenMarks.length > 0 ? provenMarks : marksInTable;
+    if (isNumeric && marked && marks.length !== 1) {
+      const doubt = `the marks in values such as ${cited(marked)} may be decimals or thousands`;
       doubts.push(`${about} is ambiguous and left as written: ${doubt}. Ask, or say what you assume.`);
       continue;
     }
 
-    const isRewritable = amounts.some(({ written }) => MARK_OF_A_NUMBER.test(written));
-    const example = isRewritable && rewrite(column, amounts, marks[0] ?? ".");
+    const example = isNumeric && rewrite(column, marks[0] ?? ".");
     if (example) changes.push(`${about}: numbers are rewritten, ${example}.`);
-    const doubt =
-      doubtAboutValues(column, amounts, strays) ?? doubtAboutGaps(column) ?? doubtAboutDates(column);
+    const doubt = isNumeric ? (doubtAboutValues(column) ?? doubtAboutGaps(column)) : doubtAboutDates(column);
     if (doubt) doubts.push(`${about} ${doubt}`);
   }
   return [...doubts, ...changes];
 }
 
-/** Finds nothing unless at least half of what is under the header is numbers. Strays are the rest. */
-function survey(column: Column): { column: Column; amounts: Amount[]; strays: string[] } {
-  const amounts: Amount[] = [];
-  const strays: string[] = [];
-  let storedNumbers = 0;
+function survey(column: Column): Survey {
+  const provenMarks = new Set<DecimalMark>();
+  let marked: string | undefined;
+  let numbers = 0;
+  let others = 0;
   for (const [index, cell] of column.cells.entries()) {
-    if (typeof cell === "number") {
-      storedNumbers++;
-      continue;
-    }
-    const amount = toAmount(cell, index);
-    if (amount) amounts.push(amount);
-    else if (index > 0 && cell !== "") strays.push(cell);
+    const amount = toAmount(cell);
+    if (amount || typeof cell === "number") numbers++;
+    else if (index > 0 && cell !== "") others++;
+    if (amount?.provenMark) provenMarks.add(amount.provenMark);
+    if (amount && /[.,]/.test(amount.digits)) marked ??= String(cell);
   }
-  const isNumeric = amounts.length + storedNumbers >= strays.length;
-  return isNumeric ? { column, amounts, strays } : { column, amounts: [], strays: [] };
+  return { column, isNumeric: numbers >= others, provenMarks: [...provenMarks], marked };
 }
 
-function toAmount(written: string, index: number): Amount | undefined {
-  if (written.length > MAX_AMOUNT_CHARS || IP_ADDRESS.test(written)) return undefined;
-  const { before = "", digits, after = "" } = AMOUNT.exec(written)?.groups ?? {};
+function toAmount(cell: string | number): Amount | undefined {
+  if (typeof cell === "number" || cell.length > MAX_AMOUNT_CHARS || IP_ADDRESS.test(cell)) return undefined;
+  const { before = "", digits, after = "" } = AMOUNT.exec(cell)?.groups ?? {};
   if (!digits) return undefined;
-  const marks = ([".", ","] as const).filter((mark) => SPELLINGS[mark].test(digits));
-  return marks.length > 0 ? { index, written, before, digits, after, marks } : undefined;
-}
-
-/** "1,5" proves a decimal comma. "1,500" proves nothing. */
-function provenMarks(amounts: readonly Amount[]): DecimalMark[] {
-  return [...new Set(amounts.flatMap(({ marks }) => (marks.length === 1 ? marks : [])))];
+  const [mark, rival] = ([".", ","] as const).filter((candidate) => SPELLINGS[candidate].test(digits));
+  return mark && { before, digits, after, provenMark: rival ? undefined : mark };
 }
 
 /** Returns an example of what it changed, if anything. */
-function rewrite(column: Column, amounts: readonly Amount[], mark: DecimalMark): string | undefined {
+function rewrite({ cells }: Column, mark: DecimalMark): string | undefined {
   let example: string | undefined;
-  for (const { index, written, before, digits, after } of amounts) {
-    const ungrouped = digits.split(mark).map((part) => part.replaceAll(/\D/g, ""));
-    const rewritten = before.replace("−", "-") + ungrouped.join(".") + after;
-    if (rewritten !== written) example ??= `as ${cited(written)} to ${rewritten}`;
-    column.cells[index] = rewritten;
+  for (const [index, cell] of cells.entries()) {
+    const amount = MARK_OF_A_NUMBER.test(String(cell)) && toAmount(cell);
+    if (!amount) continue;
+    const ungrouped = amount.digits.split(mark).map((part) => part.replaceAll(/\D/g, ""));
+    const rewritten = amount.before.replace("−", "-") + ungrouped.join(".") + amount.after;
+    if (rewritten !== cell) example ??= `as ${cited(String(cell))} to ${rewritten}`;
+    cells[index] = rewritten;
   }
   return example;
 }
 
-/** To awk and SQLite, "$12" is 0 and "1 200" is 1, and they give no error. */
-function doubtAboutValues(
-  { cells }: Column,
-  amounts: readonly Amount[],
-  strays: readonly string[],
-): string | undefined {
-  const odd =
-    strays[0] ?? amounts.map(({ index }) => String(cells[index])).find((cell) => !PLAIN_NUMBER.test(cell));
-  return (
-    odd && `has values such as ${cited(odd)}, which are not plain numbers. Deal with them before you compute.`
-  );
+/** To awk, "$12" is 0 and "1 200" is 1, and it gives no error. */
+function doubtAboutValues({ cells }: Column): string | undefined {
+  const odd = cells.slice(1).find((cell) => cell !== "" && !PLAIN_NUMBER.test(String(cell)));
+  if (odd === undefined) return undefined;
+  return `has values such as ${cited(String(odd))}, which are not plain numbers. Deal with them before you compute.`;
 }
 
 function doubtAboutGaps({ cells }: Column): string | undefined {
