@@ -2,7 +2,7 @@ import { realpathSync, existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { extname, join } from "node:path";
 
-export type ChildScript = "shell" | "document" | "watchdog";
+export type ChildScript = "shell" | "document" | "page" | "watchdog";
 
 /** Each `*.child` script lies beside this module, in the sources and in a build alike. */
 export function scriptPath(script: ChildScript): string {

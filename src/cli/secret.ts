@@ -1,0 +1,95 @@
+import { text } from "node:stream/consumers";
+import type { Command } from "commander";
+import type { Binding, Vault } from "../outside/credentials/vault.ts";
+import { SetupError } from "../support/errors.ts";
+
+/** A shorter value cannot be told from ordinary text, and so cannot be scrubbed. */
+const MIN_VALUE_CHARS = 8;
+const MAX_VALUE_CHARS = 8000;
+
+interface SetFlags {
+  readonly host?: string[];
+  readonly connector?: string;
+  readonly header: string;
+  readonly prefix?: string;
+  readonly audience: string;
+  readonly workspace?: string;
+}
+
+export function register(program: Command): void {
+  const secret = program.command("secret").description("Keep credentials that Workers use and never see");
+  secret
+    .command("set <name>")
+    .description("Store a credential. Its value comes from a hidden prompt or standard input")
+    .option("--connector <name>", "the connector that may have it; web_search for the search key")
+    .option("--host <host>", "a host that web_fetch may send it to; can be repeated", collect)
+    .option("--header <name>", "the header that carries it to a host", "Authorization")
+    .option("--prefix <text>", 'what stands before it in the header (default: "Bearer " in Authorization)')
+    .option("--audience <id>", "who may use it with a host: workspace or a channel id", "workspace")
+    .option("--workspace <id>", "the only workspace that may use it with a host")
+    .action(set);
+  secret.command("list").description("Show the names and where each may go").action(list);
+  secret.command("remove <name>").description("Delete a credential").action(remove);
+}
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+async function set(name: string, { host: hosts = [], ...flags }: SetFlags): Promise<void> {
+  if (hosts.length === 0 && flags.connector === undefined) {
+    throw new SetupError("Say where the credential may go, with --host or --connector.");
+  }
+  const { bindingSchema } = await import("../outside/credentials/vault.ts");
+  const prefix = flags.prefix ?? (flags.header.toLowerCase() === "authorization" ? "Bearer " : "");
+  const { data: binding, error } = bindingSchema.safeParse({ ...flags, name, hosts, prefix });
+  if (!binding) {
+    throw new SetupError(error.issues.map(({ path, message }) => `${String(path[0])}: ${message}`).join(" "));
+  }
+
+  const vault = await openVault();
+  const value = (await askForValue(name)).trim();
+  if (value.length < MIN_VALUE_CHARS || value.length > MAX_VALUE_CHARS) {
+    throw new SetupError(
+      `A value has ${MIN_VALUE_CHARS} to ${MAX_VALUE_CHARS} characters. Nothing was stored.`,
+    );
+  }
+  vault.set(binding, value);
+  console.log(`Stored ${describe(binding)}`);
+}
+
+async function askForValue(name: string): Promise<string> {
+  if (!process.stdin.isTTY) return text(process.stdin);
+  const { isCancel, password } = await import("@clack/prompts");
+  const value = await password({ message: `The value of ${name}` });
+  if (isCancel(value)) throw new SetupError("Nothing was stored.");
+  return value;
+}
+
+async function list(): Promise<void> {
+  const vault = await openVault();
+  const names = vault.names();
+  if (names.length === 0) console.log("There are no credentials. Add one with: hilo secret set NAME");
+  for (const name of names) console.log(describe(vault.open(name).binding));
+}
+
+async function remove(name: string): Promise<void> {
+  const vault = await openVault();
+  if (!vault.remove(name)) throw new SetupError(`There is no credential ${name}. See: hilo secret list`);
+  console.log(`Removed ${name}.`);
+}
+
+function describe({ name, hosts, connector, header, audience }: Binding): string {
+  const uses = [];
+  if (connector) uses.push(`for the connector ${connector}`);
+  if (hosts.length > 0) uses.push(`for ${hosts.join(", ")}, in ${header}, used by ${audience}`);
+  return `${name}: ${uses.join("; ")}`;
+}
+
+async function openVault(): Promise<Vault> {
+  const [{ loadConfig }, { Vault }] = await Promise.all([
+    import("./context.ts"),
+    import("../outside/credentials/vault.ts"),
+  ]);
+  return new Vault(loadConfig().dataDir, process.env.HILO_SECRET_KEY_FILE);
+}

@@ -1,0 +1,47 @@
+export const HTML = `<!doctype html>
+<html lang="en">
+<head>
+  <meta charset="utf-8">
+  <meta name="viewport" content="width=device-width, initial-scale=1">
+  <title>Log in for Hilo</title>
+  <link rel="stylesheet" href="page.css">
+  <script type="module" src="page.js"></script>
+</head>
+<body>
+  <section id="welcome" class="card">
+    <h1>Log in for Hilo</h1>
+    <p>You get the browser window that your Task is using. Log in there, and then give it back.</p>
+    <p>The model does not see what you type. Afterwards it can read the site as you; a booking or a change
+      still needs your approval.</p>
+    <button id="take" class="primary">Take the window</button>
+  </section>
+
+  <section id="window" hidden>
+    <header>
+      <p>Check the address before you type: <strong id="host"></strong><span id="path"></span></p>
+      <button id="decline">Cancel</button>
+      <button id="return" class="primary">Give it back</button>
+    </header>
+    <div id="screen">
+      <img id="frame" alt="The site's page" draggable="false">
+      <input id="keys" type="password" autocomplete="off" aria-label="Type into the page. Escape leaves it.">
+    </div>
+  </section>
+
+  <section id="over" class="card" hidden><p id="reason" role="status"></p></section>
+</body>
+</html>`;
+
+export const STYLE = `
+:root { color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif; }
+body { max-width: 1280px; margin: 0 auto; padding: 1rem; }
+.card { max-width: 32rem; margin: 15vh auto 0; }
+header { display: flex; flex-wrap: wrap; gap: 0.5rem; align-items: center; margin-bottom: 0.75rem; }
+header p { flex: 1 1 20rem; margin: 0; max-height: 3em; overflow: hidden; overflow-wrap: anywhere; }
+button { font: inherit; padding: 0.4rem 1rem; border: 1px solid gray; border-radius: 6px; cursor: pointer; }
+.primary { background: #1d5fbf; border-color: #1d5fbf; color: white; }
+#screen { position: relative; outline: 1px solid gray; }
+#screen:focus-within { outline: 3px solid #1d5fbf; }
+#frame { display: block; width: 100%; aspect-ratio: 1280 / 800; }
+#keys { position: absolute; top: 0; left: 0; width: 1px; height: 1px; opacity: 0; }
+`;

@@ -1,0 +1,66 @@
+import type { Page } from "playwright-core";
+import { Scrubber } from "../credentials/scrubber.ts";
+
+/** A field keeps its `autocomplete` when a "show password" button changes its type. */
+export const PASSWORD_FIELDS =
+  'input:is([type="password" i], [autocomplete$="-password" i], [autocomplete="one-time-code" i])';
+
+const TYPED_FIELDS =
+  'input:not([type="hidden" i], [type="submit" i], [type="button" i], [type="checkbox" i], [type="radio" i])';
+
+/** Removing a shorter one wherever it occurs would spoil every later page. */
+const MIN_REMEMBERED_CHARS = 4;
+
+interface Field {
+  value: string;
+}
+
+/** Keeps what stands, or stood, in a window's password fields out of all that is read from it. */
+export class Passwords {
+  readonly #remembered = new Scrubber();
+
+  /** Call before a form may be submitted: the next page can show the password in its text or its URL. */
+  async remember(page: Page): Promise<string[]> {
+    const values = await Promise.all(
+      page.frames().map((frame) =>
+        frame
+          .locator(PASSWORD_FIELDS)
+          .evaluateAll((fields: Field[]) => fields.map((field) => field.value))
+          // A frame can go away at any moment.
+          .catch(() => []),
+      ),
+    );
+    // A snapshot shows a value with its white space collapsed.
+    const forms = values.flat().flatMap((value) => [value, value.trim().replaceAll(/\s+/g, " ")]);
+    for (const form of forms) {
+      if (form.length >= MIN_REMEMBERED_CHARS) this.#remembered.add(form);
+    }
+    return forms.filter((form) => form !== "");
+  }
+
+  /** Playwright's snapshots show the values of password fields. */
+  async snapshotOf(page: Page): Promise<string> {
+    const snapshot = await page.ariaSnapshot({ mode: "ai" });
+    const present = new Scrubber();
+    for (const value of await this.remember(page)) present.add(value);
+    return this.scrub(present.scrub(snapshot));
+  }
+
+  scrub(text: string): string {
+    return this.#remembered.scrub(text);
+  }
+
+  finds(content: string | Uint8Array): boolean {
+    return this.#remembered.finds(content);
+  }
+
+  /** A person may have typed a secret into a field that nothing marks as one. */
+  async emptyFields(page: Page): Promise<void> {
+    await this.remember(page);
+    for (const frame of page.frames()) {
+      await frame.locator(TYPED_FIELDS).evaluateAll((fields: Field[]) => {
+        for (const field of fields) field.value = "";
+      });
+    }
+  }
+}

@@ -1,0 +1,125 @@
+import type { ElementHandle } from "playwright-core";
+import { z } from "zod";
+import { RequestError } from "../../support/errors.ts";
+import { parseWebUrl } from "../network/hosts.ts";
+import { PASSWORD_FIELDS } from "./passwords.ts";
+import type { BrowserWindow } from "./window.ts";
+
+/** These can submit a form or leave the page, after which no ref holds. */
+const FINAL_ACTIONS = ["follow", "click", "enter"];
+
+const stepSchema = z.object({
+  action: z.enum(["fill", "select", "check", "uncheck", "follow", "click", "enter"]),
+  ref: z.string().regex(/^(f\d+)?e\d+$/, "Use a ref from the latest snapshot, such as e12."),
+  text: z.string().max(4000).optional().describe("For fill and select"),
+});
+
+export const stepsSchema: z.ZodType<Step[]> = z
+  .array(stepSchema)
+  .min(1)
+  .max(20)
+  .refine((steps) => !steps.slice(0, -1).some(isFinal), "Only the last step can be follow, click or enter.");
+
+export type Step = z.output<typeof stepSchema>;
+
+/** A step, and what the runtime found at its ref. */
+export interface CheckedStep extends Step {
+  /** Its role and name. */
+  readonly element: string;
+  /** The address of the frame that holds it. */
+  readonly frame: string;
+  /** Where a link leads. */
+  readonly target?: string | undefined;
+}
+
+export interface FoundStep {
+  readonly step: CheckedStep;
+  readonly handle: ElementHandle;
+  /** As `step.target`, with no password removed. */
+  readonly href: string | undefined;
+}
+
+function isFinal({ action }: Step): boolean {
+  return FINAL_ACTIONS.includes(action);
+}
+
+/** An approver is shown what the page calls each element, and never what the model says of it. */
+export async function findSteps(window: BrowserWindow, steps: readonly Step[]): Promise<FoundStep[]> {
+  const { page, passwords } = window;
+  const snapshot = await passwords.snapshotOf(page);
+  const found: FoundStep[] = [];
+  for (const { action, ref, text } of steps) {
+    const element = elementIn(snapshot, ref);
+    if (!element) throw new RequestError(`The page has no ${ref} now. Nothing was done. Take a snapshot.`);
+    const handle = await page.locator(`aria-ref=${ref}`).elementHandle();
+    const frame = (await handle.ownerFrame())?.url() ?? "";
+    if (action === "fill" && (await isPasswordField(handle))) {
+      throw new RequestError("Only a person types a password. Use browser_login.");
+    }
+    const href = action === "follow" ? await targetOf(handle) : undefined;
+    const target = href && passwords.scrub(href);
+    found.push({ step: { action, ref, text, element, frame: passwords.scrub(frame), target }, handle, href });
+  }
+  return found;
+}
+
+/** A line reads `- button "Book" [active] [ref=e5]`. The name is the page's, and may itself hold `[ref=…]`. */
+function elementIn(snapshot: string, ref: string): string | undefined {
+  const roleAndName = String.raw`\w+(?: "(?:\\.|[^"\\])*")?`;
+  const line = new RegExp(String.raw`^ *- '?(${roleAndName})(?: \[[\w=]+\])* \[ref=${ref}\]`, "m");
+  return line.exec(snapshot)?.[1];
+}
+
+function isPasswordField(handle: ElementHandle): Promise<boolean> {
+  return handle.evaluate(
+    (field: { matches(css: string): boolean }, css) => field.matches(css),
+    PASSWORD_FIELDS,
+  );
+}
+
+async function targetOf(handle: ElementHandle): Promise<string> {
+  const url = parseWebUrl(String(await (await handle.getProperty("href")).jsonValue()));
+  if (!url) throw new RequestError("That is not a link to a web page. Use click.");
+  return url.href;
+}
+
+export function describeStep({ action, element, text = "", target }: CheckedStep): string {
+  switch (action) {
+    case "fill":
+      return `Type ${JSON.stringify(text)} into ${element}`;
+    case "select":
+      return `Select ${JSON.stringify(text)} in ${element}`;
+    case "check":
+      return `Tick ${element}`;
+    case "uncheck":
+      return `Untick ${element}`;
+    case "follow":
+      return `Follow ${element} to ${target}`;
+    case "click":
+      return `Click ${element}`;
+    case "enter":
+      return `Press Enter in ${element}`;
+  }
+}
+
+/** Following a link loads its address and runs none of its scripts, which is why it counts as reading. */
+export function takeStep(
+  { step, handle, href }: FoundStep,
+  load: (url: string) => Promise<void>,
+): Promise<unknown> {
+  switch (step.action) {
+    case "fill":
+      return handle.fill(step.text ?? "");
+    case "select":
+      return handle.selectOption(step.text ?? "");
+    case "check":
+    case "uncheck":
+      return handle.setChecked(step.action === "check");
+    case "follow":
+      return load(href ?? "");
+    case "click":
+      return handle.click();
+    case "enter":
+      return handle.press("Enter");
+  }
+}

@@ -1,0 +1,190 @@
+import type { BrowserContext, Cookie, Download, Page, Request } from "playwright-core";
+import { type Label, OPEN, union } from "../../ifc/label.ts";
+import type { PersonId } from "../../ifc/readers.ts";
+import { SECOND_MS } from "../../support/clock.ts";
+import { RequestError } from "../../support/errors.ts";
+import type { Chromium } from "./chromium.ts";
+import { Passwords } from "./passwords.ts";
+import { type Reach, WindowProxy } from "./proxy.ts";
+
+const ACTION_TIMEOUT_MS = 10 * SECOND_MS;
+const LOAD_TIMEOUT_MS = 30 * SECOND_MS;
+const QUIET_MS = 200;
+const MAX_QUIET_WAITS = 25;
+const MAX_PAGES = 5;
+const MAX_DOWNLOADS = 5;
+const READING_METHODS = ["GET", "HEAD", "OPTIONS"];
+
+/** One Task's view of one site: a profile, a proxy and the page in front. It starts out able to reach nothing. */
+export class BrowserWindow {
+  /** The host that it was opened for. */
+  readonly site: string;
+  readonly passwords: Passwords = new Passwords();
+  /** Files that its pages have offered. Their reader takes them out. */
+  readonly downloads: Download[] = [];
+  /** What the model has done to its pages that no approver has been shown. */
+  unreleasedSteps: string[] = [];
+  /** Rises with every use that may change the page. */
+  revision = 0;
+  /** Whose session it holds. */
+  login: PersonId | undefined;
+  /** While a person has it, or has been asked to take it, the Worker may neither see nor use it. */
+  isHandedOver = false;
+  readonly #context: BrowserContext;
+  readonly #proxy: WindowProxy;
+  readonly #pending = new Set<Request>();
+  #label: Label = OPEN;
+  #mayWrite = false;
+  #hasBlockedWrite = false;
+
+  private constructor(site: string, context: BrowserContext, proxy: WindowProxy) {
+    this.site = site;
+    this.#context = context;
+    this.#proxy = proxy;
+  }
+
+  static async open(
+    chromium: Chromium,
+    site: string,
+    mayBePrivate: (url: URL) => boolean,
+  ): Promise<BrowserWindow> {
+    const proxy = new WindowProxy(mayBePrivate);
+    try {
+      const window = new BrowserWindow(site, await chromium.newContext(await proxy.listen()), proxy);
+      await window.#watch();
+      return window;
+    } catch (error) {
+      proxy.close();
+      throw error;
+    }
+  }
+
+  /** The latest one, since a login or a link may open another. */
+  get page(): Page {
+    const page = this.#context.pages().at(-1);
+    if (!page) throw new RequestError("The window has closed. Use browser_open.");
+    return page;
+  }
+
+  get isClosed(): boolean {
+    return this.#context.pages().length === 0;
+  }
+
+  get address(): string {
+    return this.passwords.scrub(this.page.url());
+  }
+
+  /** Covers all that has been put into it. Its pages, cookies and downloads carry it. */
+  get label(): Label {
+    return this.#label;
+  }
+
+  taint(label: Label): void {
+    this.#label = union(this.#label, label);
+  }
+
+  cookies(): Promise<Cookie[]> {
+    return this.#context.cookies();
+  }
+
+  addCookies(cookies: readonly Cookie[]): Promise<void> {
+    return this.#context.addCookies(cookies);
+  }
+
+  /** Without `mayWrite`, its pages can post nothing and send nothing down a WebSocket. */
+  allow(reach: Reach, { mayWrite }: { mayWrite: boolean }): void {
+    this.revision++;
+    this.#proxy.setReach(reach);
+    this.#mayWrite = mayWrite;
+  }
+
+  /** What a page posts as it loads is the site's own doing, and many sites need that to show anything. */
+  async load(url: string, reach: Reach): Promise<void> {
+    // The earlier pages may hold the model's text, and must be gone before the rules loosen.
+    const { page } = this;
+    for (const other of this.#context.pages()) if (other !== page) await other.close();
+    await page.goto("about:blank");
+    this.allow(reach, { mayWrite: true });
+    await page
+      .goto(url, { waitUntil: "domcontentloaded", timeout: LOAD_TIMEOUT_MS })
+      .catch(async (error: Error) => {
+        await this.settle();
+        if (this.downloads.length > 0) return;
+        throw new RequestError(
+          `The page did not load (${/net::\w+/.exec(error.message)?.[0] ?? error.name}).`,
+        );
+      });
+  }
+
+  /** Waits, within a bound, until no request is under way. */
+  async settle(): Promise<void> {
+    for (let waits = 0; waits < MAX_QUIET_WAITS; waits++) {
+      await this.page.waitForTimeout(QUIET_MS);
+      if (this.#pending.size === 0) return;
+    }
+    this.#pending.clear();
+  }
+
+  /** What the rules have stopped since this was last asked. */
+  takeRefusals(): string[] {
+    const lines = Array.from(this.#proxy.refused, ([host, reason]) =>
+      reason === "private"
+        ? `Blocked: ${host} is a private address.`
+        : `Blocked: ${host} is not trusted. If the page needs it, ask for it in browser_open's hosts.`,
+    );
+    if (this.#hasBlockedWrite)
+      lines.push("Blocked: the page tried to submit something. That needs submit: true.");
+    this.#proxy.refused.clear();
+    this.#hasBlockedWrite = false;
+    return lines;
+  }
+
+  async close(): Promise<void> {
+    this.#proxy.close();
+    // It fails only if Chromium has gone already.
+    await this.#context.close().catch(() => {});
+  }
+
+  async #watch(): Promise<void> {
+    const context = this.#context;
+    context.setDefaultTimeout(ACTION_TIMEOUT_MS);
+    context.on("request", (request) => this.#pending.add(request));
+    context.on("requestfinished", (request) => this.#pending.delete(request));
+    context.on("requestfailed", (request) => this.#pending.delete(request));
+    context.on("dialog", (dialog) => ignoreClosed(this.#mayWrite ? dialog.accept() : dialog.dismiss()));
+    context.on("page", (page) => {
+      if (context.pages().length > MAX_PAGES) return ignoreClosed(page.close());
+      page.on("download", (download) => {
+        if (this.downloads.length < MAX_DOWNLOADS) this.downloads.push(download);
+        else ignoreClosed(download.cancel());
+      });
+    });
+
+    await context.route(
+      () => true,
+      (route, request) => {
+        const isAllowed = READING_METHODS.includes(request.method()) || this.#admitWrite();
+        // An aborted navigation leaves the page, and its filled-in form, as it was.
+        ignoreClosed(isAllowed ? route.continue() : route.abort("aborted"));
+      },
+    );
+    await context.routeWebSocket(
+      () => true,
+      (socket) => {
+        const server = socket.connectToServer();
+        socket.onMessage((message) => this.#admitWrite() && server.send(message));
+      },
+    );
+    await context.newPage();
+  }
+
+  #admitWrite(): boolean {
+    this.#hasBlockedWrite ||= !this.#mayWrite;
+    return this.#mayWrite;
+  }
+}
+
+/** For answers to a page's events, which fail if the page has closed meanwhile. */
+function ignoreClosed(answer: Promise<void>): void {
+  answer.catch(() => {});
+}

@@ -1,0 +1,115 @@
+import type { Basics } from "../../store/records.ts";
+import { Background } from "../../support/background.ts";
+import { type Clock, MINUTE_MS } from "../../support/clock.ts";
+import { RequestError } from "../../support/errors.ts";
+import type { BrowserOptions } from "../options.ts";
+import { Chromium } from "./chromium.ts";
+import { BrowserWindow } from "./window.ts";
+
+const USE_LIMIT_MS = MINUTE_MS;
+
+export interface WindowRequest {
+  readonly site: string;
+  mayBePrivate(url: URL): boolean;
+  /** Whether the window must stay as it is, because its Worker waits for a release. */
+  isAwaited(): boolean;
+}
+
+interface Slot {
+  readonly request: WindowRequest;
+  window?: BrowserWindow;
+  cancelIdleTimer?: () => void;
+}
+
+/** The windows of the whole process, one for each run. Idle ones close, and Chromium ends with the last. */
+export class Windows {
+  readonly #options: BrowserOptions;
+  readonly #clock: Clock;
+  readonly #background: Background;
+  readonly #chromium: Chromium;
+  readonly #slots = new Map<string, Slot>();
+
+  constructor({ clock, logger }: Basics, options: BrowserOptions) {
+    this.#options = options;
+    this.#clock = clock;
+    this.#background = new Background(clock, logger);
+    this.#chromium = new Chromium(options);
+  }
+
+  of(run: string): BrowserWindow | undefined {
+    const window = this.#slots.get(run)?.window;
+    return window?.isClosed ? undefined : window;
+  }
+
+  /** Takes the place of the run's earlier window. */
+  async open(run: string, request: WindowRequest): Promise<BrowserWindow> {
+    this.#background.signal.throwIfAborted();
+    const earlier = this.#slots.get(run);
+    if (!earlier && this.#slots.size >= this.#options.max_windows) {
+      throw new RequestError(
+        "All browser windows are in use. Try web_fetch, or tell the requester to ask later.",
+      );
+    }
+    const slot: Slot = { request };
+    this.#slots.set(run, slot);
+    earlier?.cancelIdleTimer?.();
+    try {
+      await earlier?.window?.close();
+      slot.window = await BrowserWindow.open(this.#chromium, request.site, (url) =>
+        request.mayBePrivate(url),
+      );
+      this.#closeWhenIdle(run, slot);
+      return slot.window;
+    } catch (error) {
+      await this.close(run);
+      throw error;
+    }
+  }
+
+  /** A page can keep a call waiting for ever. Closing its window is the one sure way to end that. */
+  async use<T>(run: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+    signal.throwIfAborted();
+    const close = (): void => this.#background.run("closing a window", () => this.close(run));
+    const cancelLimit = this.#clock.after(USE_LIMIT_MS, close);
+    signal.addEventListener("abort", close);
+    this.#slots.get(run)?.cancelIdleTimer?.();
+    try {
+      return await work();
+    } catch (error) {
+      signal.throwIfAborted();
+      if (error instanceof RequestError) throw error;
+      // Playwright's messages quote the page.
+      throw new RequestError(
+        this.of(run)
+          ? "The page did not respond as expected. Take a snapshot to see where things stand."
+          : "The page hung or crashed, so its window has closed. What was under way may or may not have happened.",
+      );
+    } finally {
+      cancelLimit();
+      signal.removeEventListener("abort", close);
+      const slot = this.#slots.get(run);
+      if (slot) this.#closeWhenIdle(run, slot);
+    }
+  }
+
+  async close(run: string): Promise<void> {
+    const slot = this.#slots.get(run);
+    this.#slots.delete(run);
+    slot?.cancelIdleTimer?.();
+    await slot?.window?.close();
+    if (this.#slots.size === 0) await this.#chromium.close();
+  }
+
+  async stop(): Promise<void> {
+    await this.#background.stop();
+    await Promise.all(this.#slots.keys().map((run) => this.close(run)));
+  }
+
+  #closeWhenIdle(run: string, slot: Slot): void {
+    slot.cancelIdleTimer?.();
+    slot.cancelIdleTimer = this.#clock.after(this.#options.idle_minutes * MINUTE_MS, () => {
+      if (slot.window?.isHandedOver || slot.request.isAwaited()) this.#closeWhenIdle(run, slot);
+      else this.#background.run("closing a window", () => this.close(run));
+    });
+  }
+}

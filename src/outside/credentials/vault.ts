@@ -1,0 +1,104 @@
+import { createCipheriv, createDecipheriv, randomBytes, randomUUID } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { SetupError } from "../../support/errors.ts";
+import { isHostPattern } from "../network/hosts.ts";
+import { audienceSchema, nameSchema } from "../options.ts";
+
+const CIPHER = "aes-256-gcm";
+const KEY_BYTES = 32;
+const TAG_BYTES = 16;
+
+const boundHost = z
+  .string()
+  .refine(
+    (host) => isHostPattern(host.replace(/^http:\/\//, "")),
+    "Write a host as example.com, *.example.com or example.com:8443; or as http://example.com to allow plain HTTP.",
+  );
+
+/** Where a credential may go. All of it is authenticated with the value, so editing the file breaks it. */
+export const bindingSchema = z.strictObject({
+  name: nameSchema,
+  hosts: z.array(boundHost),
+  connector: nameSchema.optional(),
+  /** The rest is for `web_fetch`. A connector has these in hilo.yaml. */
+  header: z.string().regex(/^[\w-]+$/, "A header's name has only letters, digits, - and _."),
+  prefix: z.string(),
+  audience: audienceSchema,
+  workspace: z.string().optional(),
+});
+
+export type Binding = z.output<typeof bindingSchema>;
+
+const fileSchema = z.object({ binding: bindingSchema, iv: z.base64(), tag: z.base64(), sealed: z.base64() });
+
+/** Credentials at rest: one encrypted file each, outside the database, so that they can be set while Hilo runs. */
+export class Vault {
+  readonly #folder: string;
+  readonly #keyFile: string;
+
+  constructor(dataDir: string, keyFile: string | undefined) {
+    this.#folder = join(dataDir, "credentials");
+    this.#keyFile = keyFile || join(dataDir, "credentials.key");
+  }
+
+  names(): string[] {
+    const files = existsSync(this.#folder) ? readdirSync(this.#folder) : [];
+    return files.flatMap((file) => /^(.+)\.json$/.exec(file)?.[1] ?? []).sort();
+  }
+
+  /** `name` is one of `names()`. */
+  open(name: string): { binding: Binding; value: string } {
+    try {
+      const { binding, iv, tag, sealed } = fileSchema.parse(
+        JSON.parse(readFileSync(this.#file(name), "utf8")),
+      );
+      const options = { authTagLength: TAG_BYTES };
+      const decipher = createDecipheriv(CIPHER, this.#key(), Buffer.from(iv, "base64"), options);
+      decipher.setAAD(Buffer.from(JSON.stringify(binding))).setAuthTag(Buffer.from(tag, "base64"));
+      return {
+        binding,
+        value: Buffer.concat([decipher.update(sealed, "base64"), decipher.final()]).toString(),
+      };
+    } catch {
+      throw new SetupError(
+        `The credential ${name} cannot be decrypted. Restore its key file, or run: hilo secret set ${name}`,
+      );
+    }
+  }
+
+  set(unchecked: Binding, value: string): void {
+    const binding = bindingSchema.parse(unchecked);
+    mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+    if (!existsSync(this.#keyFile)) {
+      const key = randomBytes(KEY_BYTES).toString("base64");
+      writeFileSync(this.#keyFile, key, { mode: 0o600, flag: "wx", flush: true });
+    }
+    const iv = randomBytes(12);
+    const cipher = createCipheriv(CIPHER, this.#key(), iv).setAAD(Buffer.from(JSON.stringify(binding)));
+    const sealed = Buffer.concat([cipher.update(value), cipher.final()]).toString("base64");
+    const file = { binding, iv: iv.toString("base64"), tag: cipher.getAuthTag().toString("base64"), sealed };
+
+    const partial = join(this.#folder, `${randomUUID()}.partial`);
+    writeFileSync(partial, JSON.stringify(file), { mode: 0o600, flush: true });
+    renameSync(partial, this.#file(binding.name));
+  }
+
+  /** Returns whether there was one. */
+  remove(name: string): boolean {
+    if (!this.names().includes(name)) return false;
+    rmSync(this.#file(name));
+    return true;
+  }
+
+  #file(name: string): string {
+    return join(this.#folder, `${name}.json`);
+  }
+
+  #key(): Buffer {
+    const key = Buffer.from(readFileSync(this.#keyFile, "utf8"), "base64");
+    if (key.length === KEY_BYTES) return key;
+    throw new SetupError(`${this.#keyFile} is not a key. It must hold ${KEY_BYTES} random bytes in base64.`);
+  }
+}

@@ -1,0 +1,114 @@
+import type { Feature } from "../agent/feature.ts";
+import type { Workspace } from "../agent/workspace.ts";
+import type { Delivery } from "../delivery/feature.ts";
+import type { Basics } from "../store/records.ts";
+import { RequestError } from "../support/errors.ts";
+import { findChromium, NO_CHROMIUM } from "./browser/chromium.ts";
+import { browserFeature } from "./browser/feature.ts";
+import { Handoffs } from "./browser/handoffs.ts";
+import { Jars } from "./browser/jars.ts";
+import { loginFeature, lostLogins } from "./browser/login.ts";
+import { Windows } from "./browser/windows.ts";
+import { apiConnection } from "./connectors/api.ts";
+import { type Connector, connectorsFeature } from "./connectors/feature.ts";
+import { McpConnection } from "./connectors/mcp.ts";
+import { Credentials, isIn } from "./credentials/credentials.ts";
+import { Vault } from "./credentials/vault.ts";
+import type { Files } from "./files/feature.ts";
+import { Answers } from "./network/answers.ts";
+import { downloadSaver } from "./network/downloads.ts";
+import { Http } from "./network/http.ts";
+import type { ConnectorOptions, OutsideOptions } from "./options.ts";
+import { webFetch } from "./web/fetch.ts";
+import { Permits } from "./web/permits.ts";
+import { keyHeader, webSearch } from "./web/search.ts";
+
+type Options = OutsideOptions & { readonly publicUrl: () => string };
+
+/** Once for a process. It opens no connection and loads no library until one is needed. */
+export function openOutside(basics: Basics, options: Options): Outside {
+  return new Outside(basics, options);
+}
+
+/** The web, connectors, credentials and the browser. */
+export class Outside {
+  readonly handoffs: Handoffs;
+  readonly #options: Options;
+  readonly #http = new Http();
+  readonly #credentials: Credentials;
+  readonly #answers: Answers;
+  readonly #windows: Windows;
+  readonly #connectors: readonly Connector[];
+
+  constructor(basics: Basics, options: Options) {
+    this.handoffs = new Handoffs(basics.clock, basics.random);
+    this.#options = options;
+    this.#credentials = new Credentials(new Vault(basics.dataDir, process.env.HILO_SECRET_KEY_FILE));
+    this.#answers = new Answers(this.#credentials, basics.random);
+    this.#windows = new Windows(basics, options.browser);
+    this.#connectors = Object.entries(options.connectors).map(([name, connector]) =>
+      this.#openConnector(name, connector, basics),
+    );
+  }
+
+  forWorkspace(workspace: Workspace, delivery: Delivery, files: Files): Feature[] {
+    const { web, browser, publicUrl } = this.#options;
+    const answers = this.#answers;
+    const permits = new Permits(workspace, web);
+    const saveDownload = downloadSaver(files, answers);
+    const parts = { http: this.#http, credentials: this.#credentials, answers, permits, saveDownload };
+    const connectors = this.#connectors.filter(({ options }) => isIn(workspace.id, options));
+
+    const features: Feature[] = [];
+    if (web.enabled) features.push(webFetch(parts));
+    if (web.search) features.push(webSearch(web.search, parts));
+    if (connectors.length > 0) features.push(connectorsFeature(connectors, answers));
+    if (browser.enabled) {
+      const jars = new Jars(workspace, browser.cookies);
+      const desk = { ...parts, workspace, delivery, jars, options: browser, windows: this.#windows };
+      features.push(browserFeature(desk), loginFeature(desk, this.handoffs, publicUrl));
+    }
+    if (features.length > 0) features.push({ tools: { worker: [answers.tool] } });
+    return [...features, lostLogins(workspace)];
+  }
+
+  /** For the owner alone: the lines name connectors and credentials of every audience. */
+  problems(): string[] {
+    const { web, browser } = this.#options;
+    const { search } = web;
+    const problems = [
+      ...this.#credentials.problems(),
+      search && refusalOf(() => keyHeader(search, this.#credentials)),
+      ...this.#connectors.map(({ name, options, connection }) => {
+        const templates = options.kind === "stdio" ? options.env : options.headers;
+        return refusalOf(() => this.#credentials.fillIn(name, templates)) ?? connection.problem;
+      }),
+      browser.enabled && !findChromium(browser.executable) ? NO_CHROMIUM : undefined,
+    ];
+    return problems.filter((problem) => problem !== undefined);
+  }
+
+  async stop(): Promise<void> {
+    this.handoffs.stop();
+    const connections = this.#connectors.map(async ({ connection }) => connection.stop?.());
+    await Promise.all([this.#windows.stop(), this.#http.stop(), ...connections]);
+  }
+
+  #openConnector(name: string, options: ConnectorOptions, basics: Basics): Connector {
+    const connection =
+      options.kind === "api"
+        ? apiConnection(name, options, this.#http, this.#credentials)
+        : new McpConnection(name, options, this.#credentials, basics);
+    return { name, label: [options.audience], options, connection };
+  }
+}
+
+function refusalOf(check: () => unknown): string | undefined {
+  try {
+    check();
+    return undefined;
+  } catch (error) {
+    if (error instanceof RequestError) return error.message;
+    throw error;
+  }
+}

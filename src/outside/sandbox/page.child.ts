@@ -1,0 +1,4 @@
+import { toMarkdown } from "../web/markdown.ts";
+import { serve } from "./serve.ts";
+
+serve(toMarkdown);

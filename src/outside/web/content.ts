@@ -1,0 +1,41 @@
+import { isUtf8 } from "node:buffer";
+import PQueue from "p-queue";
+import { z } from "zod";
+import { RequestError } from "../../support/errors.ts";
+import { type Document, readDocument } from "../documents/index.ts";
+import type { HttpResponse } from "../network/http.ts";
+import { LimitError, runChild } from "../sandbox/process.ts";
+import type { HtmlPage } from "./markdown.ts";
+
+const HTML = /^(text\/html|application\/xhtml\+xml)\b/i;
+const PLAIN = /^(text\/(plain|markdown)|application\/(\S+\+)?json)\b/i;
+/** Anything longer is also kept as a file, for a script to work on. */
+const MAX_PLAIN_BYTES = 12_000;
+const LIMITS = { timeoutSeconds: 30, memoryMb: 768 };
+
+const converters = new PQueue({ concurrency: 4 });
+
+/** What a response says. `fileName` is set where its bytes are worth keeping. */
+export async function readContent(
+  { url, contentType, bytes }: HttpResponse & { readonly url: URL },
+  signal: AbortSignal,
+): Promise<{ document: Document; fileName?: string }> {
+  const isShortText = PLAIN.test(contentType) && bytes.length <= MAX_PLAIN_BYTES && isUtf8(bytes);
+  if (isShortText || bytes.length === 0) return { document: { kind: "text", text: bytes.toString() } };
+  if (HTML.test(contentType)) {
+    const charset = /charset="?([\w-]+)/i.exec(contentType)?.[1];
+    return { document: { kind: "text", text: await convert({ url: url.href, charset, bytes }, signal) } };
+  }
+  const name = url.pathname.split("/").at(-1) || "download";
+  return { document: await readDocument({ name, mediaType: contentType, bytes }, signal), fileName: name };
+}
+
+/** In a child process: a page can be built to keep a parser busy for hours. */
+async function convert(input: HtmlPage, signal: AbortSignal): Promise<string> {
+  const job = { script: "page", input, output: z.string(), ...LIMITS } as const;
+  try {
+    return await converters.add(() => runChild(job, signal), { signal });
+  } catch (error) {
+    throw error instanceof LimitError ? new RequestError(`Reading the page ${error.message}.`) : error;
+  }
+}
