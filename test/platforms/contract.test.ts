@@ -35,6 +35,7 @@ describe.each(ADAPTERS)("events from %s", (_, adapter) => {
       thread: said.id,
       author: rig.ana,
       from: "person",
+      isDm: false,
       text: `@Hilo ask <@${rig.ben}>`,
       mentionsHilo: true,
     });
@@ -52,7 +53,7 @@ describe.each(ADAPTERS)("events from %s", (_, adapter) => {
     const rig = await Rig.started(adapter);
     const dm = rig.fake.dm(rig.ana);
     const said = rig.fake.say(rig.ana, dm, "hello");
-    expect(await rig.heard(said)).toMatchObject({ conversation: dm, thread: UNTHREADED, text: "hello" });
+    expect(await rig.heard(said)).toMatchObject({ conversation: dm, thread: UNTHREADED, isDm: true });
   });
 
   test("another bot is marked as one, and Hilo's own posts are left out", async () => {
@@ -208,8 +209,21 @@ describe.each(ADAPTERS)("posting on %s", (_, adapter) => {
     const place = { conversation: rig.general, thread: said.thread };
     expect(rig.fake.posts).toMatchObject([{ ...place, id, text: "finished" }]);
     expect(rig.fake.shown).toContainEqual(expect.objectContaining({ kind: "reaction", id: said.id }));
-    expect(rig.chat.link(said, id)).toMatch(/^https?:\/\//);
-    expect(rig.chat.link(said, id)).not.toBe(rig.chat.link(said, said.id));
+  });
+
+  test("a link leads back to its message", async () => {
+    const rig = await Rig.started(adapter);
+    const { chat, fake, ana, general } = rig;
+    const top = fake.say(ana, general, "plan");
+    const reply = fake.say(ana, general, "more", { thread: top.thread });
+    for (const said of [top, reply, fake.say(ana, fake.dm(ana), "psst")]) {
+      await rig.heard(said);
+      expect(chat.messageAt(chat.link(said, said.id))).toEqual({
+        conversation: said.conversation,
+        message: said.id,
+      });
+    }
+    expect(chat.messageAt("https://a.example/channels/1/2/3")).toBeUndefined();
   });
 
   test("a long answer is split with nothing lost, and each part closes its fence", async () => {

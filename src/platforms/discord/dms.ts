@@ -75,6 +75,7 @@ export class Dms {
     if (text === SERVER_VERB)
       return order.guild === undefined ? question(shared) : this.choose(order, workspace);
 
+    if (only !== undefined && dm?.choices.length === 0) await this.choose(order, only);
     const reply = await workspace.inbox.command({ person, text, conversation: channel, thread: UNTHREADED });
     if (shared.length === 1) return replyOf(reply);
     const note = `-# For ${nameOf(workspace)}. \`/hilo ${SERVER_VERB}\` switches to another server.`;

@@ -48,7 +48,7 @@ export interface GatewayListener {
 /** discord.js keeps the socket: it identifies, beats, notices a dead line, resumes and reconnects. */
 export class Gateway {
   readonly #client: Client;
-  readonly #fatal = Promise.withResolvers<SetupError>();
+  readonly #fatal = Promise.withResolvers<Error>();
   #isClosed = false;
   #requests = 0;
   #strategy: SimpleShardingStrategy | undefined;
@@ -104,6 +104,7 @@ export class Gateway {
 
   async close(): Promise<void> {
     this.#isClosed = true;
+    this.#fatal.resolve(new ChatError("rejected", "stopped", "Hilo was stopped before Discord answered."));
     // The library abandons a socket that is still connecting, and its failure would then end the process.
     const socket = this.#shard()?.connection;
     socket?.on("error", () => {});

@@ -35,6 +35,7 @@ export function chatMessageOf(message: Message, place: Place, guild: Guild): Cha
   return {
     ...place,
     id: message.id,
+    isDm: !guild.channels.has(message.channel_id),
     author: author.id,
     authorName: message.webhook_id ? author.username : undefined,
     from: author.id === guild.self ? "self" : other,

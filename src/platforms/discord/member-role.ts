@@ -30,14 +30,20 @@ export function proposeMemberRole(guild: Guild): Proposal {
   const gated = evidence.filter((overwrites) => !may([], overwrites, VIEW));
   const isMost = (count: number): boolean => count * 2 > evidence.length + hidden;
 
-  const [gate] = candidates
-    .filter((role) => isMost(gated.filter((overwrites) => may([role], overwrites, VIEW)).length))
-    .map((role) => ({ role, share: shareHolding(guild, role) }))
-    .sort((first, second) => second.share - first.share);
+  const keys = candidates
+    .map((role) => {
+      const opened = gated.filter((overwrites) => may([role], overwrites, VIEW)).length;
+      return { role, opened, share: shareHolding(guild, role) };
+    })
+    .filter(({ opened }) => opened > 0)
+    .sort((first, second) => second.share - first.share || second.opened - first.opened);
 
-  // A few staff with many channels of their own are no gate to a community that talks in the open.
-  const anyoneTalks = evidence.some((overwrites) => may([], overwrites, VIEW | SEND));
-  if (gate !== undefined && (gate.share > 0.5 || !anyoneTalks)) return { role: gate.role, isSettled: true };
+  // A few staff with many channels of their own are not the team. Where nobody can talk without a role,
+  // the team is whoever holds the commonest one, even if most visitors never get it.
+  const needsRoleToTalk = !evidence.some((overwrites) => may([], overwrites, VIEW | SEND));
+  const commonest = needsRoleToTalk && isMost(gated.length) ? keys[0] : undefined;
+  const gate = keys.find(({ opened, share }) => isMost(opened) && share > 0.5) ?? commonest;
+  if (gate !== undefined) return { role: gate.role, isSettled: true };
   return { role: guild.id, isSettled: hidden === 0 || !isMost(gated.length + hidden) };
 }
 

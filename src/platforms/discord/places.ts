@@ -81,7 +81,8 @@ export class Places {
 
     try {
       const usable = await this.#threadOn(parent, thread);
-      return usable?.parent_id === conversation && !usable.thread_metadata?.locked ? usable.id : conversation;
+      const isPublicHere = usable?.parent_id === conversation && kindOf(usable) === "public_thread";
+      return isPublicHere && !usable.thread_metadata?.locked ? usable.id : conversation;
     } catch (error) {
       if (error instanceof ChatError && error.code === BAD_RESPONSE) return conversation;
       throw error;

@@ -15,7 +15,9 @@ export class Sync {
   readonly #waiters = new Set<() => void>();
   #memberRole: string;
   #isRoleSettled = false;
+  #choosing: Promise<boolean> | undefined;
   #isCurrent = false;
+  #isClosed = false;
   audiences: Audiences;
 
   constructor(guild: Guild, session: Session, configuredRole: string | undefined) {
@@ -36,23 +38,16 @@ export class Sync {
   }
 
   /** Calls `reader` at a moment when the picture is current. It waits for one, within a bound. */
-  read<T>(reader: (audiences: Audiences) => T): Promise<T> {
-    if (this.#isCurrent) return Promise.resolve(reader(this.audiences));
+  async read<T>(reader: (audiences: Audiences) => T): Promise<T> {
+    if (!this.#isCurrent && !this.#isClosed) await this.#nextChange();
+    if (this.#isCurrent) return reader(this.audiences);
+    throw new ChatError("doubtful", "not_in_sync", "Hilo is still waiting for Discord's list of members.");
+  }
 
-    const { promise, resolve, reject } = Promise.withResolvers<T>();
-    const cancel = this.#session.clock.after(WAIT_MS, () => {
-      this.#waiters.delete(wake);
-      reject(
-        new ChatError("doubtful", "not_in_sync", "Hilo is still waiting for Discord's list of members."),
-      );
-    });
-    const wake = (): void => {
-      cancel();
-      this.#waiters.delete(wake);
-      resolve(reader(this.audiences));
-    };
-    this.#waiters.add(wake);
-    return promise;
+  close(): void {
+    this.#isClosed = true;
+    this.#isCurrent = false;
+    for (const wake of this.#waiters) wake();
   }
 
   /** For a change to the roles, the owner or the whole list of members. */
@@ -64,7 +59,24 @@ export class Sync {
    * Settles who the full members are, and says whether that changed. What Hilo stored for the workspace is
    * shown to all of them, so the role may narrow from @everyone, but only the configuration can widen it.
    */
-  async chooseMemberRole(): Promise<boolean> {
+  chooseMemberRole(): Promise<boolean> {
+    this.#choosing ??= this.#choose().finally(() => (this.#choosing = undefined));
+    return this.#choosing;
+  }
+
+  #nextChange(): Promise<void> {
+    return new Promise((resolve) => {
+      const wake = (): void => {
+        cancel();
+        this.#waiters.delete(wake);
+        resolve();
+      };
+      const cancel = this.#session.clock.after(WAIT_MS, wake);
+      this.#waiters.add(wake);
+    });
+  }
+
+  async #choose(): Promise<boolean> {
     if (this.#isRoleSettled) return false;
     const { host, logger } = this.#session;
     const guild = this.#guild.id;
@@ -75,22 +87,19 @@ export class Sync {
       chosen === undefined ? proposeMemberRole(this.#guild) : { role: chosen, isSettled: true };
     if (!isSettled) return false;
 
-    this.#isRoleSettled = true;
     if (role !== remembered) {
-      await host.remember(key, role).catch((error: unknown) => {
-        this.#isRoleSettled = false;
-        throw error;
-      });
+      await host.remember(key, role);
       logger.info(
         { guild, role, before: remembered },
         "The holders of this Discord role are the full members",
       );
     }
     if (!this.#guild.roles.has(role)) {
-      logger.warn({ guild, role }, "The member role does not exist. Name another in the configuration");
+      logger.warn({ guild, role }, "The member role does not exist. Set discord.memberRoles");
     }
     const hasChanged = role !== this.#memberRole;
     this.#memberRole = role;
+    this.#isRoleSettled = true;
     return hasChanged;
   }
 }

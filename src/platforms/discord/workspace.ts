@@ -7,6 +7,7 @@ import { Changes } from "./changes.ts";
 import { Feed } from "./feed.ts";
 import { Guild } from "./guild.ts";
 import { History } from "./history.ts";
+import { linksOf } from "./links.ts";
 import { MemberLoad } from "./member-load.ts";
 import { Members } from "./members.ts";
 import { type Deletion, type GuildSnapshot, Member, type Message, User } from "./payloads.ts";
@@ -37,6 +38,7 @@ export class Workspace {
   #breaks = 0;
   /** A guild that is `whole` needs only a resumed session to be current again; one that is `lost`, a snapshot. */
   #stage: "lost" | "listing" | "whole" = "lost";
+  #cancelReconsidering = (): void => {};
 
   constructor(snapshot: GuildSnapshot, session: Session, memberRole: string | undefined) {
     const guild = new Guild(snapshot, session.self);
@@ -58,10 +60,7 @@ export class Workspace {
       rosters,
       history: new History(guild, places, session),
       poster: this.#poster,
-      link: (place, message) => {
-        const owner = session.dms.personIn(place.conversation) === undefined ? guild.id : "@me";
-        return `https://discord.com/channels/${owner}/${places.holding(place, message)}/${message}`;
-      },
+      ...linksOf(guild.id, places, session.dms),
     };
     this.inbox = session.host.open(chat);
     this.feed = new Feed(this.inbox, session);
@@ -102,7 +101,8 @@ export class Workspace {
   async close(): Promise<void> {
     this.#breaks++;
     this.#load?.cancel();
-    this.sync.isCurrent = false;
+    this.#cancelReconsidering();
+    this.sync.close();
     this.#poster.stop();
     for (const cancel of this.#timeOuts.values()) cancel();
     await this.feed.close();
@@ -202,13 +202,16 @@ export class Workspace {
   #report(events: readonly ChatEvent[]): void {
     if (this.#stage !== "whole") return;
     for (const event of events) this.feed.push(event);
-    if (events.some(({ kind }) => kind === "hilo_joined")) void this.#reconsiderMemberRole();
+    if (!events.some(({ kind }) => kind === "hilo_joined")) return;
+    // Discord reveals channels one event at a time, and a guess from the first few could be wrong for good.
+    this.#cancelReconsidering();
+    this.#cancelReconsidering = this.#session.clock.after(SECOND_MS, () => void this.#reconsiderMemberRole());
   }
 
   /** A server that gates its channels hides them from Hilo too, until someone lets it in. */
   async #reconsiderMemberRole(): Promise<void> {
     try {
-      if (!(await this.sync.chooseMemberRole())) return;
+      if (this.#stage !== "whole" || !(await this.sync.chooseMemberRole())) return;
       this.sync.renewAudiences();
       this.feed.push({ kind: "workspace_changed" });
     } catch (err) {
