@@ -18,14 +18,14 @@ export interface Adapter<Fake extends FakeChat = FakeChat> {
   create(fake: Fake): Platform;
 }
 
-export interface Served {
+interface Served {
   readonly chat: Chat;
   readonly events: ChatEvent[];
   readonly requests: CommandRequest[];
 }
 
 /** A host that writes down what it is given. Its memory outlasts a restart of the platform. */
-export class RecordingHost implements Host {
+class RecordingHost implements Host {
   commands: CommandSpec[] = [
     { verb: "tasks", summary: "List the open Tasks", usage: "" },
     { verb: "approve", summary: "Approve a release", usage: "CODE" },

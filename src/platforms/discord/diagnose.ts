@@ -103,7 +103,7 @@ function memberRoleFinding(guild: Guild, configured: string | undefined): Findin
   const check = `Discord member role in ${guild.profile.name}`;
   const describe = (role: string): string => `${guild.roles.get(role)?.name} (${role})`;
   const proposed = describe(proposeMemberRole(guild).role);
-  const setting = `discord.memberRoles for "${guild.id}"`;
+  const setting = `discord.member_roles for "${guild.id}"`;
   if (configured === undefined) {
     const detail = `The channels suggest ${proposed}. Hilo keeps its first choice until you set ${setting}.`;
     return { check, ok: true, detail };

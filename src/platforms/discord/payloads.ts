@@ -72,7 +72,7 @@ export const GuildSnapshot = GuildProfile.extend({
 });
 export type GuildSnapshot = z.infer<typeof GuildSnapshot>;
 
-export const Upload = z.object({
+const Upload = z.object({
   id: Id,
   filename: z.string(),
   size: z.number().default(0),

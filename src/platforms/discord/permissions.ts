@@ -1,10 +1,10 @@
 import type { Overwrite, Role } from "./payloads.ts";
 
 export const ADMINISTRATOR: bigint = 1n << 3n;
-export const ADD_REACTIONS: bigint = 1n << 6n;
+const ADD_REACTIONS = 1n << 6n;
 export const VIEW: bigint = 1n << 10n;
 export const SEND: bigint = 1n << 11n;
-export const ATTACH_FILES: bigint = 1n << 15n;
+const ATTACH_FILES = 1n << 15n;
 export const READ_HISTORY: bigint = 1n << 16n;
 export const CONNECT: bigint = 1n << 20n;
 export const MANAGE_THREADS: bigint = 1n << 34n;

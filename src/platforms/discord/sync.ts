@@ -95,7 +95,7 @@ export class Sync {
       );
     }
     if (!this.#guild.roles.has(role)) {
-      logger.warn({ guild, role }, "The member role does not exist. Set discord.memberRoles");
+      logger.warn({ guild, role }, "The member role does not exist. Set discord.member_roles");
     }
     const hasChanged = role !== this.#memberRole;
     this.#memberRole = role;

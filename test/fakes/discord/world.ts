@@ -1,6 +1,6 @@
 /** What exists on the fake Discord, in the form that its API gives, and who may do what. */
 
-export const PERMISSIONS = {
+const PERMISSIONS = {
   administrator: 1n << 3n,
   addReactions: 1n << 6n,
   view: 1n << 10n,
@@ -43,7 +43,7 @@ export interface Member {
   communication_disabled_until?: string | null;
 }
 
-export interface Role {
+interface Role {
   id: string;
   name: string;
   permissions: string;
