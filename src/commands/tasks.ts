@@ -1,0 +1,94 @@
+import { formatTime } from "../agent/render.ts";
+import type { Directory } from "../directory/directory.ts";
+import { personName } from "../directory/names.ts";
+import { RequestError } from "../support/errors.ts";
+import { inline } from "../support/inline.ts";
+import type { ListedTask, ShownTask } from "../tasks/desk.ts";
+import type { TaskEvent } from "../tasks/history.ts";
+import { eventInWords } from "../tasks/view.ts";
+import { type Command, firstWord, NO_ARGUMENTS } from "./command.ts";
+
+const MAX_OPEN = 25;
+const MAX_ENDED = 10;
+const MAX_PROGRESS_NOTES = 5;
+const ONLY_AN_ID = /^`?T-?\d+`?[.!?]?$/i;
+
+const list: Command = {
+  verb: "tasks",
+  usage: "",
+  summary: "List the open Tasks, and the latest that have ended",
+  bare: NO_ARGUMENTS,
+  async run({ tasks, reader, workspace: { directory } }) {
+    const { open, ended } = await tasks.list(reader, MAX_OPEN + 1);
+    if (open.length + ended.length === 0)
+      return "There are no Tasks yet. Ask me for longer work, and I start one.";
+    const lines = (some: ListedTask[]): string[] => some.map((task) => lineOf(directory, task));
+    return [
+      ...section("Open", lines(open.slice(0, MAX_OPEN))),
+      ...(open.length > MAX_OPEN ? ["Older ones are open too. `/hilo status` counts them."] : []),
+      ...section("Ended", lines(ended.slice(0, MAX_ENDED))),
+      "`/hilo task ID` shows one in full.",
+    ].join("\n\n");
+  },
+};
+
+const show: Command = {
+  verb: "task",
+  usage: "ID [change TEXT | resume]",
+  summary: "Show a Task's state, history and result, or change what it should do",
+  bare: ONLY_AN_ID,
+  async run({ tasks, person, reader, workspace }, args) {
+    const { word: id, rest } = firstWord(args);
+    const { word: action, rest: text } = firstWord(rest);
+    if (action === "") return describe(workspace.directory, await tasks.show(reader, id));
+    if (action === "change") return tasks.steer(person, id, text);
+    if (action === "resume") return tasks.resume(person, id);
+    throw new RequestError(
+      "Use `/hilo task T-12`, `/hilo task T-12 change TEXT` or `/hilo task T-12 resume`.",
+    );
+  },
+};
+
+const cancel: Command = {
+  verb: "cancel",
+  usage: "ID",
+  summary: "Stop a Task, and list what it had already done",
+  bare: ONLY_AN_ID,
+  run: ({ tasks, person }, args) => tasks.cancel(person, firstWord(args).word),
+};
+
+export const taskCommands: Command[] = [list, show, cancel];
+
+function lineOf(directory: Directory, { id, status, requester, goal }: ListedTask): string {
+  return `**${id}** · ${status} · for ${inline(personName(directory, requester))} · ${inline(goal)}`;
+}
+
+function describe(directory: Directory, task: ShownTask): string {
+  const facts = [
+    `For ${inline(personName(directory, task.requester))}`,
+    `started ${formatTime(task.createdAtMs)}`,
+    `version ${task.version}`,
+    `${task.tokens.toLocaleString("en")} tokens`,
+  ];
+  const progress = task.history.filter((event) => event.kind === "progress");
+  const outdated = new Set(progress.slice(0, -MAX_PROGRESS_NOTES));
+  const history = task.history
+    .filter((event) => !outdated.has(event))
+    .map((event) => eventLine(directory, event));
+  return [
+    `**${task.id}** · ${task.status}`,
+    inline(task.goal, 1000),
+    facts.join(" · "),
+    ...section("History", history),
+    ...(task.result ? ["**Result**", task.result.text] : []),
+  ].join("\n\n");
+}
+
+function eventLine(directory: Directory, event: TaskEvent): string {
+  const heading = `${formatTime(event.atMs)} · ${inline(eventInWords(directory, event))}`;
+  return event.text === "" ? heading : `${heading}: ${inline(event.text, 500)}`;
+}
+
+function section(heading: string, items: readonly string[]): string[] {
+  return items.length === 0 ? [] : [`**${heading}**`, items.map((item) => `- ${item}`).join("\n")];
+}

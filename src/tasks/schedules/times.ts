@@ -1,0 +1,61 @@
+import { Cron } from "croner";
+import { MINUTE_MS } from "../../support/clock.ts";
+import { RequestError } from "../../support/errors.ts";
+
+const MIN_GAP_MS = 5 * MINUTE_MS;
+const RUNS_CHECKED = 15;
+const DATE_AND_TIME = /^\d{4}-\d\d-\d\dT/;
+
+export interface Timing {
+  /** Undefined for a schedule that runs once. */
+  readonly cron: string | undefined;
+  readonly timeZone: string;
+  readonly dueMs: number;
+}
+
+/** `when` is a cron pattern, or an ISO date and time, which is local unless it has an offset. */
+export function parseTiming(when: string, zone: string, nowMs: number): Timing {
+  const timeZone = canonicalZone(zone);
+  const times = timesAfter(when, timeZone, nowMs, RUNS_CHECKED);
+  const [dueMs, ...later] = times;
+  if (dueMs === undefined) {
+    throw new RequestError(`That time never comes. It is now ${localTime(nowMs, timeZone)} in ${timeZone}.`);
+  }
+  if (later.some((atMs, index) => atMs - (times[index] ?? 0) < MIN_GAP_MS)) {
+    throw new RequestError(`Runs must be at least ${MIN_GAP_MS / MINUTE_MS} minutes apart.`);
+  }
+  return { cron: DATE_AND_TIME.test(when) ? undefined : when, timeZone, dueMs };
+}
+
+export function nextDueMs({ cron, timeZone }: Timing, afterMs: number): number | undefined {
+  return cron === undefined ? undefined : timesAfter(cron, timeZone, afterMs, 1)[0];
+}
+
+/** The next few run times as the creator's clock shows them. */
+export function nextRunsInWords({ cron, timeZone, dueMs }: Timing, count: number): string {
+  const later = cron === undefined ? [] : timesAfter(cron, timeZone, dueMs, count - 1);
+  return `${[dueMs, ...later].map((atMs) => localTime(atMs, timeZone)).join("; ")} (${timeZone})`;
+}
+
+function timesAfter(when: string, timezone: string, afterMs: number, count: number): number[] {
+  try {
+    // With no function to call, croner only computes. It sets no timer.
+    const cron = new Cron(when, { timezone, mode: "5-part" });
+    return cron.nextRuns(count, new Date(afterMs)).map((date) => date.getTime());
+  } catch {
+    throw new RequestError('"when" must be cron with five fields, or a time such as 2031-05-17T09:00:00.');
+  }
+}
+
+function canonicalZone(timeZone: string): string {
+  try {
+    return new Intl.DateTimeFormat("en-GB", { timeZone }).resolvedOptions().timeZone;
+  } catch {
+    throw new RequestError("That is no time zone. Use an IANA name such as Europe/Berlin.");
+  }
+}
+
+function localTime(atMs: number, timeZone: string): string {
+  const date = { weekday: "short", day: "numeric", month: "short", year: "numeric" } as const;
+  return new Date(atMs).toLocaleString("en-GB", { ...date, hour: "2-digit", minute: "2-digit", timeZone });
+}

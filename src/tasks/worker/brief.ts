@@ -1,0 +1,68 @@
+import type { Content, Message } from "../../agent/model.ts";
+import { quote } from "../../agent/render.ts";
+import type { Run } from "../../agent/run.ts";
+import type { ToolResult } from "../../agent/tool.ts";
+import { ChatError } from "../../chat/errors.ts";
+import { type Citation, cite } from "../../delivery/sources.ts";
+import type { Directory } from "../../directory/directory.ts";
+import { personName, plainName } from "../../directory/names.ts";
+import type { PersonId } from "../../ifc/readers.ts";
+import { RequestError } from "../../support/errors.ts";
+import type { TaskEvent } from "../history.ts";
+
+/** A brief is never condensed, so it must leave room to work. Later sources are given by ref. */
+const MAX_SOURCE_CHARS = 60_000;
+const MAX_IMAGES = 4;
+
+export interface Assignment {
+  readonly goal: string;
+  readonly context: string;
+  readonly deliverable: string;
+}
+
+/** The sources of a Task, verbatim. The starting run sees each first, so its label covers the brief. */
+export async function readSources(run: Run, refs: readonly string[]): Promise<Content[]> {
+  const texts: Content[] = [];
+  const images: Content[] = [];
+  let chars = 0;
+  for (const citation of await cite(run, refs)) {
+    const read: ToolResult =
+      chars < MAX_SOURCE_CHARS ? await readFirstPage(run, citation) : { text: "(Read it by its ref.)" };
+    chars += read.text.length;
+    texts.push({ kind: "text", text: `## Source ${citation.ref}\n${read.text}` });
+    images.push(...(read.images ?? []));
+  }
+  return [...texts, ...images.slice(0, MAX_IMAGES)];
+}
+
+async function readFirstPage(run: Run, source: Citation): Promise<ToolResult> {
+  const isForAllHere = await run.workspace.directory.allows(run.here, source.label);
+  try {
+    return await source.read(run.reader(isForAllHere ? "here" : "requester"), 1);
+  } catch (error) {
+    if (!(error instanceof RequestError || error instanceof ChatError)) throw error;
+    return { text: `(It could not be read.)\n${quote(error.message)}` };
+  }
+}
+
+/** A Worker's first stored step. */
+export function briefOf(
+  directory: Directory,
+  requesters: readonly PersonId[],
+  { goal, context, deliverable }: Assignment,
+  sources: readonly Content[],
+): Message {
+  const people = requesters.map((person) => {
+    const handle = plainName(directory.people.get(person)?.handle ?? person);
+    return `${personName(directory, person)} (@${handle})`;
+  });
+  const parts = [`# Your brief, for ${people.join(" and ")}`, `## Goal\n${quote(goal)}`];
+  if (context !== "") parts.push(`## Context\n${quote(context)}`);
+  if (deliverable !== "") parts.push(`## Deliverable\n${quote(deliverable)}`);
+  return { role: "user", content: [{ kind: "text", text: parts.join("\n\n") }, ...sources] };
+}
+
+export function renderChange(directory: Directory, { version, person, text }: TaskEvent): string {
+  const author = person === undefined ? "" : `, from ${personName(directory, person)}`;
+  return `# Change to your brief: version ${version}${author}\n${quote(text)}`;
+}

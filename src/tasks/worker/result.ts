@@ -1,0 +1,76 @@
+import type { Labelled } from "../../agent/feature.ts";
+import type { Failure } from "../../agent/loop.ts";
+import type { Citation } from "../../delivery/sources.ts";
+import { inline } from "../../support/inline.ts";
+import { listEffects } from "../effects.ts";
+import type { Task } from "../task.ts";
+
+export type TaskFailure = Failure | "time_limit" | "token_limit" | "stalled" | "requester_gone" | "internal";
+
+/** Ends a Worker from wherever it is thrown, or as the reason of an abort. */
+export class TaskFailed extends Error {
+  override readonly name = "TaskFailed";
+  readonly failure: TaskFailure;
+
+  constructor(failure: TaskFailure) {
+    super(failure);
+    this.failure = failure;
+  }
+}
+
+const REASONS: Record<TaskFailure, string> = {
+  no_call: "the Worker stopped without giving a result",
+  repeating: "the Worker kept repeating the same call",
+  step_limit: "it reached its limit of steps",
+  time_limit: "it reached its limit of time",
+  token_limit: "it reached its limit of tokens",
+  stalled: "one of its steps made no progress for too long",
+  budget: "the workspace's daily token budget is spent",
+  unavailable: "the model could not be reached",
+  rejected: "the model's provider rejected the request",
+  too_long: "its brief and notes do not fit the model's window",
+  requester_gone: "Hilo no longer works for its requester",
+  internal: "Hilo met an internal error, which is in its log",
+};
+
+export interface Result {
+  readonly summary: string;
+  readonly findings: readonly { readonly text: string; readonly citations: readonly Citation[] }[];
+  readonly assumptions: readonly string[];
+  readonly openQuestions: readonly string[];
+  readonly files: readonly Citation[];
+}
+
+/** The text of a result entry: Markdown, with refs for later runs and links for people. */
+export function resultText(task: Task, result: Result): string {
+  const findings = result.findings.map(({ text, citations }) => {
+    const sources = citations.length > 0 ? `sources: ${citations.map(sourceOf).join(", ")}` : "no source";
+    return `${text} (${sources})`;
+  });
+  return [
+    `${task.id} is done (version ${task.seenVersion}). Goal: ${inline(task.goal)}`,
+    result.summary,
+    ...listed("Findings", findings),
+    ...listed("Assumptions", result.assumptions),
+    ...listed("Open questions", result.openQuestions),
+    ...listed(
+      "Files to attach",
+      result.files.map((file) => file.ref),
+    ),
+  ].join("\n\n");
+}
+
+export function failureText(task: Task, failure: TaskFailure, effects: readonly Labelled[]): string {
+  const paragraphs = [`${task.id} failed: ${REASONS[failure]}. It has no result. Goal: ${inline(task.goal)}`];
+  if (effects.length > 0) paragraphs.push("It had already gone ahead with:", listEffects(effects));
+  return paragraphs.join("\n\n");
+}
+
+function sourceOf({ ref, link }: Citation): string {
+  return link === undefined || link === ref ? ref : `${ref} ${link}`;
+}
+
+function listed(heading: string, items: readonly string[]): string[] {
+  if (items.length === 0) return [];
+  return [`${heading}:\n${items.map((item) => `- ${item.replaceAll("\n", "\n  ")}`).join("\n")}`];
+}
