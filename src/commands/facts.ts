@@ -1,0 +1,51 @@
+import { RequestError } from "../support/errors.ts";
+import { type Asker, type Command, firstWord, inline, NO_ARGUMENTS } from "./command.ts";
+import { boundedList, confirmation, historyText, listLine } from "./items.ts";
+
+const USAGE = "[ID | add TEXT | add-here TEXT | correct ID TEXT | delete ID]";
+
+const facts: Command = {
+  verb: "facts",
+  summary: "List the premises that I work from; an owner can add, correct and delete them",
+  usage: USAGE,
+  bare: NO_ARGUMENTS,
+  async run(asker, args) {
+    const { knowledge, person, place } = asker;
+    if (!knowledge.facts.isOn) return "Facts are switched off in this Hilo's configuration.";
+    const { word, rest } = firstWord(args);
+    const { word: ref, rest: text } = firstWord(rest);
+    switch (word) {
+      case "":
+      case "list":
+        return list(asker);
+      case "add":
+        return confirmation(asker, "Added", await knowledge.facts.add(person, rest));
+      case "add-here":
+        return confirmation(asker, "Added", await knowledge.facts.add(person, rest, place.conversation));
+      case "correct":
+        return confirmation(asker, "Corrected", await knowledge.facts.correct(person, ref, text));
+      case "delete":
+        await knowledge.facts.delete(person, ref);
+        return "Deleted. Its history stays until `/hilo forget ID`.";
+      default:
+        return history(asker, word);
+    }
+  },
+};
+
+export const factCommands: Command[] = [facts];
+
+async function list(asker: Asker): Promise<string> {
+  const readable = await asker.knowledge.facts.list(asker.person);
+  if (readable.length === 0) return "There are no facts that you may read.";
+  return boundedList(
+    readable.map((fact) => listLine(asker, fact, inline(fact.content, fact.content.length))),
+  );
+}
+
+async function history(asker: Asker, ref: string): Promise<string> {
+  const { knowledge, person } = asker;
+  const fact = await knowledge.facts.find(person, ref);
+  if (!fact) throw new RequestError(`There is no such fact that you may read. Use \`/hilo facts ${USAGE}\`.`);
+  return historyText(asker, fact, await knowledge.facts.history(person, ref), (text) => text);
+}

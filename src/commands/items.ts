@@ -1,0 +1,39 @@
+import { markdownOf } from "../delivery/effects.ts";
+import { byline, provenance, standing } from "../knowledge/items/describe.ts";
+import type { Item, Revision } from "../knowledge/items/item.ts";
+import { whoSees } from "../knowledge/items/placement.ts";
+import { type Asker, inline } from "./command.ts";
+
+const MAX_LISTED = 100;
+
+/** A memory, a fact or a skill as one line of a list. `text` is Markdown. */
+export function listLine({ workspace }: Asker, item: Item<unknown>, text: string): string {
+  return `- \`${item.ref}\` ${text} (${inline(provenance(workspace.directory, item), 400)})`;
+}
+
+export function boundedList(lines: readonly string[]): string {
+  const list = lines.slice(0, MAX_LISTED).join("\n");
+  if (lines.length <= MAX_LISTED) return list;
+  return `${list}\n\n${lines.length - MAX_LISTED} more are not shown. Ask me to read the whole list.`;
+}
+
+/** Confirms a change, and says who sees it. */
+export function confirmation({ workspace }: Asker, verb: string, { ref, label }: Item<unknown>): string {
+  return `${verb} \`${ref}\`, for ${inline(whoSees(workspace.directory, label))}.`;
+}
+
+export function historyText<Content>(
+  { workspace, place }: Asker,
+  item: Item<Content>,
+  revisions: readonly Revision<Content>[],
+  textOf: (content: Content) => string,
+): string {
+  const { directory } = workspace;
+  const paragraphs = revisions.map((revision) => {
+    const words = inline(textOf(revision.content), Number.POSITIVE_INFINITY);
+    const text = `**${standing(item, revision)}** (${inline(byline(directory, revision))}): ${words}`;
+    const links = revision.sources.flatMap((source) => source.link ?? []);
+    return markdownOf({ kind: "post", role: "aside", place, text, links });
+  });
+  return [`\`${item.ref}\` is for ${inline(whoSees(directory, item.label))}.`, ...paragraphs].join("\n\n");
+}

@@ -1,0 +1,59 @@
+import { memoryText } from "../knowledge/memory/memory.ts";
+import { RequestError } from "../support/errors.ts";
+import { type Asker, type Command, firstWord, inline, NO_ARGUMENTS } from "./command.ts";
+import { confirmation, historyText, listLine } from "./items.ts";
+
+const MAX_LISTED = 20;
+
+const memory: Command = {
+  verb: "memory",
+  summary: "List what I remember, show the history of one memory, or correct it",
+  usage: "[WORDS | ID | correct ID TEXT]",
+  bare: NO_ARGUMENTS,
+  async run(asker, args) {
+    const { knowledge, person } = asker;
+    const { word, rest } = firstWord(args);
+    if (word === "correct") {
+      const { word: ref, rest: text } = firstWord(rest);
+      if (text === "")
+        throw new RequestError("Give its id and its new text: `/hilo memory correct ID TEXT`.");
+      return confirmation(asker, "Corrected", await knowledge.memory.correct(person, ref, text));
+    }
+    const item = await knowledge.memory.find(person, word);
+    if (item) return historyText(asker, item, await knowledge.memory.history(person, item.ref), memoryText);
+    return list(asker, word === "list" ? rest : args);
+  },
+};
+
+const forget: Command = {
+  verb: "forget",
+  summary: "Erase a memory, a fact or a skill for good, with its history",
+  usage: "ID",
+  async run({ knowledge, person }, args) {
+    const { word: ref } = firstWord(args);
+    if (ref === "")
+      throw new RequestError("Say what to forget: `/hilo forget ID`. `/hilo memory` lists ids.");
+    for (const items of [knowledge.memory, knowledge.facts, knowledge.skills]) {
+      if (!(await items.find(person, ref))) continue;
+      await items.forget(person, ref);
+      return "Forgotten, with its history. Messages that mention it are still in the chat.";
+    }
+    throw new RequestError("There is nothing with that id that you may read. `/hilo memory` lists ids.");
+  },
+};
+
+export const memoryCommands: Command[] = [memory, forget];
+
+async function list(asker: Asker, words: string): Promise<string> {
+  const items = await asker.knowledge.memory.list(asker.person, { words, limit: MAX_LISTED + 1 });
+  if (items.length === 0) {
+    return words === ""
+      ? "I remember nothing that you may read."
+      : "No memory that you may read has those words.";
+  }
+  const lines = items
+    .slice(0, MAX_LISTED)
+    .map((item) => listLine(asker, item, `${item.content.kind}, ${inline(memoryText(item.content), 300)}`));
+  const more = items.length > MAX_LISTED ? "These are the latest; `/hilo memory WORDS` finds others. " : "";
+  return `${lines.join("\n")}\n\n${more}\`/hilo memory ID\` shows one whole, and \`/hilo forget ID\` erases it.`;
+}

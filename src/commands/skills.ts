@@ -1,0 +1,68 @@
+import { fenced } from "../delivery/release-prompt.ts";
+import type { SkillContent } from "../knowledge/skills/skill.ts";
+import type { Skill } from "../knowledge/skills/skills.ts";
+import { RequestError } from "../support/errors.ts";
+import { type Asker, type Command, firstWord, inline, NO_ARGUMENTS } from "./command.ts";
+import { boundedList, confirmation, historyText, listLine } from "./items.ts";
+
+const MAX_SHOWN_CHARS = 8000;
+const MAX_HISTORY_CHARS = 600;
+
+const skills: Command = {
+  verb: "skills",
+  summary: "List my skills, or show, copy or delete one",
+  usage: "[NAME | history NAME | copy NAME NEW-NAME | delete NAME]",
+  bare: NO_ARGUMENTS,
+  async run(asker, args) {
+    const { knowledge, person } = asker;
+    const { conversation } = asker.place;
+    const { word, rest } = firstWord(args);
+    const { word: name, rest: more } = firstWord(rest);
+    switch (word) {
+      case "":
+      case "list":
+        return boundedList((await knowledge.skills.list(person)).map((skill) => line(asker, skill)));
+      case "history":
+        return history(asker, await knowledge.skills.get(person, name, conversation));
+      case "copy": {
+        const { word: newName } = firstWord(more);
+        if (newName === "") throw new RequestError("Name the copy: `/hilo skills copy NAME NEW-NAME`.");
+        const copy = await knowledge.skills.copy(person, name, newName, conversation);
+        return `${confirmation(asker, `Copied to ${copy.name}, id`, copy)} Ask me here to edit it.`;
+      }
+      case "delete":
+        await knowledge.skills.forget(person, name, conversation);
+        return "Deleted, with its history.";
+      default:
+        return show(asker, await knowledge.skills.get(person, word, conversation));
+    }
+  },
+};
+
+export const skillCommands: Command[] = [skills];
+
+function line(asker: Asker, { content, item }: Skill): string {
+  const text = `**${content.name}**: ${inline(content.description)}`;
+  return item ? listLine(asker, item, text) : `- ${text} (built in)`;
+}
+
+function show(asker: Asker, skill: Skill): string {
+  const { instructions, resources } = skill.content;
+  const paths = Object.keys(resources).map((path) => inline(path));
+  const paragraphs = [line(asker, skill), fenced(cut(instructions, MAX_SHOWN_CHARS))];
+  if (paths.length > 0) paragraphs.push(`Resources: ${paths.join(", ")}`);
+  return paragraphs.join("\n\n");
+}
+
+async function history(asker: Asker, { item }: Skill): Promise<string> {
+  if (!item) return "A built-in skill changes only when Hilo is upgraded.";
+  const revisions = await asker.knowledge.skills.history(asker.person, item.ref);
+  const textOf = ({ description, instructions }: SkillContent): string =>
+    cut(`${description} / ${instructions}`, MAX_HISTORY_CHARS);
+  return historyText(asker, item, revisions, textOf);
+}
+
+function cut(text: string, maxChars: number): string {
+  if (text.length <= maxChars) return text;
+  return `${text.slice(0, maxChars).toWellFormed()}… (${text.length - maxChars} more characters)`;
+}
