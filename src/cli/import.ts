@@ -17,9 +17,7 @@ export function register(program: Command): void {
       try {
         const id = options.workspace ?? `slack:${source.teamId ?? "export"}`;
         const create = { id, name: "Slack export" };
-        await withRecords({ write: true, workspace: id, create }, ({ records }) =>
-          importAll(source, records),
-        );
+        await withRecords({ write: true, create }, ({ records }) => importAll(source, records));
       } finally {
         await source.close();
       }

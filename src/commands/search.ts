@@ -16,7 +16,7 @@ const search: Command = {
   usage: "WORDS [from:@person] [in:#channel] [since:DATE] [until:DATE]",
   async run(asker, args) {
     const text = args.replaceAll(FILTER, " ").trim();
-    if (text === "") throw new RequestError("Say what to look for, as in `/hilo search launch date`.");
+    if (args === "") throw new RequestError("Say what to look for, as in `/hilo search launch date`.");
     const hits = await asker.search.query(asker.reader, { ...filtersIn(args), text, limit: HITS });
     if (hits.length === 0) return "Nothing found. Try other words or fewer filters.";
     return hits.map((hit) => `- ${describe(asker, hit, text)}`).join("\n");

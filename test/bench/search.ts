@@ -4,7 +4,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { ChatMessage } from "../../src/chat/types.ts";
-import { IN_PUBLIC, Library, openBasics } from "../knowledge/search/library.ts";
+import { Library, openBasics } from "../knowledge/search/library.ts";
 
 const CHANNELS = 1000;
 const BATCH = 2000;
@@ -37,7 +37,7 @@ await library.directory.resolve(Array.from({ length: CHANNELS }, (_, channel) =>
 
 function messageAt(index: number): ChatMessage {
   const { author, text } = lines[index % lines.length]!;
-  const conversation = `c${Math.floor(index / 20) % CHANNELS}`;
+  const conversation = `c${index % CHANNELS}`;
   return library.message(text, { author, conversation, sentAtMs: Date.UTC(2024, 0, 1) + index * 60_000 });
 }
 
@@ -78,8 +78,8 @@ await measure("search, member", 1, (text) => library.find(text));
 await measure("search, member, long query", 4, (text) => library.find(text));
 await measure("search, guest", 1, (text) => library.find(text, {}, guest));
 await measure("search, one old month", 1, (text) => library.find(text, { until: "2024-01-31" }));
-await measure("automatic hits, member", 4, (text) => finder.glance(IN_PUBLIC, text, 4, new Set()));
-await measure("automatic hits, guest", 4, (text) => finder.glance(guest, text, 4, new Set()));
+await measure("automatic hits, member", 4, (text) => finder.glance("c1", text, 4, new Set()));
+await measure("automatic hits, guest", 4, (text) => finder.glance("c0", text, 4, new Set()));
 
 await library.directory.stop();
 basics.store.close();

@@ -23,7 +23,7 @@ const TOOL_HIT_CHARS = 800;
 const SECTION_HITS = 4;
 const SECTION_HIT_CHARS = 500;
 /** This many of a thread's latest entries are taken to be in the prompt already. */
-const THREAD_ENTRIES_IN_VIEW = 30;
+const THREAD_ENTRIES_IN_VIEW = 12;
 
 export function createSearch(workspace: Workspace): Search {
   const indexer = new Indexer(workspace);
@@ -52,11 +52,15 @@ function searchTool(finder: Finder): Tool {
     }),
     async run({ query, scope, ...filters }, run) {
       const skipsMemory = run.kind === "worker";
+      // The request would be its own best hit.
+      const inputs = run.workspace.mailbox.inputs(run.place, TOOL_HITS);
+      const skipped = new Set(inputs.map((input) => input.entry.id));
       const hits = await finder.query(run.reader(scope), {
         ...filters,
         text: query,
         limit: TOOL_HITS,
         skipsMemory,
+        skipped,
       });
       if (hits.length === 0) return { text: "No hits. Try other words or fewer filters." };
       const excerpts = hits.map((hit) => ({ ...hit, text: excerptOf(hit.text, query, TOOL_HIT_CHARS) }));
@@ -66,7 +70,7 @@ function searchTool(finder: Finder): Tool {
 }
 
 async function hitsSection(finder: Finder, run: Run, request: string): Promise<string | undefined> {
-  const hits = await finder.glance(run.here, request, SECTION_HITS, entriesInView(run));
+  const hits = await finder.glance(run.place.conversation, request, SECTION_HITS, entriesInView(run));
   if (hits.length === 0) return undefined;
   return `# Search hits for the request (perhaps unrelated or outdated)\n${show(run, hits, SECTION_HIT_CHARS)}`;
 }

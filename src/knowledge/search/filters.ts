@@ -26,6 +26,10 @@ export const NO_LIMITS: Omit<Bounds, "reach"> = { authors: undefined, firstDay: 
 const MAX_NAMESAKES = 50;
 const IsoDate = z.iso.date();
 
+export function hasFilter({ person, channel, since, until }: Filters): boolean {
+  return Boolean(person || channel || since || until);
+}
+
 export async function limitsOf(filters: Filters, directory: Directory): Promise<Limits> {
   const { person, channel, since, until } = filters;
   // Memory belongs to no day, so either date leaves it out.

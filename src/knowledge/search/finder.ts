@@ -4,16 +4,17 @@ import type { Reader } from "../../ifc/flow.ts";
 import type { PersonId } from "../../ifc/readers.ts";
 import type { Entry } from "../../store/entry.ts";
 import type { Records } from "../../store/records.ts";
-import { type Filters, limitsOf, NO_LIMITS } from "./filters.ts";
+import { type Filters, hasFilter, limitsOf, NO_LIMITS } from "./filters.ts";
 import { type Indexer, labelAsHit, type SearchItem } from "./indexer.ts";
 import { dayOf, idOf, isMemory, type Key } from "./keys.ts";
 import { addCommonTerms, bestMatched, type Effort, findMatches } from "./matches.ts";
 import { type Passage, readPassages } from "./passages.ts";
 import { type Question, readQuestion } from "./question.ts";
 import { favourOf, rank } from "./rank.ts";
-import { Reaches } from "./reach.ts";
-import { NO_CONVERSATION } from "./scopes.ts";
-import type { Bounds } from "./terms.ts";
+import { mayFind, Reaches, type Searcher } from "./reach.ts";
+import { NO_CONVERSATION, type Scope } from "./scopes.ts";
+import { ANY_TERM, type Bounds } from "./terms.ts";
+import { termOf, wordsOf } from "./words.ts";
 
 export interface Query extends Filters {
   /** Any text. */
@@ -31,12 +32,12 @@ export interface Hit extends SearchItem {
 
 const THOROUGH: Effort = { keywords: 16, documentsPerTerm: 1000, digs: true, seeds: 50, neighbours: 3 };
 const QUICK: Effort = { keywords: 10, documentsPerTerm: 40, digs: false, seeds: 5, neighbours: 0 };
+const MAX_ATTEMPTS = 3;
 
 interface Plan {
   readonly question: Question;
   readonly effort: Effort;
   readonly bounds: Bounds;
-  readonly limit: number;
   readonly skipped: ReadonlySet<number>;
 }
 
@@ -54,45 +55,56 @@ export class Finder {
     this.#reaches = new Reaches(indexer.scopes, directory);
   }
 
-  /** The best hits that the reader may read, best first. */
+  /** The best hits that the reader may read, best first. Filters with no text give the latest that pass them. */
   async query(reader: Reader, query: Query): Promise<Hit[]> {
     await this.#reaches.readMissingRosters();
     const { conversations, ...limits } = await limitsOf(query, this.#directory);
-    const isWanted = (conversation: ConversationId): boolean => {
+    const isWanted = ({ conversation }: Scope): boolean => {
       if (conversation === NO_CONVERSATION && query.skipsMemory) return false;
       return conversations?.includes(conversation) ?? true;
     };
-    const { limit, skipped = new Set<number>() } = query;
+    const { text, limit, skipped = new Set<number>() } = query;
     const effort = { ...THOROUGH, seeds: Math.max(THOROUGH.seeds, limit) };
-    const question = readQuestion(query.text, effort.keywords, this.#records.clock.now());
-    return this.#confirmed(reader, () => {
-      const scopes = this.#reaches.of(reader).scopes.filter((scope) => isWanted(scope.conversation));
-      const bounds = { ...limits, reach: this.#reaches.within(scopes) };
-      return this.#search({ question, effort, bounds, limit, skipped });
+    const question = this.#withMentions(readQuestion(text, effort.keywords, this.#records.clock.now()));
+    const isListing = text.trim() === "" && hasFilter(query);
+
+    return this.#confirmed({ reader }, () => {
+      const reach = this.#reaches.within(this.#reaches.of({ reader }).scopes.filter(isWanted));
+      const bounds = { ...limits, reach };
+      if (isListing) return this.#indexer.terms.latest([ANY_TERM], bounds, limit);
+      return this.#search({ question, effort, bounds, skipped }).slice(0, limit);
     });
   }
 
-  /** A search cheap enough for every turn. It reads only the latest documents of a common term. */
-  glance(reader: Reader, text: string, limit: number, skipped: ReadonlySet<number>): Promise<Hit[]> {
+  /** Hits for the view of a turn in a conversation. To be cheap, it reads only a common term's latest documents. */
+  glance(
+    conversation: ConversationId,
+    text: string,
+    limit: number,
+    skipped: ReadonlySet<number>,
+  ): Promise<Hit[]> {
     const question = readQuestion(text, QUICK.keywords, this.#records.clock.now());
-    return this.#confirmed(reader, () => {
-      const bounds = { ...NO_LIMITS, reach: this.#reaches.of(reader) };
-      return this.#search({ question, effort: QUICK, bounds, limit, skipped });
+    const searcher = { reader: { destination: [conversation] }, viewOf: conversation };
+    return this.#confirmed(searcher, () => {
+      const bounds = { ...NO_LIMITS, reach: this.#reaches.of(searcher) };
+      return this.#search({ question, effort: QUICK, bounds, skipped }).slice(0, limit);
     });
   }
 
-  async #confirmed(reader: Reader, search: () => Hit[]): Promise<Hit[]> {
+  async #confirmed(searcher: Searcher, search: () => Key[]): Promise<Hit[]> {
     const directory = this.#directory;
+    const { reader } = searcher;
     await directory.resolve("destination" in reader ? reader.destination : []);
-    const hits = search();
-    const readable = await directory.readable(reader, hits);
-    if (readable.length === hits.length) return readable;
-    // A roster was out of date, and the check has read it anew. A gap in the list would tell of what was dropped.
-    return directory.readable(reader, search());
+    for (let attempt = 1; ; attempt++) {
+      const hits = search().flatMap((key) => this.#hit(key) ?? []);
+      const readable = await directory.readable(reader, hits);
+      const kept = readable.filter((hit) => mayFind(searcher, hit.label, directory));
+      // Otherwise a roster was out of date and has now been read. A gap in the list would tell of a hidden hit.
+      if (kept.length === hits.length || attempt === MAX_ATTEMPTS) return kept;
+    }
   }
 
-  #search({ question, effort, bounds, limit, skipped }: Plan): Hit[] {
-    if (bounds.reach.scopes.length === 0 || bounds.authors?.length === 0) return [];
+  #search({ question, effort, bounds, skipped }: Plan): Key[] {
     const { store, id } = this.#records;
     const isSkipped = (key: Key): boolean => !isMemory(key) && skipped.has(idOf(key));
 
@@ -102,13 +114,21 @@ export class Finder {
     const passages = readPassages(store, id, seeds, effort.neighbours).filter(
       (passage) => isWithin(bounds, passage) && !isSkipped(passage.key),
     );
-    if (effort.digs)
-      addCommonTerms(
-        matches,
-        passages.filter(({ key }) => seeds.includes(key)),
-      );
-    const ranked = rank(passages, matches, question, (author) => this.#namesOf(author));
-    return ranked.slice(0, limit).flatMap((key) => this.#hit(key) ?? []);
+    if (effort.digs) {
+      const seedPassages = passages.filter(({ key }) => seeds.includes(key));
+      addCommonTerms(matches, seedPassages);
+    }
+    return rank(passages, matches, question, (author) => this.#namesOf(author));
+  }
+
+  /** A message mentions a person by id, and a query by handle. */
+  #withMentions(question: Question): Question {
+    const keywords = new Map(question.keywords);
+    for (const word of question.keywords.keys()) {
+      const id = this.#directory.people.named(word)[0]?.id.toLowerCase();
+      if (id && wordsOf(id)[0] === id) keywords.set(id, termOf(id));
+    }
+    return { ...question, keywords };
   }
 
   #namesOf(author: PersonId): string {

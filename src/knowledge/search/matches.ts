@@ -1,6 +1,7 @@
 import type { Key } from "./keys.ts";
 import type { Passage } from "./passages.ts";
 import type { Bounds, TermIndex } from "./terms.ts";
+import { FRAMING_WORDS } from "./vocabulary.ts";
 import { termsOf } from "./words.ts";
 
 /** What a search may spend. Nothing here grows with the workspace. */
@@ -32,6 +33,8 @@ export interface Match {
 const NOTIONAL_DOCUMENTS = 2000;
 const RARITY_POWER = 1.4;
 const COMMON_WEIGHT = 1;
+const FRAMING_TERMS = termsOf(FRAMING_WORDS);
+const FRAMING_SHARE = 0.4;
 const MAX_INTERSECTED_TERMS = 4;
 
 /** The rarest first. */
@@ -48,7 +51,8 @@ export function findMatches(
     .sort((a, b) => a.keys.length - b.keys.length || (a.keys.at(-1) ?? 0) - (b.keys.at(-1) ?? 0));
   const matches = lists.map(({ term, keys }): Match => {
     const isCommon = keys.length === effort.documentsPerTerm;
-    const weight = isCommon ? COMMON_WEIGHT : Math.log(1 + NOTIONAL_DOCUMENTS / keys.length) ** RARITY_POWER;
+    const rarity = isCommon ? COMMON_WEIGHT : Math.log(1 + NOTIONAL_DOCUMENTS / keys.length) ** RARITY_POWER;
+    const weight = FRAMING_TERMS.has(term) ? rarity * FRAMING_SHARE : rarity;
     return { term, keys: new Set(keys), weight, isCommon };
   });
   if (effort.digs && matches.some((match) => match.isCommon))

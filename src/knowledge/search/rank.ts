@@ -18,6 +18,9 @@ const BY_DISTANCE = new Map([
 ]);
 const IN_THE_QUESTION_BEFORE = 0.7;
 const IN_THE_SAME_DAYS_TALK = 0.15;
+/** People carry one thought over several messages. */
+const SAME_AUTHOR_FACTOR = 1.4;
+const SATURATION = 0.7;
 
 // Factors on a score.
 const FROM_MEMORY = 1.5;
@@ -61,7 +64,7 @@ export function rank(
           presenceOf(match, passage) + (matchesInTalk.includes(match) ? IN_THE_SAME_DAYS_TALK : 0);
         const weight = named.terms.has(match.term) ? match.weight * NAME_AS_A_TERM : match.weight;
         // As in BM25, more of the same term adds less and less.
-        score += (weight * presence) / (presence + 1);
+        score += (weight * presence) / (presence + SATURATION);
       }
       if (named.people.has(passage.author)) score *= BY_A_NAMED_PERSON;
       if (question.asksWhen && TIME_WORDS.test(passage.text)) score *= TELLS_WHEN;
@@ -77,7 +80,9 @@ function presenceOf({ keys }: Match, passage: Passage): number {
   for (const [distance, neighbour] of passage.around) {
     if (!keys.has(neighbour.key)) continue;
     const isAnswered = distance === -1 && ASKS.test(neighbour.text);
-    presence += isAnswered ? IN_THE_QUESTION_BEFORE : (BY_DISTANCE.get(distance) ?? 0);
+    const nearness = BY_DISTANCE.get(distance) ?? 0;
+    if (isAnswered) presence += IN_THE_QUESTION_BEFORE;
+    else presence += neighbour.author === passage.author ? nearness * SAME_AUTHOR_FACTOR : nearness;
   }
   return presence;
 }

@@ -1,6 +1,22 @@
+import type { ConversationId } from "../../chat/types.ts";
 import type { Directory } from "../../directory/directory.ts";
 import { mayRead, type Reader } from "../../ifc/flow.ts";
+import { type Label, WORKSPACE } from "../../ifc/label.ts";
+import type { Readers } from "../../ifc/readers.ts";
 import type { Scope, Scopes } from "./scopes.ts";
+
+export interface Searcher {
+  readonly reader: Reader;
+  /** Set for a view, which takes no private material but that of its own conversation. */
+  readonly viewOf?: ConversationId;
+}
+
+export function mayFind({ reader, viewOf }: Searcher, label: Label, readers: Readers): boolean {
+  if (!mayRead(reader, label, readers)) return false;
+  if (viewOf === undefined) return true;
+  const fromElsewhere = label.filter((audience) => audience !== viewOf);
+  return mayRead({ destination: [WORKSPACE] }, fromElsewhere, readers);
+}
 
 /** The scopes that one search looks in. */
 export interface Reach {
@@ -13,14 +29,14 @@ export interface Reach {
 
 const MAX_NARROW_SCOPES = 48;
 const MAX_NARROW_SHARE = 0.1;
-const MAX_REMEMBERED_READERS = 2000;
+const MAX_REMEMBERED = 2000;
 const MAX_LOOKUPS = 10;
 
 /** Where each reader is likely to be allowed, by the rosters last known. Hits are checked again. */
 export class Reaches {
   readonly #scopes: Scopes;
   readonly #directory: Directory;
-  readonly #byReader = new Map<string, Reach>();
+  readonly #bySearcher = new Map<string, Reach>();
   /** What the remembered answers rest on. */
   #basis: readonly unknown[] = [];
 
@@ -29,18 +45,18 @@ export class Reaches {
     this.#directory = directory;
   }
 
-  of(reader: Reader): Reach {
+  of(searcher: Searcher): Reach {
     const { conversations, lastKnown } = this.#directory;
     const basis = [this.#scopes.all, conversations.version, lastKnown.fullMembers];
     const isStale = basis.some((part, index) => part !== this.#basis[index]);
-    if (isStale || this.#byReader.size >= MAX_REMEMBERED_READERS) this.#byReader.clear();
+    if (isStale || this.#bySearcher.size >= MAX_REMEMBERED) this.#bySearcher.clear();
     this.#basis = basis;
 
-    const name = JSON.stringify(reader);
+    const name = JSON.stringify(searcher);
     const reach =
-      this.#byReader.get(name) ??
-      this.within(this.#scopes.all.filter((scope) => mayRead(reader, scope.label, lastKnown)));
-    this.#byReader.set(name, reach);
+      this.#bySearcher.get(name) ??
+      this.within(this.#scopes.all.filter((scope) => mayFind(searcher, scope.label, lastKnown)));
+    this.#bySearcher.set(name, reach);
     return reach;
   }
 

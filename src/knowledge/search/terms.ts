@@ -30,6 +30,9 @@ const LATEST_KEYS = `
     ORDER BY rowid DESC LIMIT ? + 0
   )`;
 
+/** Every document has this term. */
+export const ANY_TERM = "_";
+
 /** Each commit adds a segment to the index, and each lookup visits them all, so they are merged early. */
 const COMMITS_BETWEEN_MERGES = 2;
 const MERGE_PAGES = 16;
@@ -64,6 +67,7 @@ export class TermIndex {
 
   /** The latest documents that have all the terms, latest first. */
   latest(terms: readonly string[], { reach, authors, firstDay, lastDay }: Bounds, limit: number): Key[] {
+    if (reach.scopes.length === 0 || authors?.length === 0) return [];
     const conditions = terms.map((term) => `"${this.#prefix}${term}"`);
     if (authors) conditions.push(anyOf(authors.map(authorMark)));
     if (reach.isNarrow) conditions.push(anyOf(reach.scopes.map((scope) => scopeMark(scope.id))));
@@ -74,7 +78,7 @@ export class TermIndex {
 
   #write(sql: string, { key, scope, author, text }: Document): void {
     if (!fits(idOf(key), scope)) return;
-    let terms = `${scopeMark(scope)} ${authorMark(author)}`;
+    let terms = `${scopeMark(scope)} ${authorMark(author)} ${this.#prefix}${ANY_TERM}`;
     for (const term of termsOf(text)) terms += ` ${this.#prefix}${term}`;
     this.#store.statement(sql).run(rowIdOf(key, scope), terms);
   }
@@ -91,7 +95,7 @@ export class TermIndex {
   }
 }
 
-/** No term has an underscore, so no text can pass for a mark. */
+/** No word has an underscore, so no text can pass for a mark. */
 function scopeMark(scope: number): string {
   return `_s${scope}`;
 }

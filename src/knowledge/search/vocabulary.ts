@@ -16,6 +16,11 @@ export const STOP_WORDS: ReadonlySet<string> = new Set(
   `${ENGLISH_STOP_WORDS} ${SPANISH_STOP_WORDS}`.trim().split(/\s+/),
 );
 
+/** Words that frame a question, as in "what kind of tool did she mention", and that its answer seldom has. */
+export const FRAMING_WORDS = `
+  according activity describe event feel get go item kind like likely long make many mention much new plan
+  recently regarding say share sort specific take tell thing think time type use`;
+
 /** Each base form, then the forms that no stemmer can trace to it. */
 const IRREGULAR_WORDS = `
   become became, begin began begun, break broke broken, bring brought, build built, buy bought, catch caught,

@@ -11,7 +11,7 @@ import { MINUTE_MS, systemClock } from "../../../src/support/clock.ts";
 import { createLogger } from "../../../src/support/logger.ts";
 import { secureRandom } from "../../../src/support/random.ts";
 
-export const IN_PUBLIC: Reader = { destination: [WORKSPACE] };
+const IN_PUBLIC: Reader = { destination: [WORKSPACE] };
 
 export async function openBasics(dataDir: string): Promise<Basics> {
   const store = await openStore(dataDir);
@@ -64,7 +64,13 @@ export class Library {
   message(text: string, details: Partial<ChatMessage> = {}): ChatMessage {
     const id = `m${++this.#messages}`;
     const sentAtMs = Date.UTC(2026, 0, 1) + this.#messages * 300 * MINUTE_MS;
-    const defaults = { conversation: "general", author: "ana", from: "person", mentionsHilo: false } as const;
+    const defaults = {
+      conversation: "general",
+      author: "ana",
+      from: "person",
+      isDm: false,
+      mentionsHilo: false,
+    } as const;
     return { ...defaults, id, thread: id, attachments: [], sentAtMs, text, ...details };
   }
 

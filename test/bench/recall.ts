@@ -1,0 +1,93 @@
+// Recall at 10 on LoCoMo (snap-research/locomo), through `hilo import` and `hilo search`.
+// Usage: node test/bench/recall.ts LOCOMO_JSON
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+interface Sample {
+  sample_id: string;
+  conversation: Record<string, unknown>;
+  qa: { question: string; evidence: string[]; category: number }[];
+}
+
+interface Turn {
+  speaker: string;
+  dia_id: string;
+  text: string;
+}
+
+const LAYOUTS = ["threads", "top-level messages"] as const;
+const UNANSWERABLE = 5;
+const MAIN = join(import.meta.dirname, "../../src/main.ts");
+
+/** Writes the sessions into one channel. Returns the id of each turn by its message's id. */
+function writeExport(folder: string, { conversation }: Sample, asThreads: boolean): Map<string, string> {
+  const write = (path: string, value: unknown) => writeFileSync(join(folder, path), JSON.stringify(value));
+  const speakers = [conversation.speaker_a, conversation.speaker_b];
+  mkdirSync(join(folder, "general"), { recursive: true });
+  write("channels.json", [{ id: "C1", name: "general" }]);
+  write(
+    "users.json",
+    speakers.map((name, index) => ({ id: `U${index}`, team_id: "T1", real_name: name })),
+  );
+
+  const turnIds = new Map<string, string>();
+  for (let session = 1; conversation[`session_${session}`]; session++) {
+    const [time, date] = String(conversation[`session_${session}_date_time`]).split(" on ");
+    const startSeconds = Date.parse(`${date} ${time} UTC`) / 1000;
+    const messages = (conversation[`session_${session}`] as Turn[]).map((turn, index) => ({
+      ts: (startSeconds + index * 30).toFixed(6),
+      thread_ts: asThreads ? startSeconds.toFixed(6) : undefined,
+      user: `U${speakers.indexOf(turn.speaker)}`,
+      text: turn.text,
+      turnId: turn.dia_id,
+    }));
+    for (const { ts, turnId } of messages) turnIds.set(ts, turnId);
+    write(`general/${new Date(startSeconds * 1000).toISOString().slice(0, 10)}-${session}.json`, messages);
+  }
+  return turnIds;
+}
+
+function recallsOf(sample: Sample, asThreads: boolean): number[] {
+  const folder = mkdtempSync(join(tmpdir(), "hilo-recall-"));
+  const env = { ...process.env, HILO_DATA_DIR: join(folder, "data") };
+  const hilo = (args: string[], input = "") =>
+    execFileSync(process.execPath, [MAIN, ...args], {
+      env,
+      input,
+      encoding: "utf8",
+      stdio: "pipe",
+      maxBuffer: 2 ** 28,
+    });
+
+  const turnIds = writeExport(join(folder, "export"), sample, asThreads);
+  const questions = sample.qa.filter(
+    ({ category, evidence }) => category !== UNANSWERABLE && evidence.length > 0,
+  );
+  hilo(["import", join(folder, "export")]);
+  const input = questions.map(({ question }) => question).join("\n");
+  const answers = hilo(["search", "--json", "--limit", "10"], input).trim().split("\n");
+  rmSync(folder, { recursive: true });
+
+  return questions.map(({ evidence }, index) => {
+    const { hits } = JSON.parse(answers[index]!) as { hits: { message: string }[] };
+    const found = new Set(hits.map((hit) => turnIds.get(hit.message)));
+    return evidence.filter((turnId) => found.has(turnId)).length / evidence.length;
+  });
+}
+
+function percent(recalls: number[]): string {
+  return ((100 * recalls.reduce((sum, recall) => sum + recall, 0)) / recalls.length).toFixed(1);
+}
+
+const [path] = process.argv.slice(2);
+if (!path) throw new Error("Usage: node test/bench/recall.ts LOCOMO_JSON");
+const samples: Sample[] = JSON.parse(readFileSync(path, "utf8"));
+for (const layout of LAYOUTS) {
+  const recalls = samples.map((sample) => recallsOf(sample, layout === "threads"));
+  const each = samples.map((sample, index) => `${sample.sample_id} ${percent(recalls[index]!)}`);
+  console.log(
+    `Sessions as ${layout}: ${percent(recalls.flat())} over ${recalls.flat().length} questions (${each.join(", ")})`,
+  );
+}

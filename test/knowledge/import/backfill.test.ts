@@ -1,0 +1,54 @@
+import { describe, expect, onTestFinished, test } from "vitest";
+import { createBackfill } from "../../../src/knowledge/import/backfill.ts";
+import { type Hilo, PLATFORMS, setUpHilo } from "../../harness.ts";
+
+describe.each(PLATFORMS)("reading a joined channel's history on %s", (platform) => {
+  async function startAfterTalk() {
+    const hilo = await setUpHilo(platform, { speed: 50 });
+    hilo.chat.beginOutage();
+    const root = hilo.chat.say(hilo.alice, hilo.general, "@hilo which database do we use?");
+    hilo.chat.say(hilo.bob, hilo.general, "Postgres, since March", { thread: root.thread });
+    hilo.chat.endOutage();
+    return hilo.start();
+  }
+
+  async function join(hilo: Hilo) {
+    const { workspace } = hilo.services;
+    const backfill = createBackfill(workspace);
+    onTestFinished(() => backfill.stop?.());
+    backfill.start?.();
+    await workspace.store.commit(() => backfill.request(hilo.general));
+    return backfill;
+  }
+
+  function search(hilo: Hilo) {
+    return hilo.chat.command(hilo.alice, hilo.general, "search postgres");
+  }
+
+  test("it becomes searchable, and an old mention starts no turn", async () => {
+    const hilo = await startAfterTalk();
+    expect(await search(hilo)).toContain("Nothing found");
+    await join(hilo);
+    await expect.poll(() => search(hilo)).toContain("since March");
+    await hilo.idle();
+    expect(hilo.model.requests).toEqual([]);
+  });
+
+  test("a restart takes up what was not finished", async () => {
+    const hilo = await startAfterTalk();
+    let failures = 0;
+    hilo.chat.fault = ({ kind }) => {
+      if (kind !== "history") return undefined;
+      failures++;
+      return "server_error";
+    };
+    const backfill = await join(hilo);
+    await expect.poll(() => failures).toBeGreaterThan(0);
+    await backfill.stop?.();
+    await hilo.stop();
+
+    hilo.chat.fault = undefined;
+    await hilo.start();
+    await expect.poll(() => search(hilo)).toContain("since March");
+  });
+});
