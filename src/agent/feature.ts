@@ -30,9 +30,15 @@ export interface Source {
   readonly link?: string | undefined;
   /** The thread that it belongs to, which makes its ref a destination. */
   readonly place?: Place | undefined;
-  readonly file?: { readonly name: string; readonly blob: BlobId } | undefined;
+  /** Fetches it for attaching, once `label` has been checked. */
+  readonly file?: (() => Promise<Attached>) | undefined;
   /** `label` has been checked and seen. Anything more that it shows passes `run.readable(reader, …)`. */
   read(reader: Reader, page: number): Promise<ToolResult>;
+}
+
+export interface Attached {
+  readonly name: string;
+  readonly blob: BlobId;
 }
 
 export interface Labelled {
@@ -57,7 +63,7 @@ export type Executor<E extends Effect = Effect> = {
   /** A few words for the audit trail and the release prompt, such as "post in #general". No content. */
   title(effect: E, destination: Label): string;
   /** All that the effect carries, exactly, for its approver. */
-  content(effect: E): { text: string; files?: readonly NonNullable<Source["file"]>[] };
+  content(effect: E): { text: string; files?: readonly Attached[] };
 } & (
   | {
       /** For effects that are rows. Runs inside the transaction; a `RequestError` undoes it. */

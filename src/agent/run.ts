@@ -37,6 +37,8 @@ export class Run {
   readonly state: Omit<RunState, "label">;
   /** What it is shown before its steps. Not stored: a run that resumes is shown things as they then are. */
   opening: readonly Message[] = [];
+  /** The ids of the entries in its opening, so that no section repeats one. */
+  readonly shownEntries = new Set<number>();
   /** Asked in the transaction of each `send`. A change holds the send. */
   readonly watches: Watch[] = [];
   /** Set by the step that ended it. */

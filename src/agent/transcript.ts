@@ -36,12 +36,13 @@ function shortened(text: string): string {
   return `${kept}\n[Cut: the result had ${text.length} characters. Ask for a smaller part.]`;
 }
 
-/** How many of the model's latest messages, in a row, made the very same calls. */
+/** How many of the model's latest messages, with no new input between them, made the very same calls. */
 export function repeats(steps: readonly Step[]): number {
   let latest: string | undefined;
   let count = 0;
   for (const step of steps.toReversed()) {
-    if (step.role !== "assistant") continue;
+    if (step.role === "user") break;
+    if (step.role === "tool") continue;
     const calls = step.calls.map((call) => `${call.name} ${call.arguments}`).join("\n");
     if (calls === "" || calls !== (latest ?? calls)) break;
     latest = calls;

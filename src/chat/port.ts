@@ -56,6 +56,8 @@ export interface Chat {
   readonly poster: Poster;
   /** A link to a message, made without a platform call. */
   link(place: Place, message: MessageId): string;
+  /** The message that a link leads to, as `link` or the platform's own "Copy link" makes it. */
+  messageAt(link: string): { conversation: ConversationId; message: MessageId } | undefined;
 }
 
 /** Each call gives the platform's current answer. The directory does the caching. */

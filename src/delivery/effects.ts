@@ -1,4 +1,4 @@
-import type { Source } from "../agent/feature.ts";
+import type { Attached } from "../agent/feature.ts";
 import type { Button, MessageId, Place } from "../chat/types.ts";
 
 export interface Post {
@@ -8,7 +8,7 @@ export interface Post {
   readonly text: string;
   /** Links to its sources. */
   readonly links?: readonly string[];
-  readonly files?: readonly NonNullable<Source["file"]>[];
+  readonly files?: readonly Attached[];
   readonly buttons?: readonly Button[];
   /**
    * - `reply`: a model's words. It becomes an entry and an exchange, and may mention those who read it.

@@ -10,7 +10,7 @@ import { witness } from "../ifc/release.ts";
 import type { ReleaseState } from "../store/schema/delivery.ts";
 import { Background } from "../support/background.ts";
 import { RequestError } from "../support/errors.ts";
-import { randomToken } from "../support/random.ts";
+import { type Random, randomToken } from "../support/random.ts";
 import { chooseApprover } from "./approver.ts";
 import { readRosters } from "./ask-gate.ts";
 import { auditLabel, executorFor } from "./attempt.ts";
@@ -82,7 +82,7 @@ export class Releases {
     return run.commit(() => {
       const audience = witness(refused.proposal.destination, directory);
       const release: OpenRelease = {
-        code: randomToken(random, 8).toUpperCase(),
+        code: newCode(random),
         state: "pending",
         approver,
         proposal: { ...refused.proposal, release: { approver, audience } },
@@ -181,7 +181,9 @@ export class Releases {
     this.#rows.setState(release.code, state);
     this.#audit(release, state);
 
-    const speaksForItself = state === "approved" && proposal.writesIn === origin.place.conversation;
+    const isPostHere =
+      proposal.effect.kind === "post" && proposal.destination.includes(origin.place.conversation);
+    const speaksForItself = state === "approved" && isPostHere;
     if (state !== "cancelled" && origin.kind === "worker")
       runs.notify(origin.run, result ?? { text, label: OPEN });
     else if (state !== "cancelled" && !speaksForItself) this.#outbox.notice(origin.place, text);
@@ -212,6 +214,11 @@ export class Releases {
       place: origin.place,
     });
   }
+}
+
+/** It ends in a digit, so that no word can be taken for one. */
+function newCode(random: Random): string {
+  return `${randomToken(random, 7).toUpperCase()}${2 + random(8)}`;
 }
 
 function asResult(error: unknown): Labelled {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Run } from "../agent/run.ts";
 import { defineTool, type Tool, type ToolResult } from "../agent/tool.ts";
 import { findSource } from "../agent/workspace.ts";
+import { UNTHREADED } from "../chat/types.ts";
 import { placeKey } from "../store/entry.ts";
 import { RequestError } from "../support/errors.ts";
 import { attempt } from "./attempt.ts";
@@ -39,9 +40,14 @@ export const sendTool: Tool = defineTool({
       files: await findFiles(run, files),
     };
 
+    const isHere = placeKey(place) === placeKey(run.place);
+    // Whoever asked in a thread can write in it, even under a channel that is read-only.
+    const writesIn =
+      isHere && run.kind === "turn" && place.thread !== UNTHREADED ? undefined : place.conversation;
+
     return attempt(
       run,
-      { effect, destination: [place.conversation], writesIn: place.conversation },
+      { effect, destination: [place.conversation], writesIn },
       {
         hold: () =>
           holdIfChanged(
@@ -49,7 +55,6 @@ export const sendTool: Tool = defineTool({
             citations.map((citation) => citation.ref),
           ),
         done(text) {
-          const isHere = placeKey(place) === placeKey(run.place);
           run.state.answered = isHere ? "here" : (run.state.answered ?? "elsewhere");
           run.state.heldSends = 0;
           run.state.refused = undefined;
@@ -67,7 +72,7 @@ async function findFiles(run: Run, refs: readonly string[]): Promise<NonNullable
     const { file, label } = await findSource(run, ref, run.reach);
     run.see(label);
     if (!file) throw new RequestError(`${JSON.stringify(ref)} is not a file.`);
-    files.push(file);
+    files.push(await file());
   }
   return files;
 }

@@ -45,7 +45,6 @@ export async function reportUndelivered(
     const place = origin?.place ?? effect.place;
     const label = union(proposal.label, [place.conversation]);
     workspace.audit.record({ event: "undelivered", detail, label, place, run: origin?.run });
-    workspace.settings.set(`undelivered:${place.conversation}`, `${workspace.clock.now()} ${detail}`);
 
     const isOwed = origin && effect.kind === "post" && !effect.card;
     if (!isOwed) return;

@@ -3,13 +3,16 @@ import type { Conversation, ConversationId } from "../chat/types.ts";
 import { NOBODY, type PersonId } from "../ifc/readers.ts";
 import type { Records } from "../store/records.ts";
 import type { Background } from "../support/background.ts";
-import { SECOND_MS } from "../support/clock.ts";
+import { MINUTE_MS, SECOND_MS } from "../support/clock.ts";
 import { Lookup } from "./lookup.ts";
 import { storeConversation, storedConversations } from "./stored.ts";
 
 /** Reading ahead must leave most of the platform's rate limit to the turns that wait for a roster. */
 const READ_AHEAD_AT_ONCE = 40;
-const READ_AHEAD_PAUSE_MS = 2 * SECOND_MS;
+/** The pause after a reading, as a multiple of the time that it took. One that made no call takes next to none. */
+const READ_AHEAD_PAUSE_FACTOR = 30;
+const MAX_READ_AHEAD_PAUSE_MS = 2 * SECOND_MS;
+const UNJOINED_TRUST_MS = MINUTE_MS;
 
 /** The conversations of one workspace. */
 export class Conversations {
@@ -22,7 +25,8 @@ export class Conversations {
   readonly #lookups = new Map<ConversationId, Lookup<Conversation | undefined>>();
   readonly #dms = new Map<PersonId, ConversationId>();
   readonly #channelList: Lookup<{ id: ConversationId; name: string }[]>;
-  #channels: { id: ConversationId; name: string }[] = [];
+  /** The channels that Hilo is in. */
+  #channels = new Map<ConversationId, { id: ConversationId; name: string }>();
   #readAheads = 0;
 
   constructor(records: Records, rosters: RosterReader, background: Background) {
@@ -32,7 +36,7 @@ export class Conversations {
     for (const stored of storedConversations(records)) this.#lastKnown.set(stored.id, withDmWriters(stored));
     this.#channelList = this.#newLookup(
       () => rosters.channels(),
-      (channels) => (this.#channels = channels),
+      (channels) => (this.#channels = new Map(channels.map((channel) => [channel.id, channel]))),
     );
   }
 
@@ -59,6 +63,13 @@ export class Conversations {
     await lookup.ensure();
   }
 
+  /** No event comes from a channel that Hilo is not in, so what was read of it holds only for a while. */
+  expireIfUnwatched(id: ConversationId): void {
+    if (this.#channels.has(id) || this.#lastKnown.get(id)?.kind !== "channel") return;
+    const lookup = this.#lookups.get(id);
+    if (lookup?.isCurrent && lookup.ageMs > UNJOINED_TRUST_MS) lookup.invalidate();
+  }
+
   async refresh(id: ConversationId): Promise<void> {
     if (this.#lastKnown.get(id)?.kind !== "dm") await this.#lookups.get(id)?.refresh();
   }
@@ -81,13 +92,16 @@ export class Conversations {
 
   /** Reads what is not current in the background, so that few turns wait and search knows where to look. */
   async readAhead(): Promise<void> {
+    const { clock } = this.#records;
     const mine = ++this.#readAheads;
     await this.#channelList.ensure();
-    const ids = new Set([...this.#channels.map((channel) => channel.id), ...this.#lastKnown.keys()]);
+    const ids = new Set([...this.#channels.keys(), ...this.#lastKnown.keys()]);
     for (const [index, id] of [...ids].filter((id) => !this.current(id)).entries()) {
-      if (index >= READ_AHEAD_AT_ONCE) await this.#background.sleep(READ_AHEAD_PAUSE_MS);
-      if (mine !== this.#readAheads) return;
+      if (mine !== this.#readAheads || this.#background.signal.aborted) return;
+      const startedMs = clock.now();
       await this.ensure(id);
+      const pauseMs = Math.min((clock.now() - startedMs) * READ_AHEAD_PAUSE_FACTOR, MAX_READ_AHEAD_PAUSE_MS);
+      await this.#background.sleep(index < READ_AHEAD_AT_ONCE ? 0 : pauseMs);
     }
   }
 
@@ -95,7 +109,7 @@ export class Conversations {
   async named(name: string): Promise<ConversationId[]> {
     await this.#channelList.ensure();
     const wanted = name.toLowerCase();
-    const matches = [...this.#channels, ...this.#lastKnown.values()].filter(
+    const matches = [...this.#channels.values(), ...this.#lastKnown.values()].filter(
       (channel) => channel.id === name || (wanted !== "" && channel.name.toLowerCase() === wanted),
     );
     return [...new Set(matches.map((channel) => channel.id))];

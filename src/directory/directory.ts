@@ -74,7 +74,11 @@ export class Directory implements Readers {
   /** Reads whichever are not current. It waits within a bound and never fails. */
   async resolve(audiences: Iterable<Audience>): Promise<void> {
     if (!this.#isConnected) this.#expireUnwatched();
-    const stale = new Set([...audiences].filter((audience) => !this.roster(audience)));
+    const stale = new Set<Audience>();
+    for (const audience of audiences) {
+      this.conversations.expireIfUnwatched(audience);
+      if (!this.roster(audience)) stale.add(audience);
+    }
     if (stale.size === 0 && this.people.lookup.isCurrent) return;
     stale.delete(WORKSPACE);
     await Promise.all([
@@ -108,7 +112,6 @@ export class Directory implements Readers {
         return this.people.changed(event.person);
       case "hilo_joined":
       case "conversation_changed":
-        this.conversations.invalidateList();
         return this.#conversationChanged(event.conversation);
       case "conversation_moved":
         this.conversations.invalidateList();
@@ -133,6 +136,7 @@ export class Directory implements Readers {
   /** Read again now, though nothing waits for it, so that search and the command line do not go by the old. */
   #conversationChanged(id: ConversationId): void {
     this.conversations.invalidate(id);
+    this.conversations.invalidateList();
     this.#background.run("reading a roster", () => this.conversations.ensure(id));
   }
 

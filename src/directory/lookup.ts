@@ -24,6 +24,7 @@ export class Lookup<T> {
   #readAtChange = -1;
   #reading: Promise<void> | undefined;
   #restUntilMs = 0;
+  #readAtMs = 0;
 
   constructor(context: LookupContext, read: () => Promise<T>, accept: (value: T) => void) {
     this.#context = context;
@@ -33,6 +34,10 @@ export class Lookup<T> {
 
   get isCurrent(): boolean {
     return this.#readAtChange === this.#changes;
+  }
+
+  get ageMs(): number {
+    return this.#context.clock.now() - this.#readAtMs;
   }
 
   invalidate(): void {
@@ -70,6 +75,7 @@ export class Lookup<T> {
         const value = await this.#read();
         if (changes !== this.#changes || signal.aborted) continue;
         this.#readAtChange = changes;
+        this.#readAtMs = clock.now();
         return this.#accept(value);
       } catch (error) {
         logger.warn({ err: error }, "a roster could not be read");

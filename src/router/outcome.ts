@@ -33,7 +33,7 @@ function describeOutcome(run: Run, outcome: Outcome): string {
 export function auditTurn(run: Run, outcome: Outcome, inputs: readonly Input[]): void {
   const refs = inputs.map(({ entry }) => entry.ref).join(", ");
   const what = [
-    `shown ${countShownEntries(run)} entries`,
+    `shown ${run.shownEntries.size} entries`,
     `called ${listCalls(run)}`,
     describeOutcome(run, outcome),
   ];
@@ -45,11 +45,6 @@ export function auditTurn(run: Run, outcome: Outcome, inputs: readonly Input[]):
     person: run.requesters[0],
     place: run.place,
   });
-}
-
-function countShownEntries({ opening }: Run): number {
-  const parts = opening.flatMap((message) => (message.role === "user" ? message.content : []));
-  return parts.flatMap((part) => (part.kind === "text" ? (part.text.match(/^\[e/gm) ?? []) : [])).length;
 }
 
 /** A name that the model made up is its text, which the audit trail does not hold. */

@@ -37,7 +37,9 @@ export async function buildView(run: Run, options: ViewOptions): Promise<Message
   const { log } = run.workspace;
   const { conversation, thread } = run.place;
   const { inputs, scale } = options;
-  const shown = new Set(inputs.map((input) => input.entry.id));
+  const shown = run.shownEntries;
+  shown.clear();
+  for (const { entry } of inputs) shown.add(entry.id);
   const isNew = (entry: Entry): boolean => !shown.has(entry.id);
   const latest = (entries: Entry[], chars: number): Entry[] =>
     splitAtSize(entries.filter(isNew).toReversed(), chars * scale).toReversed();
@@ -48,10 +50,11 @@ export async function buildView(run: Run, options: ViewOptions): Promise<Message
   const root = log.byMessage(conversation, thread);
   if (root && isNew(root) && !inThread.some((entry) => entry.id === root.id)) inThread.unshift(root);
 
-  const main = await streamParts(run, MAIN, "The main conversation", options, shown);
-  const own = await streamParts(run, conversation, "Earlier in this conversation", options, shown);
+  const main = await streamParts(run, MAIN, "The main conversation", options);
+  const own = await streamParts(run, conversation, "Earlier in this conversation", options);
   for (const entry of inThread) shown.add(entry.id);
   const nearby = latest(log.inConversation(conversation, NEARBY_ENTRIES), BUDGETS.nearby);
+  for (const entry of nearby) shown.add(entry.id);
 
   const request = inputs.map((input) => input.entry.text).join("\n");
   const rest = [
@@ -71,8 +74,8 @@ async function streamParts(
   stream: string,
   title: string,
   { summaries, scale }: ViewOptions,
-  shown: Set<number>,
 ): Promise<Content[]> {
+  const shown = run.shownEntries;
   const stored = summaries.latest(stream);
   const window = windowOf(run.workspace.log, stream, stored?.through ?? 0, BUDGETS.stream * scale);
   if (sizeOf(window) >= ROLLOVER_CHARS * scale) summaries.rollOver(stream);

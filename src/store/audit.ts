@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import type { Place } from "../chat/types.ts";
 import { decodeLabel, encodeLabel, type Label } from "../ifc/label.ts";
 import type { PersonId } from "../ifc/readers.ts";
@@ -24,6 +25,7 @@ export interface AuditRecord extends NewAuditRecord {
 
 export interface AuditFilter {
   readonly limit: number;
+  readonly event?: AuditEvent | undefined;
   readonly beforeId?: number | undefined;
   readonly place?: Place | undefined;
   readonly run?: string | undefined;
@@ -42,18 +44,19 @@ export class Audit {
 
   /** Belongs in the commit of what it records. */
   record({ event, detail, label, run, person, place }: NewAuditRecord): void {
-    const sql = `INSERT INTO audit (workspace, at_ms, event, run, person, conversation, thread, label, detail)
+    const insert = `INSERT INTO audit (workspace, at_ms, event, run, person, conversation, thread, label, detail)
                  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`;
     const provenance = [run ?? null, person ?? null, place?.conversation ?? null, place?.thread ?? null];
     this.#store
-      .statement(sql)
+      .statement(insert)
       .run(this.#workspace, this.#clock.now(), event, provenance, encodeLabel(label), detail);
   }
 
   /** Newest first, and not filtered by readers. Give `place` with `run`: only places are indexed. */
-  list({ limit, beforeId, place, run }: AuditFilter): AuditRecord[] {
+  list({ limit, event, beforeId, place, run }: AuditFilter): AuditRecord[] {
     let query = this.#store.db.selectFrom("audit").selectAll().where("workspace", "=", this.#workspace);
     if (beforeId !== undefined) query = query.where("id", "<", beforeId);
+    if (event !== undefined) query = query.where("event", "=", sql.lit(event));
     if (run !== undefined) query = query.where("run", "=", run);
     if (place)
       query = query.where("conversation", "=", place.conversation).where("thread", "=", place.thread);

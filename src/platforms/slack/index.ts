@@ -106,6 +106,7 @@ class SlackPlatform implements Platform {
       history: new SlackHistory(api, files, identity),
       poster,
       link: (place, message) => permalink(identity, place, message),
+      messageAt,
     };
     const inbox = host.open(chat);
 
@@ -158,4 +159,9 @@ function permalink(identity: Identity, { conversation, thread }: Place, message:
   const link = `${identity.url}archives/${conversation}/p${message.replace(".", "")}`;
   const isReply = thread !== UNTHREADED && thread !== message;
   return isReply ? `${link}?thread_ts=${thread}&cid=${conversation}` : link;
+}
+
+function messageAt(link: string): ReturnType<Chat["messageAt"]> {
+  const [, conversation, seconds, fraction] = /\/archives\/(\w+)\/p(\d+)(\d{6})/.exec(link) ?? [];
+  return conversation ? { conversation, message: `${seconds}.${fraction}` } : undefined;
 }

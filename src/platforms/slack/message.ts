@@ -70,6 +70,7 @@ export function toChatMessage(
     from: senderOf(message, self),
     text: joinLines([mrkdwnToMarkdown(own, self.userId), quoted]),
     mentionsHilo: own.includes(`<@${self.userId}>`) || own.includes(`<@${self.userId}|`),
+    isDm,
     attachments: (message.files ?? []).flatMap(toAttachment),
     sentAtMs: timestampToMs(message.ts),
     editedAtMs: message.edited && timestampToMs(message.edited.ts),

@@ -116,4 +116,5 @@ CREATE TABLE audit (
   run TEXT, person TEXT, conversation TEXT, thread TEXT, label TEXT NOT NULL, detail TEXT NOT NULL
 );
 CREATE INDEX audit_by_thread ON audit (conversation, thread);
+CREATE INDEX audit_of_failures ON audit (workspace) WHERE event = 'undelivered';
 `;

@@ -1,0 +1,25 @@
+import { once } from "node:events";
+import type { Command } from "commander";
+
+/** Nothing is lost by leaving at once: all pending work is rows. */
+const STOP_TIMEOUT_MS = 8000;
+
+export function register(program: Command): void {
+  program.command("start").description("run Hilo until it is stopped").action(start);
+}
+
+async function start(): Promise<void> {
+  const stopRequested = Promise.race([once(process, "SIGTERM"), once(process, "SIGINT")]);
+  void stopRequested.then(() => setTimeout(() => process.exit(), STOP_TIMEOUT_MS).unref());
+
+  const [{ loadConfig }, { startApp }] = await Promise.all([
+    import("../config/load.ts"),
+    import("../app.ts"),
+  ]);
+  const app = await startApp(loadConfig());
+  try {
+    await Promise.race([stopRequested, app.failed]);
+  } finally {
+    await app.stop();
+  }
+}

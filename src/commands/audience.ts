@@ -1,0 +1,146 @@
+import { audienceName, personName } from "../directory/names.ts";
+import type { GuestAccess } from "../directory/people.ts";
+import { mayRead } from "../ifc/flow.ts";
+import { WORKSPACE } from "../ifc/label.ts";
+import { guestsIn, type Policy } from "../ifc/readers.ts";
+import { describeReaders } from "../router/situation.ts";
+import { RequestError } from "../support/errors.ts";
+import { inline } from "../support/inline.ts";
+import { type Asker, type Command, firstWord, NO_ARGUMENTS } from "./command.ts";
+import { requireReader } from "./thread.ts";
+
+const MAX_NAMES = 20;
+
+/** From the least strict to the most. */
+const POLICIES: Record<Policy, string> = {
+  requester: "whoever asks can release its content to a wider audience",
+  second: "a second reader must approve any release of its content",
+  never: "its content is never released",
+};
+
+function listed(names: readonly string[]): string {
+  const more = names.length > MAX_NAMES ? ` and ${names.length - MAX_NAMES} more` : "";
+  return inline(names.slice(0, MAX_NAMES).join(", "), 2000) + more;
+}
+
+async function audience(asker: Asker): Promise<string> {
+  const { directory } = asker.workspace;
+  const { conversation } = asker.place;
+  await requireReader(asker);
+  const here = { destination: [conversation] };
+  const lines = [describeReaders(directory, conversation)];
+
+  const possibly = directory.roster(conversation)?.possibly;
+  if (possibly && possibly !== "unlisted") {
+    const people = possibly.allMembers ? guestsIn(possibly, directory.fullMembers) : possibly.people;
+    const names = [...people].map((person) => personName(directory, person));
+    if (names.length > 0) lines.push(`${possibly.allMembers ? "Guests" : "Readers"}: ${listed(names)}.`);
+  }
+
+  const hasWorkspace = mayRead(here, [WORKSPACE], directory);
+  const likely = [...directory.conversations.lastKnown.values()]
+    .filter(({ id, surely }) => id !== conversation && !(hasWorkspace && surely.allMembers))
+    .map(({ id }) => ({ label: [id] }))
+    .filter(({ label }) => mayRead(here, label, directory.lastKnown));
+  const others = await directory.readable(asker.reader, await directory.readable(here, likely));
+  const sources = [
+    "this conversation",
+    ...(hasWorkspace ? ["public channels and what the team keeps"] : []),
+    ...others.flatMap(({ label }) => label.map((id) => audienceName(directory, id))),
+  ];
+  lines.push(`Here I may draw on: ${listed(sources)}.`, describePolicy(directory.policy(conversation)));
+  return lines.map((line) => `- ${line}`).join("\n");
+}
+
+function describePolicy(policy: Policy): string {
+  return `The policy here is \`${policy}\`: ${POLICIES[policy]}.`;
+}
+
+/** Any full member can tighten it. If any could loosen it, it would bind nobody. */
+async function policy(asker: Asker, args: string): Promise<string> {
+  const { workspace, person, place } = asker;
+  const { directory, settings, store, audit } = workspace;
+  await requireReader(asker);
+  const current = directory.policy(place.conversation);
+  if (args === "") return describePolicy(current);
+
+  const order = Object.keys(POLICIES) as Policy[];
+  const wanted = order.find((name) => name === firstWord(args).word);
+  if (!wanted) throw new RequestError("Choose `requester`, `second` or `never`.");
+  if (!directory.fullMembers.has(person)) throw new RequestError("Only a full member can set a policy.");
+  if (wanted === current) return describePolicy(current);
+
+  const setterKey = `policy-setter:${place.conversation}`;
+  const isOwnPolicy = current === "requester" || settings.get(setterKey) === person;
+  if (order.indexOf(wanted) < order.indexOf(current) && !isOwnPolicy && !directory.people.isOwner(person)) {
+    throw new RequestError("Only an owner, or the person who set this policy, can loosen it.");
+  }
+  await store.commit(() => {
+    directory.setPolicy(place.conversation, wanted);
+    settings.set(setterKey, isOwnPolicy ? person : undefined);
+    const detail = `The policy went from ${current} to ${wanted}.`;
+    audit.record({ event: "changed", detail, label: [place.conversation], person, place });
+  });
+  return describePolicy(wanted);
+}
+
+const GUEST_ACTIONS = new Map<string, { access: GuestAccess | undefined; result: string }>([
+  ["allow", { access: "allowed", result: "is served, from what they may read" }],
+  ["trust", { access: "trusted", result: "counts as a full member, and may be shown any public channel" }],
+  ["remove", { access: undefined, result: "is no longer served" }],
+]);
+
+async function guests({ workspace, person }: Asker, args: string): Promise<string> {
+  const { directory, store, audit } = workspace;
+  const { people } = directory;
+  if (!people.isOwner(person))
+    throw new RequestError("Only an owner can see or change which guests I serve.");
+  if (args === "") {
+    const names = [...people.guests].map(([id, access]) => `${personName(directory, id)} (${access})`);
+    return names.length === 0 ? "I serve no guests." : `I serve: ${listed(names)}.`;
+  }
+
+  const { word, rest } = firstWord(args);
+  const action = GUEST_ACTIONS.get(word);
+  if (!action)
+    throw new RequestError("Use `/hilo guests allow @person`, `trust @person` or `remove @person`.");
+  const mentioned = /^<@([\w-]+)>$/.exec(rest)?.[1];
+  const [guest, ...namesakes] = mentioned
+    ? [await people.find(mentioned)]
+    : people.named(rest.replace(/^@/, ""));
+  if (!guest || namesakes.length > 0) throw new RequestError("Name one person, with an @ mention.");
+  if (guest.standing === "member") throw new RequestError("They are a full member already.");
+  if (guest.standing !== "guest" && word === "trust")
+    throw new RequestError("An outsider can be allowed, but not trusted.");
+
+  const detail = `${personName(directory, guest.id)} ${action.result}.`;
+  await store.commit(() => {
+    people.setGuestAccess(guest.id, action.access);
+    audit.record({ event: "changed", detail, label: [WORKSPACE], person });
+  });
+  return inline(detail);
+}
+
+export const audienceCommands: Command[] = [
+  {
+    verb: "audience",
+    usage: "",
+    summary: "Show who reads here, and what I may draw on",
+    bare: NO_ARGUMENTS,
+    run: audience,
+  },
+  {
+    verb: "policy",
+    usage: "[requester|second|never]",
+    summary: "Show or set what it takes to release this conversation's content",
+    bare: /^\W*(requester|second|never)?\W*$/i,
+    run: policy,
+  },
+  {
+    verb: "guests",
+    usage: "[allow|trust|remove @person]",
+    summary: "For owners: choose which guests I serve",
+    bare: /^((allow|trust|remove) \S+)?$/i,
+    run: guests,
+  },
+];

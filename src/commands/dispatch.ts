@@ -1,0 +1,52 @@
+import { ChatError } from "../chat/errors.ts";
+import type { CommandRequest } from "../chat/types.ts";
+import { NOTICES } from "../router/notices.ts";
+import { placeOf } from "../store/entry.ts";
+import { RequestError } from "../support/errors.ts";
+import { inline } from "../support/inline.ts";
+import { type Asker, firstWord } from "./command.ts";
+import type { Services } from "./services.ts";
+import { COMMANDS } from "./table.ts";
+
+const MAX_COMMAND_CHARS = 4000;
+
+/** Runs what follows `/hilo`. Resolves to Markdown for the asker alone, whatever goes wrong. */
+export async function runCommand(services: Services, request: CommandRequest): Promise<string> {
+  const { word, rest } = firstWord(request.text.trim().replace(/^\/hilo\b/i, ""));
+  const command = COMMANDS.find(({ verb }) => verb === (word || "help"));
+  try {
+    const asker = await askerFor(services, request);
+    if (!command) return `There is no command "${inline(word, 40)}". \`/hilo help\` lists them.`;
+    if (rest.length > MAX_COMMAND_CHARS) return `A command can have at most ${MAX_COMMAND_CHARS} characters.`;
+    return await command.run(asker, rest);
+  } catch (error) {
+    if (error instanceof RequestError || error instanceof ChatError) return error.message;
+    services.workspace.logger.error({ err: error, verb: command?.verb }, "a command failed");
+    return "That failed on my side. Please try again.";
+  }
+}
+
+/** Fails for someone whom Hilo does not serve. */
+export async function askerFor(services: Services, request: Omit<CommandRequest, "text">): Promise<Asker> {
+  const { people } = services.workspace.directory;
+  const { person } = request;
+  await people.find(person);
+  if (!people.lookup.isCurrent)
+    throw new RequestError("I cannot check the workspace's members just now. Try again soon.");
+  if (!people.isServed(person)) throw new RequestError(NOTICES.notServed);
+  return { ...services, person, place: placeOf(request), reader: { people: [person] } };
+}
+
+/** The command in a message that addresses Hilo, if the whole of it is one. */
+export function commandIn(message: string): string | undefined {
+  if (message.length > MAX_COMMAND_CHARS) return undefined;
+  const addressed = message.trim().replace(/^@Hilo\b[\s,:]*|\s*@Hilo$/g, "");
+  // People copy a command from a prompt with its backticks.
+  const text = addressed.replace(/^`+([^`]*)`+\.?$/, "$1").trim();
+  const explicit = /^\\?\/hilo(?:\s+(.*))?$/is.exec(text);
+  if (explicit) return explicit[1] ?? "";
+
+  const { word, rest } = firstWord(text);
+  const isCommand = COMMANDS.find(({ verb }) => verb === word)?.bare?.test(rest);
+  return isCommand ? text : undefined;
+}

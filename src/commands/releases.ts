@@ -1,0 +1,25 @@
+import { RequestError } from "../support/errors.ts";
+import { type Asker, type Command, firstWord } from "./command.ts";
+
+/** A code, perhaps in quotes or backticks. Every code has a digit, so "approve invoices" is none. */
+const CODE = /^\W*(?=[a-z]*\d)[a-z\d]{8}\W*$/i;
+
+function answer(decision: "approve" | "deny"): Command["run"] {
+  return async ({ delivery, person }: Asker, args: string) => {
+    const code = firstWord(args).word.toUpperCase();
+    if (code === "")
+      throw new RequestError(`Give the code from the prompt in our DM: \`/hilo ${decision} CODE\`.`);
+    return delivery.releases.answer(person, code, decision);
+  };
+}
+
+export const releaseCommands: Command[] = [
+  {
+    verb: "approve",
+    usage: "CODE",
+    summary: "Permit what I asked you about, once",
+    bare: CODE,
+    run: answer("approve"),
+  },
+  { verb: "deny", usage: "CODE", summary: "Refuse what I asked you about", bare: CODE, run: answer("deny") },
+];

@@ -1,0 +1,44 @@
+import { audienceCommands } from "./audience.ts";
+import { type Command, NO_ARGUMENTS } from "./command.ts";
+import { factCommands } from "./facts.ts";
+import { memoryCommands } from "./memory.ts";
+import { releaseCommands } from "./releases.ts";
+import { scheduleCommands } from "./schedules.ts";
+import { searchCommands } from "./search.ts";
+import { skillCommands } from "./skills.ts";
+import { statusCommands } from "./status.ts";
+import { taskCommands } from "./tasks.ts";
+import { threadCommands } from "./thread.ts";
+import { triageCommands } from "./triage.ts";
+
+const help: Command = {
+  verb: "help",
+  usage: "",
+  summary: "List these commands",
+  bare: NO_ARGUMENTS,
+  run: async () =>
+    [
+      "Mention me or write to me directly. In a thread, where slash commands may not work, put a command after my mention.",
+      COMMANDS.map((command) => `- \`${synopsis(command)}\`: ${command.summary}`).join("\n"),
+    ].join("\n\n"),
+};
+
+/** Every `/hilo` verb, for every platform and the console. */
+export const COMMANDS: readonly Command[] = [
+  help,
+  ...statusCommands,
+  ...threadCommands,
+  ...releaseCommands,
+  ...taskCommands,
+  ...scheduleCommands,
+  ...searchCommands,
+  ...memoryCommands,
+  ...factCommands,
+  ...skillCommands,
+  ...audienceCommands,
+  ...triageCommands,
+];
+
+export function synopsis({ verb, usage }: Command): string {
+  return `/hilo ${verb} ${usage}`.trim();
+}

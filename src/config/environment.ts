@@ -1,0 +1,58 @@
+import { z } from "zod";
+
+const text = z.string().optional();
+const url = z
+  .url({ protocol: /^https?$/, error: "must be an address that starts with http:// or https://" })
+  .optional();
+
+function wholeNumber(min: number, max: number, example: string): z.ZodType<number, string> {
+  const error = `must be a whole number from ${min} to ${max}, such as ${example}`;
+  return z
+    .string()
+    .regex(/^(\d+|\d{1,3}([_,]\d{3})+)$/, error)
+    .transform((digits) => Number(digits.replaceAll(/[_,]/g, "")))
+    .pipe(z.number().min(min, error).max(max, error));
+}
+
+export const PROVIDERS = ["anthropic", "openai", "google", "compatible"] as const;
+
+const model = z
+  .string()
+  .regex(
+    new RegExp(`^(${PROVIDERS.join("|")}):.+`, "i"),
+    `must be PROVIDER:NAME, where PROVIDER is ${PROVIDERS.join(", ")}`,
+  )
+  .optional();
+
+/** Every variable that Hilo reads. docs/configuration.md lists the same. */
+export const environmentSchema = z.object({
+  HILO_DATA_DIR: z.string().default("data"),
+  HILO_CONFIG: text,
+  HILO_HOST: z.string().default("127.0.0.1"),
+  HILO_PORT: wholeNumber(0, 65_535, "4456").default(4456),
+  HILO_URL: url,
+  HILO_LOG_LEVEL: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(["debug", "info", "warn", "error", "silent"], "must be debug, info, warn, error or silent"))
+    .default("info"),
+  HILO_OWNERS: text,
+  HILO_DAILY_TOKENS: wholeNumber(0, Number.MAX_SAFE_INTEGER, "10000000").default(10_000_000),
+  HILO_MODEL: model,
+  HILO_MODEL_URL: url,
+  HILO_MODEL_KEY: text,
+  HILO_FALLBACK_MODEL: model,
+  HILO_FALLBACK_MODEL_URL: url,
+  HILO_FALLBACK_MODEL_KEY: text,
+  ANTHROPIC_API_KEY: text,
+  OPENAI_API_KEY: text,
+  GOOGLE_GENERATIVE_AI_API_KEY: text,
+  GEMINI_API_KEY: text,
+  SLACK_BOT_TOKEN: text,
+  SLACK_APP_TOKEN: text,
+  SLACK_API_URL: url,
+  DISCORD_TOKEN: text,
+  DISCORD_API_URL: url,
+});
+
+export type Environment = z.output<typeof environmentSchema>;

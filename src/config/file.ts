@@ -1,0 +1,35 @@
+import { z } from "zod";
+import { knowledgeOptions } from "../knowledge/options.ts";
+import { outsideShape } from "../outside/options.ts";
+import { sandboxOptions } from "../outside/sandbox/options.ts";
+import { tasksOptions } from "../tasks/options.ts";
+
+const router = z.strictObject({
+  concurrency: z.int().min(1).default(64).describe("Turns that run at once in a workspace"),
+  model_timeout_seconds: z.int().min(1).default(80).describe("How long one attempt at a model call may take"),
+  release_minutes: z.number().positive().default(60).describe("How long a release code works"),
+});
+
+const discord = z.strictObject({
+  member_roles: z
+    .record(z.string(), z.string("must be a role's id, in quotes"))
+    .default({})
+    .describe("For each server's id, the id of the role that its full members hold"),
+});
+
+/** hilo.yaml. Every key is optional. */
+export const fileSchema = z.strictObject({
+  router: router.prefault({}),
+  tasks: tasksOptions.prefault({}),
+  knowledge: knowledgeOptions.prefault({}),
+  sandbox: sandboxOptions,
+  ...outsideShape,
+  discord: discord.prefault({}),
+  retention_days: z
+    .int()
+    .min(1)
+    .optional()
+    .describe("Delete messages and records that are older. Unset keeps them"),
+});
+
+export type FileOptions = z.output<typeof fileSchema>;

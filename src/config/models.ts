@@ -1,0 +1,56 @@
+import type { Model } from "../agent/model.ts";
+import { createModel, type ModelSettings } from "../agent/providers/index.ts";
+import { type Clock, SECOND_MS } from "../support/clock.ts";
+import { SetupError } from "../support/errors.ts";
+import type { Logger } from "../support/logger.ts";
+import type { Environment } from "./environment.ts";
+import type { Config } from "./load.ts";
+
+/** Where each provider's key is usually kept. */
+export const KEY_VARIABLES = {
+  anthropic: "ANTHROPIC_API_KEY",
+  openai: "OPENAI_API_KEY",
+  google: "GOOGLE_GENERATIVE_AI_API_KEY",
+} as const;
+
+export async function configuredModel(
+  { env, options }: Config,
+  clock: Clock,
+  logger: Logger,
+): Promise<Model> {
+  const primary = modelSettings(env, "HILO_MODEL");
+  if (!primary)
+    throw new SetupError("HILO_MODEL is not set. Name a model, such as anthropic:NAME, or run `hilo init`.");
+  const fallback = modelSettings(env, "HILO_FALLBACK_MODEL");
+  return createModel({
+    primary,
+    fallback,
+    timeoutMs: options.router.model_timeout_seconds * SECOND_MS,
+    clock,
+    logger,
+  });
+}
+
+function modelSettings(
+  env: Environment,
+  variable: "HILO_MODEL" | "HILO_FALLBACK_MODEL",
+): ModelSettings | undefined {
+  const value = env[variable];
+  if (value === undefined) return undefined;
+  const colon = value.indexOf(":");
+  const provider = value.slice(0, colon).toLowerCase() as ModelSettings["provider"];
+  const name = value.slice(colon + 1).trim();
+
+  if (provider === "compatible") {
+    const url = env[`${variable}_URL`];
+    if (url) return { provider, name, url, key: env[`${variable}_KEY`] };
+    throw new SetupError(
+      `${variable}_URL is not set. Give the server's base URL, such as http://localhost:11434/v1.`,
+    );
+  }
+  const key = env[KEY_VARIABLES[provider]] ?? (provider === "google" ? env.GEMINI_API_KEY : undefined);
+  if (key) return { provider, name, key };
+  throw new SetupError(
+    `${KEY_VARIABLES[provider]} is not set. ${variable} names ${provider}, which needs that key.`,
+  );
+}

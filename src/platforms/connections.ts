@@ -1,0 +1,104 @@
+import type { Host, Platform } from "../chat/port.ts";
+import { Background } from "../support/background.ts";
+import { backoffMs, type Clock, MINUTE_MS } from "../support/clock.ts";
+import { SetupError } from "../support/errors.ts";
+import type { Logger } from "../support/logger.ts";
+
+/** A platform that has stopped is not started again, so each attempt makes its own. */
+export type PlatformMaker = () => Platform;
+
+/** Rare enough that Discord does not revoke a token for logging in too often. */
+const RETRY_SETUP_MS = 10 * MINUTE_MS;
+
+interface Connection {
+  platform: Platform;
+  state: "connecting" | "connected" | Error;
+}
+
+/** Keeps the platforms apart: one that fails is reported and tried again, and the others go on. */
+export class Connections {
+  /** Rejects once every platform has a fault of set-up. */
+  readonly allFailed: Promise<never>;
+  readonly #connections: Connection[] = [];
+  readonly #background: Background;
+  readonly #logger: Logger;
+  readonly #failAll: (error: Error) => void;
+
+  constructor(clock: Clock, logger: Logger) {
+    const { promise, reject } = Promise.withResolvers<never>();
+    promise.catch(() => {});
+    this.allFailed = promise;
+    this.#failAll = reject;
+    this.#background = new Background(clock, logger);
+    this.#logger = logger;
+  }
+
+  get isAnyConnected(): boolean {
+    return this.#connections.some(({ state }) => state === "connected");
+  }
+
+  /** Resolves when each has connected or failed once. */
+  async start(makers: readonly PlatformMaker[], host: Omit<Host, "fail">): Promise<void> {
+    const firstTries = makers.map((make) => {
+      const connection: Connection = { platform: make(), state: "connecting" };
+      this.#connections.push(connection);
+      return new Promise<void>((onTried) => {
+        this.#background.run("connecting", () => this.#keepUp(connection, make, host, onTried));
+      });
+    });
+    await Promise.race([this.allFailed, Promise.all(firstTries)]);
+  }
+
+  problems(): string[] {
+    return this.#connections.flatMap(({ platform: { name }, state }) => {
+      if (state === "connected") return [];
+      return state === "connecting"
+        ? `Still connecting to ${name}.`
+        : `Not connected to ${name}: ${state.message}`;
+    });
+  }
+
+  async stop(): Promise<void> {
+    const stopped = this.#background.stop();
+    await Promise.allSettled(this.#connections.map(({ platform }) => platform.stop()));
+    await stopped;
+  }
+
+  async #keepUp(
+    connection: Connection,
+    make: PlatformMaker,
+    host: Omit<Host, "fail">,
+    onTried: () => void,
+  ): Promise<void> {
+    const { signal } = this.#background;
+    for (let failures = 1; ; failures++) {
+      const { platform } = connection;
+      const ended = Promise.withResolvers<unknown>();
+      signal.addEventListener("abort", ended.resolve);
+      platform.start({ ...host, fail: ended.resolve }).then(() => {
+        connection.state = "connected";
+        onTried();
+      }, ended.resolve);
+
+      const error = await ended.promise;
+      signal.removeEventListener("abort", ended.resolve);
+      signal.throwIfAborted();
+      this.#report(connection, error);
+      onTried();
+      await platform.stop().catch(() => {});
+      await this.#background.sleep(error instanceof SetupError ? RETRY_SETUP_MS : backoffMs(failures));
+      connection.platform = make();
+    }
+  }
+
+  #report(connection: Connection, error: unknown): void {
+    connection.state = error instanceof SetupError ? error : "connecting";
+    if (error instanceof SetupError && this.#connections.every(({ state }) => state instanceof Error))
+      this.#failAll(error);
+    else
+      this.#logger.error(
+        { err: error, platform: connection.platform.name },
+        "not connected; trying again later",
+      );
+  }
+}

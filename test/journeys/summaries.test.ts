@@ -1,0 +1,93 @@
+import { expect, test } from "vitest";
+import { type Script, type ScriptRequest, send } from "../fakes/model.ts";
+import { gatedScript, type Hilo, inputsOf, isTurn, setUpHilo } from "../harness.ts";
+
+const FILLER = "We went through the usual points again. ".repeat(45);
+
+/** Keeps each line that has a KEY word, from the earlier summary and from the entries. */
+const summariser: Script = ({ prompt }) => ({
+  text: `Summary: ${[...new Set(prompt.match(/KEY\w+/g))].join(" ")}`,
+});
+
+async function start(summarise: Script = summariser) {
+  const hilo = await setUpHilo("slack", {
+    script: (request) => (isTurn(request) ? send("Noted.") : summarise(request)),
+  });
+  const guest = hilo.chat.addPerson("gus", { guest: true });
+  const shared = hilo.chat.addChannel("shared", { members: [guest] });
+  await hilo.start();
+  const summaryCalls = () => hilo.model.requests.filter((request) => !isTurn(request));
+  return { hilo, shared, summaryCalls };
+}
+
+async function chatter(hilo: Hilo, conversation: string, messages: number) {
+  for (let index = 0; index < messages; index++) await hilo.ask(hilo.alice, conversation, `@hilo ${FILLER}`);
+}
+
+async function promptFor(hilo: Hilo, person: string, conversation: string): Promise<ScriptRequest> {
+  await hilo.ask(person, conversation, "@hilo hello");
+  return hilo.model.requests.findLast(isTurn)!;
+}
+
+test("old exchanges live on in the summary, which stands before the new request and not in it", async () => {
+  const { hilo, shared, summaryCalls } = await start();
+  await hilo.ask(hilo.bob, hilo.general, "@hilo KEYmarch please order the laptops");
+  await chatter(hilo, hilo.general, 26);
+  expect(summaryCalls().length).toBeGreaterThanOrEqual(2);
+  await hilo.restart();
+
+  const request = await promptFor(hilo, hilo.bob, hilo.chat.dm(hilo.bob));
+  expect(request.prompt).toContain("Summary: KEYmarch");
+  expect(request.prompt).not.toContain("order the laptops");
+  expect(inputsOf(request)).not.toContain("KEYmarch");
+  expect((await promptFor(hilo, hilo.bob, shared)).prompt).not.toContain("KEYmarch");
+});
+
+test("a private conversation has its own summary, which no other is shown", async () => {
+  const { hilo } = await start();
+  const dm = hilo.chat.dm(hilo.alice);
+  await hilo.ask(hilo.alice, dm, "KEYsalary");
+  await chatter(hilo, dm, 14);
+  await chatter(hilo, hilo.general, 14);
+  expect((await promptFor(hilo, hilo.alice, dm)).prompt).toContain("Summary: KEYsalary");
+  expect((await promptFor(hilo, hilo.alice, hilo.general)).prompt).not.toContain("KEYsalary");
+});
+
+test("messages are answered while a summary is being written", async () => {
+  const gate = gatedScript(summariser);
+  const { hilo, summaryCalls } = await start(gate.script);
+  await chatter(hilo, hilo.general, 16);
+  expect(summaryCalls()).toHaveLength(1);
+  expect(hilo.postsIn(hilo.general)).toHaveLength(16);
+  gate.open();
+});
+
+test("while summaries fail, the view stays within its budget, and a later one loses nothing", async () => {
+  let isDown = true;
+  const { hilo, summaryCalls } = await start((request) => (isDown ? { status: 400 } : summariser(request)));
+  await hilo.ask(hilo.bob, hilo.general, "@hilo KEYearly");
+  await chatter(hilo, hilo.general, 40);
+  expect(Math.max(...hilo.model.requests.filter(isTurn).map(({ prompt }) => prompt.length))).toBeLessThan(
+    55_000,
+  );
+  expect(summaryCalls()).toHaveLength(1);
+
+  isDown = false;
+  hilo.clock.advance(10 * 60_000);
+  await chatter(hilo, hilo.general, 2);
+  expect((await promptFor(hilo, hilo.bob, hilo.general)).prompt).toContain("Summary: KEYearly");
+});
+
+test("a deleted message leaves the summary too", async () => {
+  const { hilo } = await start();
+  await hilo.ask(hilo.bob, hilo.general, "@hilo KEYkept");
+  const regretted = hilo.chat.say(hilo.bob, hilo.general, "@hilo KEYregretted");
+  await chatter(hilo, hilo.general, 14);
+  expect((await promptFor(hilo, hilo.bob, hilo.general)).prompt).toContain("Summary: KEYkept KEYregretted");
+
+  hilo.chat.remove(regretted);
+  expect((await promptFor(hilo, hilo.bob, hilo.general)).prompt).not.toContain("KEYregretted");
+  await expect
+    .poll(async () => (await promptFor(hilo, hilo.bob, hilo.general)).prompt)
+    .toContain("Summary: KEYkept\n");
+});
