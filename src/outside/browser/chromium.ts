@@ -9,8 +9,10 @@ export const VIEWPORT = { width: 1280, height: 800 };
 const COMMANDS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 const INHERITED_VARIABLES = ["PATH", "HOME", "TMPDIR", "LANG", "TZ"];
 
-/** These close the ways around a proxy: name lookups, QUIC and WebRTC. */
 const FLAGS = [
+  // Chromium would describe every form that it meets to Google.
+  "--autofill-server-url=data:,",
+  // These close the ways around a proxy: name lookups, QUIC and WebRTC.
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
   "--disable-quic",
   "--webrtc-ip-handling-policy=disable_non_proxied_udp",

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Scrubber } from "../../../src/outside/credentials/scrubber.ts";
 
@@ -34,7 +34,8 @@ test.each(["base64", "base64url"] as const)("a secret is removed from %s at any 
   const secret = "tok>>>???~~~en-12345";
   for (const user of ["", "a", "ab", "abc"]) {
     const scrubbed = scrubberOf(secret).scrub(Buffer.from(`${user}:${secret}!`).toString(encoding));
-    expect(scrubbed.replace("[secret removed]", "").length).toBeLessThan(10);
+    // What stays encodes the user and the marks around the secret.
+    expect(scrubbed).toMatch(/^.{2,6}\[secret removed\].{2,5}$/);
   }
 });
 

@@ -1,0 +1,54 @@
+import { expect, test } from "vitest";
+import { json, redirect, startSite } from "../../fakes/site.ts";
+import { NEEDS_RELEASE, setUpPuppets } from "../puppet.ts";
+
+async function setUp() {
+  const api = await startSite({ "/v1/customers/a%20b": ({ headers }) => json({ key: headers["x-key"] }) });
+  const puppets = await setUpPuppets();
+  puppets.setSecret("crm", "crm-c4nary-key", { connector: "crm" });
+  const tools = { get: { path: "/customers/{id}" }, note: { method: "POST", path: "/notes" } };
+  const headers = { "X-Key": "$secret(crm)" };
+  await puppets.start({
+    connectors: {
+      crm: { kind: "api", url: `${api.url}/v1`, headers, audience: "workspace", tools, read_only: ["get"] },
+    },
+  });
+  const worker = await puppets.startTask(puppets.hilo.alice, puppets.hilo.general);
+  const use = (tool: string, args: object) =>
+    worker.call("connector_call", { connector: "crm", tool, arguments: args });
+  return { ...puppets, api, worker, use };
+}
+
+test("an API's declared operations are its tools, and reach only their own paths", async () => {
+  const { api, worker, use } = await setUp();
+  const other = await startSite();
+  api.routes["/v1/customers/moved"] = redirect(other.url);
+
+  expect(await worker.call("connector_tools", { connector: "crm" })).toContain("GET /customers/{id}");
+  expect(await use("get", { path: { id: "a b" }, query: { full: true } })).toContain(
+    '{"key":"[secret removed]"}',
+  );
+  expect(await use("get", { path: { id: ".." } })).toContain("one path segment");
+  expect(await use("get", { path: { id: "../notes" } })).toContain("one path segment");
+  expect(await use("get", { path: { id: "moved" } })).toContain("follows no redirect");
+  expect(api.requests.map(({ path }) => path)).toEqual([
+    "/v1/customers/a%20b?full=true",
+    "/v1/customers/moved",
+  ]);
+  expect(other.connections).toBe(0);
+});
+
+test("a change waits for its release, through a restart, and is made once", async () => {
+  const { hilo, api, worker, use } = await setUp();
+  api.routes["/v1/notes"] = json({ id: 7 });
+  expect(await use("note", { body: { text: "Called back" } })).toContain(NEEDS_RELEASE);
+  await worker.requestRelease();
+  await hilo.restart();
+  expect(api.requests).toEqual([]);
+
+  expect(await worker.decide("approve")).toContain('{"id":7}');
+  await worker.decide("approve");
+  expect(api.requests.map(({ method, body }) => `${method} ${body}`)).toEqual([
+    'POST {"text":"Called back"}',
+  ]);
+});
