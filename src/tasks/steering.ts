@@ -6,9 +6,11 @@ import type { Workspace } from "../agent/workspace.ts";
 import { attempt } from "../delivery/attempt.ts";
 import { labelAtDestination } from "../ifc/gate.ts";
 import { placeKey } from "../store/entry.ts";
+import { RequestError } from "../support/errors.ts";
 import { type Desk, MAX_CHANGE_CHARS } from "./desk.ts";
 import type { Lifecycle } from "./lifecycle.ts";
-import type { Task } from "./task.ts";
+import { isForPerson } from "./start-tool.ts";
+import { isOpen, type Task } from "./task.ts";
 import type { TaskView } from "./view.ts";
 
 const MAX_LISTED = 20;
@@ -61,6 +63,9 @@ export function steeringTools({ rows }: Lifecycle, desk: Desk, view: TaskView): 
     schema: z.object({ task: z.string(), change: z.string().trim().min(1).max(MAX_CHANGE_CHARS) }),
     async run(args, run) {
       const task = await findControlled(run, args.task);
+      if (!isOpen(task) && !isForPerson(run)) {
+        throw new RequestError(`${task.id} has ended, and only a person can reopen it. Report its result.`);
+      }
       const effect: Change = { kind: "task_change", task: task.id, text: args.change };
       return attempt(
         run,
