@@ -4,7 +4,7 @@ import type { Run } from "../../agent/run.ts";
 import type { Workspace } from "../../agent/workspace.ts";
 import { type BlobId, readBlob, writeBlob } from "../../store/blobs.ts";
 import { RequestError } from "../../support/errors.ts";
-import { formatSize, MAX_FOLDER_FILES, MAX_INPUT_BYTES } from "./limits.ts";
+import { countBytes, formatSize, MAX_FOLDER_FILES, MAX_INPUT_BYTES } from "./limits.ts";
 import { isSafePath } from "./names.ts";
 import type { FileRows, Input, RunFile, StoredFile } from "./rows.ts";
 
@@ -54,7 +54,7 @@ export class Folder {
 
   /** `forms` are by path. */
   async addInput(file: StoredFile, forms: ReadonlyMap<string, Uint8Array>): Promise<void> {
-    const sizeBytes = forms.values().reduce((sum, bytes) => sum + bytes.length, this.inputBytes);
+    const sizeBytes = this.inputBytes + countBytes(forms);
     if (sizeBytes > MAX_INPUT_BYTES || this.#inputs.length + forms.size > MAX_INPUTS) {
       throw new RequestError(
         `A folder takes ${MAX_INPUTS} such files and ${formatSize(MAX_INPUT_BYTES)}. Remove some, then name this one again.`,
@@ -85,8 +85,7 @@ export class Folder {
         "A file's name is too long, or has a control character, a backslash or a space at an end. No file was changed. Use plain names.",
       );
     }
-    const sizeBytes = written.values().reduce((sum, bytes) => sum + bytes.length, 0);
-    this.#rows.checkRoom(this.#task, sizeBytes);
+    this.#rows.checkRoom(this.#task, countBytes(written));
     for (const [path, bytes] of written) {
       this.#written.push({ path, blob: await writeBlob(this.#dataDir, bytes), sizeBytes: bytes.length });
     }

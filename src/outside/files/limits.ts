@@ -16,3 +16,7 @@ export function formatSize(sizeBytes: number): string {
   if (sizeBytes < MB) return `${Math.round(sizeBytes / 1024)} kB`;
   return `${Math.ceil((sizeBytes / MB) * 10) / 10} MB`;
 }
+
+export function countBytes(files: ReadonlyMap<string, Uint8Array>): number {
+  return files.values().reduce((sum, bytes) => sum + bytes.length, 0);
+}

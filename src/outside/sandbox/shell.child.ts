@@ -1,11 +1,13 @@
 import { Bash, defineCommand, InMemoryFs } from "just-bash";
-import { FOLDER, MAX_FOLDER_FILES } from "../files/limits.ts";
+import { countBytes, FOLDER, formatSize, MAX_FOLDER_FILES } from "../files/limits.ts";
 import { RequestError } from "../../support/errors.ts";
 import type { ShellInput, ShellOutput } from "./job.ts";
 import { serve } from "./serve.ts";
 
 const MAX_STDOUT_CHARS = 12_000;
 const MAX_STDERR_CHARS = 4000;
+/** Room for what just-bash itself puts in /bin and /proc. */
+const SHELL_BYTES = 64 * 1024;
 
 /** The process has limits of time and memory. These would only stop honest work on a large table sooner. */
 const LIFTED_LIMITS = {
@@ -30,7 +32,9 @@ const node = defineCommand("node", async (args, { exec, cwd, stdin }) => {
 
 /** The file system exists only in this process's memory, so no path or link leads to a real file. */
 async function runCommand({ command, files, diskBytes }: ShellInput): Promise<ShellOutput> {
-  const fs = new InMemoryFs({}, { maxTotalBytes: diskBytes });
+  // A folder that is already over its limit must still open, or nothing could be removed from it.
+  const maxTotalBytes = Math.max(diskBytes, countBytes(files) + SHELL_BYTES);
+  const fs = new InMemoryFs({}, { maxTotalBytes });
   fs.mkdirSync("/tmp");
   fs.mkdirSync(FOLDER);
   for (const [path, bytes] of files) fs.writeFileSync(`${FOLDER}/${path}`, new Uint8Array(bytes));
@@ -50,6 +54,10 @@ async function runCommand({ command, files, diskBytes }: ShellInput): Promise<Sh
     .catch((error: Error) => ({ exitCode: 1, stdout: "", stderr: error.message }));
 
   const after = await readFolder(fs);
+  // In memory, hard links share their bytes. Once stored, they would not.
+  if (countBytes(after) > maxTotalBytes) {
+    throw new RequestError(`The folder would hold more than ${formatSize(diskBytes)}. Nothing was changed.`);
+  }
   const isChanged = ([path, bytes]: [string, Uint8Array]): boolean => {
     const before = files.get(path);
     return !before || Buffer.compare(before, bytes) !== 0;

@@ -12,10 +12,10 @@ const PROCESS_MODULE = new URL("../../../src/outside/sandbox/process.ts", import
 
 function shell(
   command: string,
-  { timeoutSeconds = 50, memoryMb = 1024, signal = new AbortController().signal } = {},
+  { timeoutSeconds = 50, memoryMb = 1024, diskBytes = 1_000_000, signal = new AbortController().signal } = {},
 ) {
   const files = new Map([["sums.csv", Buffer.from("item,sum\nDesk,1.5\nLämp,2\n")]]);
-  const input = { command, files, diskBytes: 1_000_000 };
+  const input = { command, files, diskBytes };
   return runChild({ script: "shell", input, output: shellOutput, timeoutSeconds, memoryMb }, signal);
 }
 
@@ -100,6 +100,14 @@ describe("the shell", () => {
 
     expect(stderr).toContain("ENOSPC");
     expect(written.get("b")?.length ?? 0).toBe(0);
+  });
+
+  it("counts each hard link against the disk", async () => {
+    await expect(shell("seq 1 90000 > a; ln a b")).rejects.toThrow("The folder would hold more than");
+  });
+
+  it("opens a folder that is over its limit, so that it can be cleared", async () => {
+    expect(await shell("rm sums.csv", { diskBytes: 1 })).toMatchObject({ removed: ["sums.csv"] });
   });
 
   it("refuses to keep too many files", async () => {
