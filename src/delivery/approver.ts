@@ -18,7 +18,9 @@ export function chooseApprover({ directory, log }: Workspace, { label, requester
         .inConversation(audience, RECENT_ENTRIES)
         .toReversed()
         .map((entry) => entry.author);
-      yield* directory.roster(audience)?.surely.people ?? [];
+      // On Discord an owner reads every channel, and may have nothing to do with this one.
+      const people = [...(directory.roster(audience)?.surely.people ?? [])];
+      yield* people.filter((person) => !directory.people.isOwner(person));
     }
     yield* directory.fullMembers;
   }

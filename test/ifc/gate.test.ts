@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { collapse, mayRead } from "../../src/ifc/flow.ts";
 import { admit, labelAtDestination, type Proposal } from "../../src/ifc/gate.ts";
