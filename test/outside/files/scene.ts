@@ -5,7 +5,7 @@ import { call, type ScriptAnswer, type ScriptRequest } from "../../fakes/model.t
 import { type Hilo, inputsOf, isTurn, isWorker } from "../../harness.ts";
 
 /** A Worker's step. A function gets the results so far. */
-export type Step = ScriptAnswer | ((results: string[]) => ScriptAnswer | Promise<ScriptAnswer>);
+type Step = ScriptAnswer | ((results: string[]) => ScriptAnswer | Promise<ScriptAnswer>);
 
 export function upload(name: string, content: string | Uint8Array, mediaType = "application/octet-stream") {
   return { name, mediaType, bytes: Buffer.from(content) };
