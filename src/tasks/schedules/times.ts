@@ -4,7 +4,7 @@ import { RequestError } from "../../support/errors.ts";
 
 const MIN_GAP_MS = 5 * MINUTE_MS;
 const RUNS_CHECKED = 15;
-const DATE_AND_TIME = /^\d{4}-\d\d-\d\dT/;
+const DATE_AND_TIME = /^\d{4}-\d\d-\d\d/;
 
 export interface Timing {
   /** Undefined for a schedule that runs once. */

@@ -27,6 +27,7 @@ export function createWork(workspace: Workspace, lifecycle: Lifecycle, options: 
   async function supervise(task: Task, controller: AbortController): Promise<void> {
     const { signal } = controller;
     signal.throwIfAborted();
+    const run = restoreRun(workspace, lifecycle, task, signal);
     const aborted = new Promise<never>((_, reject) =>
       signal.addEventListener("abort", () => reject(signal.reason)),
     );
@@ -41,7 +42,6 @@ export function createWork(workspace: Workspace, lifecycle: Lifecycle, options: 
     };
     try {
       feedWatchdog();
-      const run = restoreRun(workspace, lifecycle, task, signal);
       await Promise.race([new Worker(run, lifecycle, options, feedWatchdog).work(), aborted]);
     } finally {
       cancelDeadline();

@@ -1,0 +1,99 @@
+import { setTimeout as delay } from "node:timers/promises";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import type { ScriptReply } from "../fakes/model.ts";
+import { finish, obedientRouter, startWithTasks, stateOf } from "./setup.ts";
+
+const SEEDS = [1, 2, 3, 4, 5, 6];
+const TASKS = 6;
+const MOVES = 40;
+
+const move = fc.record({
+  kind: fc.oneof(
+    { weight: 6, arbitrary: fc.constant("update") },
+    { weight: 1, arbitrary: fc.constant("cancel") },
+    { weight: 7, arbitrary: fc.constant("finish") },
+    { weight: 2, arbitrary: fc.constant("report") },
+    { weight: 1, arbitrary: fc.constant("crash") },
+  ),
+  task: fc.integer({ min: 1, max: TASKS }).map((number) => `T-${number}`),
+  pauseMs: fc.constantFrom(0, 0, 1, 3, 15),
+});
+
+/** Model replies that wait until a move lets them go. */
+function heldReplies() {
+  const waiting = new Map<string, () => void>();
+  let isHolding = true;
+  return {
+    async hold(key: string, reply: ScriptReply) {
+      if (isHolding) await new Promise<void>((resolve) => waiting.set(key, resolve));
+      return reply;
+    },
+    letGo: (key: string) => waiting.get(key)?.(),
+    stopHolding() {
+      isHolding = false;
+      for (const resolve of waiting.values()) resolve();
+    },
+  };
+}
+
+// Stopping aborts every run and stores nothing for it, so a restart finds the rows that a crash would leave.
+test.each(SEEDS)(
+  "updates, cancels, results and crashes give one final state and no stale result (seed %i)",
+  async (seed) => {
+    const replies = heldReplies();
+    const hilo = await startWithTasks("slack", {
+      worker({ all }) {
+        const changesSeen = all.match(/^> a change$/gm)?.length ?? 0;
+        const task = /Your Task is (T-\d+)/.exec(all)?.[1];
+        return replies.hold(`finish ${task}`, finish(`saw ${changesSeen} changes`));
+      },
+      async router(request) {
+        const reply = await obedientRouter(request);
+        const task = /Report: (T-\d+)/.exec(JSON.stringify(reply))?.[1];
+        return task ? replies.hold(`report ${task}`, reply) : reply;
+      },
+    });
+    const tasks = new Map<string, { thread: string; changes: number; cancels: number }>();
+    for (let number = 1; number <= TASKS; number++) {
+      const { thread } = await hilo.startTask(`Job ${number}`);
+      tasks.set(`T-${number}`, { thread, changes: 0, cancels: 0 });
+    }
+
+    // Commands are not awaited one by one, so that they race with each other and with the replies.
+    const commands: Promise<void>[] = [];
+    const run = async (id: string, command: string) => {
+      const answer = await hilo.command(command);
+      if (answer.includes("is now at version")) tasks.get(id)!.changes++;
+      if (answer.startsWith(`${id} is cancelled`)) tasks.get(id)!.cancels++;
+    };
+    for (const { kind, task, pauseMs } of fc.sample(move, { seed, numRuns: MOVES })) {
+      if (kind === "update") commands.push(run(task, `task ${task} change a change`));
+      else if (kind === "cancel") commands.push(run(task, `cancel ${task}`));
+      else if (kind === "crash") await Promise.all(commands).then(() => hilo.restart());
+      else replies.letGo(`${kind} ${task}`);
+      if (pauseMs > 0) await delay(pauseMs);
+    }
+    await Promise.all(commands);
+    replies.stopHolding();
+    const counts = () => hilo.services.tasks.counts({ people: [hilo.alice] });
+    await expect.poll(counts).toMatchObject({ queued: 0, running: 0, waiting: 0, reporting: 0, failed: 0 });
+    await hilo.idle();
+
+    for (const [id, { thread, changes, cancels }] of tasks) {
+      const outcome = {
+        cancels,
+        state: stateOf(hilo, id),
+        reports: hilo.reportsIn({ conversation: hilo.general, thread }),
+      };
+      const current = new RegExp(
+        `^Report: ${id} is done \\(version ${changes + 1}\\).* saw ${changes} changes$`,
+      );
+      expect(outcome).toEqual(
+        cancels > 0
+          ? { cancels: 1, state: "cancelled", reports: [] }
+          : { cancels: 0, state: "done", reports: [expect.stringMatching(current)] },
+      );
+    }
+  },
+);
