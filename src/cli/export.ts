@@ -24,7 +24,7 @@ async function exportTo(folder: string, options: Options): Promise<void> {
   const { files, counts } = await withRecords(
     { write: false, workspace: options.workspace },
     ({ records, directory, config }) =>
-      exportKnowledge({ ...records, directory }, config.knowledge, { withPrivate: options.private }),
+      exportKnowledge({ ...records, directory }, config.options.knowledge, { withPrivate: options.private }),
   );
 
   await writeFiles(folder, files).catch((error: NodeJS.ErrnoException) => {

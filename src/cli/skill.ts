@@ -19,7 +19,7 @@ async function add(path: string, { workspace }: { workspace?: string }): Promise
 
   const { skill, skipped } = await readSkillFolder(basename(path) === "SKILL.md" ? dirname(path) : path);
   const { name, revision } = await withRecords({ write: true, workspace }, ({ records, directory, config }) =>
-    installSkill(skillItems({ ...records, directory }, config.knowledge), skill),
+    installSkill(skillItems({ ...records, directory }, config.options.knowledge), skill),
   );
   for (const reason of skipped) console.error(`Left out: ${reason}.`);
   const resources = Object.keys(skill.resources).length;

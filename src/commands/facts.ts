@@ -1,5 +1,6 @@
 import { RequestError } from "../support/errors.ts";
-import { type Asker, type Command, firstWord, inline, NO_ARGUMENTS } from "./command.ts";
+import { inline } from "../support/inline.ts";
+import { type Asker, type Command, firstWord, NO_ARGUMENTS } from "./command.ts";
 import { boundedList, confirmation, historyText, listLine } from "./items.ts";
 
 const USAGE = "[ID | add TEXT | add-here TEXT | correct ID TEXT | delete ID]";

@@ -2,7 +2,8 @@ import { markdownOf } from "../delivery/effects.ts";
 import { byline, provenance, standing } from "../knowledge/items/describe.ts";
 import type { Item, Revision } from "../knowledge/items/item.ts";
 import { whoSees } from "../knowledge/items/placement.ts";
-import { type Asker, inline } from "./command.ts";
+import { inline } from "../support/inline.ts";
+import { type Asker } from "./command.ts";
 
 const MAX_LISTED = 100;
 

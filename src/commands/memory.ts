@@ -1,6 +1,8 @@
+import { bareRef, isItemRef } from "../knowledge/items/item.ts";
 import { memoryText } from "../knowledge/memory/memory.ts";
 import { RequestError } from "../support/errors.ts";
-import { type Asker, type Command, firstWord, inline, NO_ARGUMENTS } from "./command.ts";
+import { inline } from "../support/inline.ts";
+import { type Asker, type Command, firstWord, NO_ARGUMENTS } from "./command.ts";
 import { confirmation, historyText, listLine } from "./items.ts";
 
 const MAX_LISTED = 20;
@@ -30,9 +32,9 @@ const forget: Command = {
   summary: "Erase a memory, a fact or a skill for good, with its history",
   usage: "ID",
   async run({ knowledge, person }, args) {
-    const { word: ref } = firstWord(args);
-    if (ref === "")
-      throw new RequestError("Say what to forget: `/hilo forget ID`. `/hilo memory` lists ids.");
+    const ref = bareRef(firstWord(args).word);
+    if (!isItemRef(ref))
+      throw new RequestError("Give the id of what to forget: `/hilo forget ID`. `/hilo memory` lists ids.");
     for (const items of [knowledge.memory, knowledge.facts, knowledge.skills]) {
       if (!(await items.find(person, ref))) continue;
       await items.forget(person, ref);

@@ -2,7 +2,8 @@ import { fenced } from "../delivery/release-prompt.ts";
 import type { SkillContent } from "../knowledge/skills/skill.ts";
 import type { Skill } from "../knowledge/skills/skills.ts";
 import { RequestError } from "../support/errors.ts";
-import { type Asker, type Command, firstWord, inline, NO_ARGUMENTS } from "./command.ts";
+import { inline } from "../support/inline.ts";
+import { type Asker, type Command, firstWord, NO_ARGUMENTS } from "./command.ts";
 import { boundedList, confirmation, historyText, listLine } from "./items.ts";
 
 const MAX_SHOWN_CHARS = 8000;

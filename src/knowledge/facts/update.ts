@@ -60,7 +60,8 @@ export function updateTool(items: Items<string>, shelf: Shelf<string>, options: 
 
       const remove = removed.map(({ ref, revision, content }) => ({ ref, revision, content }));
       const effect: FactsUpdate = { kind: "facts_update", home: placement.home, add, remove };
-      return attemptWrite(run, items, { effect, placement, contents: add });
+      const revises = (): (Fact | undefined)[] => add.map((text) => items.namesake(placement, text));
+      return attemptWrite(run, items, { effect, placement, revises });
     },
   });
 }

@@ -65,3 +65,7 @@ export function bareRef(written: string): string {
     .replaceAll(/^[[`]+|[\]`]+$/g, "")
     .toLowerCase();
 }
+
+export function isItemRef(text: string): boolean {
+  return /^k[a-z0-9]{7}$/.test(text);
+}

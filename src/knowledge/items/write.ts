@@ -47,10 +47,10 @@ export async function itemToChange<Content>(
 export interface Write<Content, E extends ItemEffect> {
   readonly effect: E;
   readonly placement: Placement;
-  /** What the effect writes. The result tells of their namesakes, so the run sees those. */
-  readonly contents: readonly Content[];
+  /** Asked in the transaction: the items that the effect would revise. Its result tells of them. */
+  revises(): (Item<Content> | undefined)[];
   /** Throws if the run may not revise this one, so that nobody is asked to release it in vain. */
-  checkNamesake?(namesake: Item<Content>): void;
+  check?(item: Item<Content>): void;
 }
 
 export async function attemptWrite<Content, E extends ItemEffect>(
@@ -58,17 +58,16 @@ export async function attemptWrite<Content, E extends ItemEffect>(
   items: Items<Content>,
   write: Write<Content, E>,
 ): Promise<ToolResult> {
-  const { effect, placement, contents } = write;
+  const { effect, placement } = write;
   await items.prepare(placement);
-  const seeNamesakes = (): undefined => {
-    for (const content of contents) {
-      const namesake = items.namesake(placement, content);
-      if (!namesake) continue;
-      run.see(namesake.label);
-      write.checkNamesake?.(namesake);
+  const seeRevised = (): undefined => {
+    for (const item of write.revises()) {
+      if (!item) continue;
+      run.see(item.label);
+      write.check?.(item);
     }
   };
-  return attempt(run, { effect, destination: placement.label }, { hold: seeNamesakes });
+  return attempt(run, { effect, destination: placement.label }, { hold: seeRevised });
 }
 
 /**

@@ -6,7 +6,7 @@ import { cite, sourcesSchema } from "../../delivery/sources.ts";
 import { RequestError } from "../../support/errors.ts";
 import { type ItemSource, oneLine } from "../items/item.ts";
 import type { Items } from "../items/items.ts";
-import { whoSees } from "../items/placement.ts";
+import { type Placement, whoSees } from "../items/placement.ts";
 import { sourceWithHistory } from "../items/read.ts";
 import {
   attemptWrite,
@@ -18,7 +18,7 @@ import {
   placementOf,
 } from "../items/write.ts";
 import type { Search } from "../search/feature.ts";
-import { MAX_MEMORY_CHARS, MEMORY_KINDS, type MemoryContent, memoryText } from "./memory.ts";
+import { MAX_MEMORY_CHARS, MEMORY_KINDS, type MemoryContent, type MemoryItem, memoryText } from "./memory.ts";
 
 interface MemoryWrite extends ItemEffect {
   readonly kind: "memory_write";
@@ -82,7 +82,11 @@ function writeTool(items: Items<MemoryContent>): Tool {
         sources,
         supersedes: earlier?.ref,
       };
-      return attemptWrite(run, items, { effect, placement, contents: earlier ? [] : [content] });
+      return attemptWrite(run, items, {
+        effect,
+        placement,
+        revises: () => [superseded(items, effect, placement)],
+      });
     },
   });
 }
@@ -101,10 +105,10 @@ function writeExecutor(items: Items<MemoryContent>): Executor<MemoryWrite> {
       return { text: lines.join("\n") };
     },
     apply(admitted, origin) {
-      const { content, sources, supersedes } = admitted.effect;
+      const { content, sources } = admitted.effect;
       const placement = placementOf(admitted);
       const writing = { content, sources, author: authorFrom(origin) };
-      const earlier = supersedes ? items.current(supersedes) : items.namesake(placement, content);
+      const earlier = superseded(items, admitted.effect, placement);
       const item = earlier ? items.revise(earlier, writing, placement.label) : items.put(placement, writing);
 
       const kept = `Remembered as [${item.ref}], for ${whoSees(directory, item.label)}.`;
@@ -113,4 +117,12 @@ function writeExecutor(items: Items<MemoryContent>): Executor<MemoryWrite> {
       return `${kept} ${advice}\n${quote(earlier.content.text)}`;
     },
   };
+}
+
+function superseded(
+  items: Items<MemoryContent>,
+  { supersedes, content }: MemoryWrite,
+  placement: Placement,
+): MemoryItem | undefined {
+  return supersedes ? items.current(supersedes) : items.namesake(placement, content);
 }

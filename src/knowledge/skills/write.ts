@@ -41,8 +41,8 @@ export function writeTool(items: Items<SkillContent>): Tool {
       return attemptWrite(run, items, {
         effect,
         placement,
-        contents: [content],
-        checkNamesake: (namesake) => requireCreator(namesake, run.requesters),
+        revises: () => [items.namesake(placement, content)],
+        check: (namesake) => requireCreator(namesake, run.requesters),
       });
     },
   });
