@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { resolve } from "node:path";
 import { parseEnv } from "node:util";
@@ -6,6 +6,7 @@ import type { z } from "zod";
 import { SetupError } from "../support/errors.ts";
 import { type Environment, environmentSchema } from "./environment.ts";
 import { type FileOptions, fileSchema } from "./file.ts";
+import { readText } from "./read-text.ts";
 
 export interface Config {
   readonly env: Environment;
@@ -37,18 +38,6 @@ function tidy(variables: Variables): Record<string, string> {
     value.trim().replace(/^[“‘](.*)[”’]$/, "$1"),
   ]);
   return Object.fromEntries(tidied.filter(([, value]) => value !== ""));
-}
-
-function readText(file: string): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
-  } catch (error) {
-    const { code } = error as { code?: string };
-    const isEncoding = code === "ERR_ENCODING_INVALID_ENCODED_DATA";
-    throw new SetupError(
-      isEncoding ? `${file} is not UTF-8. Save it again as UTF-8.` : `${file} cannot be read (${code}).`,
-    );
-  }
 }
 
 function readYaml(file: string): unknown {

@@ -1,0 +1,101 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+
+const MAIN = join(import.meta.dirname, "../src/main.ts");
+
+export interface ProcessOptions {
+  /** All that the process gets, besides PATH. */
+  env?: Record<string, string>;
+  /** The default is an empty folder that goes when the process ends. */
+  cwd?: string;
+  /** Standard input. */
+  input?: string;
+}
+
+export interface Ended {
+  readonly code: number | null;
+  readonly signal: NodeJS.Signals | null;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+/** Runs the real `hilo` to its end. It needs no test runner, so benchmarks can use it too. */
+export function runHilo(args: string[], options: ProcessOptions = {}): Promise<Ended> {
+  return launch(args, options).exited;
+}
+
+/** Starts the real `hilo start` on a free port. Whoever calls it must `kill` it. */
+export async function spawnHilo(options: ProcessOptions = {}) {
+  const port = Number(options.env?.HILO_PORT ?? 0) || (await freePort());
+  const env = { ...options.env, HILO_PORT: String(port) };
+  const { child, exited, streams } = launch(["start"], { ...options, env });
+  const url = `http://127.0.0.1:${port}`;
+
+  const hilo = {
+    pid: child.pid ?? 0,
+    url,
+    exited,
+    /** Standard output and error so far. */
+    get output() {
+      return streams.stdout + streams.stderr;
+    },
+    /** Resolves when /healthz says so, and rejects if the process ends first. */
+    async ready() {
+      while (!(await isHealthy(url))) {
+        const hasEnded = child.exitCode !== null || child.signalCode !== null;
+        if (hasEnded) throw new Error(`Hilo ended before it was ready:\n${hilo.output}`);
+        await delay(25);
+      }
+    },
+    /** Resolves when the process has ended. */
+    kill(signal: NodeJS.Signals = "SIGKILL") {
+      child.kill(signal);
+      return exited;
+    },
+  };
+  return hilo;
+}
+
+export type HiloProcess = Awaited<ReturnType<typeof spawnHilo>>;
+
+function launch(args: string[], { env, cwd, input = "" }: ProcessOptions) {
+  const folder = cwd ?? mkdtempSync(join(tmpdir(), "hilo-process-"));
+  const child = spawn(process.execPath, [MAIN, ...args], {
+    cwd: folder,
+    env: { PATH: process.env.PATH, ...env },
+  });
+  // A process that ends without reading its input closes the pipe.
+  child.stdin.on("error", () => {}).end(input);
+
+  const streams = { stdout: "", stderr: "" };
+  child.stdout.setEncoding("utf8").on("data", (text: string) => (streams.stdout += text));
+  child.stderr.setEncoding("utf8").on("data", (text: string) => (streams.stderr += text));
+  const exited = once(child, "close").then(([code, signal]): Ended => {
+    if (cwd === undefined) rmSync(folder, { recursive: true, force: true });
+    return { code, signal, ...streams };
+  });
+  return { child, exited, streams };
+}
+
+export async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}
+
+async function isHealthy(url: string) {
+  try {
+    const response = await fetch(`${url}/healthz`);
+    await response.arrayBuffer();
+    return response.ok;
+  } catch {
+    return false;
+  }
+}
