@@ -59,16 +59,17 @@ export class Outside {
     const parts = { http: this.#http, credentials: this.#credentials, answers, permits, saveDownload };
     const connectors = this.#connectors.filter(({ options }) => isIn(workspace.id, options));
 
-    const features: Feature[] = [];
-    if (web.enabled) features.push(webFetch(parts));
-    if (web.search) features.push(webSearch(web.search, parts));
-    if (connectors.length > 0) features.push(connectorsFeature(connectors, answers));
-    if (browser.enabled) {
-      const jars = new Jars(workspace, browser.cookies);
-      const desk = { ...parts, workspace, delivery, jars, options: browser, windows: this.#windows };
-      features.push(browserFeature(desk), loginFeature(desk, this.handoffs, publicUrl));
-    }
-    if (features.length > 0) features.push({ tools: { worker: [answers.tool] } });
+    const jars = new Jars(workspace, browser.cookies);
+    const desk = { ...parts, workspace, delivery, jars, options: browser, windows: this.#windows };
+
+    const features = [
+      onlyIf(web.enabled, webFetch(parts)),
+      web.search ? webSearch(web.search, parts) : {},
+      onlyIf(connectors.length > 0, connectorsFeature(connectors, answers)),
+      onlyIf(browser.enabled, browserFeature(desk)),
+      browser.enabled ? loginFeature(desk, this.handoffs, publicUrl) : {},
+    ];
+    if (features.some(({ tools }) => tools)) features.push({ tools: { worker: [answers.tool] } });
     return [...features, lostLogins(workspace)];
   }
 
@@ -101,6 +102,14 @@ export class Outside {
         : new McpConnection(name, options, this.#credentials, basics);
     return { name, label: [options.audience], options, connection };
   }
+}
+
+/** A release can outlast the setting that allowed its call, so a part that is off still answers for its effects. */
+function onlyIf(isOn: boolean, feature: Feature): Feature {
+  if (isOn) return feature;
+  const perform = (): Promise<never> =>
+    Promise.reject(new RequestError("The owner has turned this off meanwhile, so nothing was done."));
+  return { executors: (feature.executors ?? []).map((executor) => ({ ...executor, perform })) };
 }
 
 function refusalOf(check: () => unknown): string | undefined {

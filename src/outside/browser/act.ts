@@ -48,6 +48,8 @@ export function actTool(desk: Desk): Tool {
       const trusted = desk.permits.trustedHosts(run.origin, run.label);
       const isFree =
         !submit &&
+        // A page can watch which of its frames is used, even one that it cannot read.
+        isOn(trusted, effect.address) &&
         describeAct(effect).length <= MAX_UNRELEASED_CHARS &&
         effect.steps.every((step) => needsNoRelease(step, trusted, desk.options.click_hosts));
       return attempt(run, { effect, destination: OPEN, rule: isFree ? "trusted" : "confirm" });
@@ -64,13 +66,14 @@ function needsNoRelease(
   trusted: readonly string[],
   clickHosts: readonly string[],
 ): boolean {
-  const isOn = (hosts: readonly string[], address: string): boolean => {
-    const url = parseWebUrl(address);
-    return url !== undefined && matchesHost(hosts, url);
-  };
   if (!isOn(trusted, step.frame)) return false;
   if (step.action === "click" || step.action === "enter") return isOn(clickHosts, step.frame);
   return step.target === undefined || isOn(trusted, step.target);
+}
+
+function isOn(hosts: readonly string[], address: string): boolean {
+  const url = parseWebUrl(address);
+  return url !== undefined && matchesHost(hosts, url);
 }
 
 export function actExecutor(desk: Desk): Executor<Act> {

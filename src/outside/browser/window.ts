@@ -151,7 +151,10 @@ export class BrowserWindow {
     context.on("request", (request) => this.#pending.add(request));
     context.on("requestfinished", (request) => this.#pending.delete(request));
     context.on("requestfailed", (request) => this.#pending.delete(request));
-    context.on("dialog", (dialog) => ignoreClosed(this.#mayWrite ? dialog.accept() : dialog.dismiss()));
+    context.on("dialog", (dialog) => {
+      const mayAccept = this.#mayWrite || dialog.type() === "beforeunload";
+      ignoreClosed(mayAccept ? dialog.accept() : dialog.dismiss());
+    });
     context.on("page", (page) => {
       if (context.pages().length > MAX_PAGES) return ignoreClosed(page.close());
       page.on("download", (download) => {

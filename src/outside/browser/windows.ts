@@ -7,6 +7,8 @@ import { Chromium } from "./chromium.ts";
 import { BrowserWindow } from "./window.ts";
 
 const USE_LIMIT_MS = MINUTE_MS;
+/** Most Tasks end without closing their windows. One that has rested this long gives way to a new one. */
+const GIVES_WAY_AFTER_MS = MINUTE_MS;
 
 export interface WindowRequest {
   readonly site: string;
@@ -18,6 +20,8 @@ export interface WindowRequest {
 interface Slot {
   readonly request: WindowRequest;
   window?: BrowserWindow;
+  /** Undefined while it is in use. */
+  idleSinceMs?: number | undefined;
   cancelIdleTimer?: () => void;
 }
 
@@ -44,15 +48,10 @@ export class Windows {
   /** Takes the place of the run's earlier window. */
   async open(run: string, request: WindowRequest): Promise<BrowserWindow> {
     this.#background.signal.throwIfAborted();
-    const earlier = this.#slots.get(run);
-    if (!earlier && this.#slots.size >= this.#options.max_windows) {
-      throw new RequestError(
-        "All browser windows are in use. Try web_fetch, or tell the requester to ask later.",
-      );
-    }
+    const isFull = this.#slots.size >= this.#options.max_windows;
+    const earlier = this.#take(isFull && !this.#slots.has(run) ? this.#longestIdle() : run);
     const slot: Slot = { request };
     this.#slots.set(run, slot);
-    earlier?.cancelIdleTimer?.();
     try {
       await earlier?.window?.close();
       slot.window = await BrowserWindow.open(this.#chromium, request.site, (url) =>
@@ -72,7 +71,9 @@ export class Windows {
     const close = (): void => this.#background.run("closing a window", () => this.close(run));
     const cancelLimit = this.#clock.after(USE_LIMIT_MS, close);
     signal.addEventListener("abort", close);
-    this.#slots.get(run)?.cancelIdleTimer?.();
+    const slot = this.#slots.get(run);
+    slot?.cancelIdleTimer?.();
+    if (slot) slot.idleSinceMs = undefined;
     try {
       return await work();
     } catch (error) {
@@ -87,16 +88,12 @@ export class Windows {
     } finally {
       cancelLimit();
       signal.removeEventListener("abort", close);
-      const slot = this.#slots.get(run);
-      if (slot) this.#closeWhenIdle(run, slot);
+      if (slot && this.#slots.get(run) === slot) this.#closeWhenIdle(run, slot);
     }
   }
 
   async close(run: string): Promise<void> {
-    const slot = this.#slots.get(run);
-    this.#slots.delete(run);
-    slot?.cancelIdleTimer?.();
-    await slot?.window?.close();
+    await this.#take(run)?.window?.close();
     if (this.#slots.size === 0) await this.#chromium.close();
   }
 
@@ -105,11 +102,34 @@ export class Windows {
     await Promise.all(this.#slots.keys().map((run) => this.close(run)));
   }
 
+  #take(run: string): Slot | undefined {
+    const slot = this.#slots.get(run);
+    this.#slots.delete(run);
+    slot?.cancelIdleTimer?.();
+    return slot;
+  }
+
+  /** The run whose window gives way. */
+  #longestIdle(): string {
+    const nowMs = this.#clock.now();
+    const idleMs = (slot: Slot): number => (isWaiting(slot) ? 0 : nowMs - (slot.idleSinceMs ?? nowMs));
+    const [longest] = [...this.#slots].sort(([, a], [, b]) => idleMs(b) - idleMs(a));
+    if (longest && idleMs(longest[1]) >= GIVES_WAY_AFTER_MS) return longest[0];
+    throw new RequestError(
+      "All browser windows are in use. Try web_fetch, or tell the requester to ask later.",
+    );
+  }
+
   #closeWhenIdle(run: string, slot: Slot): void {
+    slot.idleSinceMs = this.#clock.now();
     slot.cancelIdleTimer?.();
     slot.cancelIdleTimer = this.#clock.after(this.#options.idle_minutes * MINUTE_MS, () => {
-      if (slot.window?.isHandedOver || slot.request.isAwaited()) this.#closeWhenIdle(run, slot);
+      if (isWaiting(slot)) this.#closeWhenIdle(run, slot);
       else this.#background.run("closing a window", () => this.close(run));
     });
   }
+}
+
+function isWaiting({ window, request }: Slot): boolean {
+  return window?.isHandedOver === true || request.isAwaited();
 }

@@ -25,10 +25,10 @@ export class Credentials {
     return bindings.filter((binding) => binding.hosts.length > 0 && isIn(workspace, binding));
   }
 
-  /** Empty unless the credential is bound to the URL's host. */
-  headersToward(url: URL, name: string): Record<string, string> {
+  /** Undefined unless the credential is bound to the URL's host. */
+  headersToward(url: URL, name: string): Record<string, string> | undefined {
     const { binding, value } = this.#use(name);
-    return isBoundTo(url, binding) ? { [binding.header]: binding.prefix + value } : {};
+    return isBoundTo(url, binding) ? { [binding.header]: binding.prefix + value } : undefined;
   }
 
   /** Puts values in the place of `$secret(NAME)`. */

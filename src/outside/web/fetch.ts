@@ -107,12 +107,15 @@ async function get(
   // A trusted host's open redirect would carry the model's own words anywhere.
   const holdsNoSecret = effect.isVerbatim || release !== undefined;
   const trusted = permits.trustedHosts(origin, label);
+  let { credential } = effect;
 
   const response = await followRedirects(new URL(effect.url), {
     scrubber: credentials.currentScrubber(),
     mayFollow: (url) => holdsNoSecret || matchesHost(trusted, url),
     send(url) {
-      const headers = effect.credential && credentials.headersToward(url, effect.credential.name);
+      const headers = credential && credentials.headersToward(url, credential.name);
+      // Once the chain has left its hosts, a stranger chooses where it goes next.
+      if (!headers) credential = undefined;
       return http.send({ url, headers, mayBePrivate: permits.mayBePrivate(url), signal });
     },
   });

@@ -57,7 +57,9 @@ export class Permits {
 
     const isVerbatim = this.#wasFound(run.origin, url) || (await wasWrittenByPerson(run, url));
     const trusted = this.trustedHosts(run.origin, run.label);
-    const hosts = args.hosts.filter((name) => !matchesHost(trusted, new URL(`http://${name}`)));
+    // Parsed, so that an approver sees look-alike letters in their encoded form.
+    const asked = args.hosts.map((name) => new URL(`http://${name}`));
+    const hosts = asked.filter((other) => !matchesHost(trusted, other)).map((other) => other.host);
     const isAllowed =
       hosts.length === 0 && (matchesHost(trusted, url) || (isVerbatim && (await this.#spendVisit(run))));
     return { visit: { url: url.href, hosts, isVerbatim }, rule: isAllowed ? "trusted" : "confirm" };

@@ -38,6 +38,16 @@ test("an API's declared operations are its tools, and reach only their own paths
   expect(other.connections).toBe(0);
 });
 
+test("a release for a connector that has since been removed does nothing, and says so", async () => {
+  const { hilo, start, api, worker, use } = await setUp();
+  await use("note", { body: { text: "Called back" } });
+  await worker.requestRelease();
+  await hilo.stop();
+  await start({});
+  expect(await worker.decide("approve")).toContain("nothing was done");
+  expect(api.requests).toEqual([]);
+});
+
 test("a change waits for its release, through a restart, and is made once", async () => {
   const { hilo, api, worker, use } = await setUp();
   api.routes["/v1/notes"] = json({ id: 7 });

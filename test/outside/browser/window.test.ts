@@ -1,0 +1,133 @@
+import { createSocket } from "node:dgram";
+import { once } from "node:events";
+import { afterAll, describe, expect, onTestFinished, test } from "vitest";
+import { WebSocketServer } from "ws";
+import { z } from "zod";
+import { Chromium, findChromium } from "../../../src/outside/browser/chromium.ts";
+import { BrowserWindow } from "../../../src/outside/browser/window.ts";
+import { outsideShape } from "../../../src/outside/options.ts";
+import { redirect, type Site, startSite } from "../../fakes/site.ts";
+
+const chromium = new Chromium(z.object(outsideShape).parse({ browser: { sandbox: false } }).browser);
+afterAll(() => chromium.close());
+
+async function openWindow(...listed: Site[]) {
+  const isListed = (url: URL) => listed.some(({ host }) => host === url.host);
+  const window = await BrowserWindow.open(chromium, "site", isListed);
+  onTestFinished(() => window.close());
+  return window;
+}
+
+/** Tries each way that a page has to reach `host`, and then sets its title. */
+function reachingPage(host: string) {
+  return `<img src="http://${host}/image"><img src="/redirect"><iframe src="http://${host}/frame"></iframe>
+    <link rel="preconnect" href="http://${host}"><link rel="prefetch" href="http://${host}/prefetch">
+    <script type="module">
+      const ended = (target, ...events) => new Promise((done) => events.forEach((name) => target.addEventListener(name, done)));
+      const code = "fetch('http://${host}/worker').catch(() => {}).then(() => postMessage(0))";
+      navigator.sendBeacon("http://${host}/beacon");
+      await Promise.allSettled([
+        fetch("http://${host}/fetch"),
+        fetch("https://${host}/tls"),
+        ended(new WebSocket("ws://${host}/socket"), "close", "error"),
+        ended(new Worker(URL.createObjectURL(new Blob([code]))), "message"),
+        navigator.serviceWorker.register("/service.js"),
+      ]);
+      document.title = "tried";
+    </script>`;
+}
+
+async function visitReachingPage(window: BrowserWindow, site: Site, host: string, reach: string[]) {
+  site.routes["/"] = reachingPage(host);
+  site.routes["/redirect"] = redirect(`http://${host}/redirected`);
+  site.routes["/service.js"] = {
+    headers: { "content-type": "text/javascript" },
+    body: `fetch("http://${host}/service")`,
+  };
+  await window.load(site.url, reach);
+  await expect.poll(() => window.page.title()).toBe("tried");
+  await window.settle();
+}
+
+describe.skipIf(!findChromium(undefined))("a window in Chromium", () => {
+  test("reaches a listed and trusted host in all these ways", async () => {
+    const [site, other] = [await startSite(), await startSite()];
+    await visitReachingPage(await openWindow(site, other), site, other.host, [site.host, other.host]);
+    expect(other.requests.map(({ path }) => path)).toEqual(
+      expect.arrayContaining(["/image", "/redirected", "/frame", "/fetch", "/worker", "/beacon", "/socket"]),
+    );
+  });
+
+  test.for(["127.0.0.1", "localhost"])("reaches the unlisted private host %s in no way", async (name) => {
+    const [site, other] = [await startSite(), await startSite()];
+    const host = other.host.replace("127.0.0.1", name);
+    const window = await openWindow(site);
+    await visitReachingPage(window, site, host, [site.host, host]);
+    expect(other.connections).toBe(0);
+    expect(window.takeRefusals()).toEqual([`Blocked: ${host} is a private address.`]);
+  });
+
+  test("reaches an untrusted host in no way", async () => {
+    const [site, other] = [await startSite(), await startSite()];
+    await visitReachingPage(await openWindow(site, other), site, other.host, [site.host]);
+    expect(other.connections).toBe(0);
+  });
+
+  test("sends no WebRTC packet around its proxy", async () => {
+    const stun = createSocket("udp4");
+    onTestFinished(() => void stun.close());
+    await once(stun.bind(0, "127.0.0.1"), "listening");
+    let packets = 0;
+    stun.on("message", () => packets++);
+    const site = await startSite({
+      "/": `<script type="module">
+        const peer = new RTCPeerConnection({ iceServers: [{ urls: "stun:127.0.0.1:${stun.address().port}" }] });
+        peer.onicegatheringstatechange = () => (document.title = peer.iceGatheringState);
+        peer.createDataChannel("");
+        await peer.setLocalDescription();
+      </script>`,
+    });
+    const window = await openWindow(site);
+    await window.load(site.url, [site.host]);
+    await expect.poll(() => window.page.title()).toBe("complete");
+    expect(packets).toBe(0);
+  });
+
+  test("loses an open WebSocket when its host is no longer trusted, and cannot write to a trusted one", async () => {
+    const [site, other] = [await startSite(), await startSite()];
+    const received: string[] = [];
+    const sockets = [site, other].map(({ server }) =>
+      new WebSocketServer({ server }).on("connection", (socket) =>
+        socket.on("message", (data: Buffer) => received.push(data.toString())),
+      ),
+    );
+    site.routes["/"] = `<script>
+      window.own = new WebSocket("ws://${site.host}");
+      own.onopen = () => own.send("hello");
+      new WebSocket("ws://${other.host}");
+    </script>`;
+    const window = await openWindow(site, other);
+    await window.load(site.url, [site.host, other.host]);
+    await expect.poll(() => [received.length, sockets[1]?.clients.size]).toEqual([1, 1]);
+
+    window.allow([site.host], { mayWrite: false });
+    await window.page.evaluate("own.send('book')");
+    await expect.poll(() => window.takeRefusals().join()).toContain("tried to submit");
+    await expect.poll(() => sockets[1]?.clients.size).toBe(0);
+    expect(received).toEqual(["hello"]);
+  });
+
+  test("shows no password field's value in a snapshot, in a frame or not", async () => {
+    const site = await startSite({
+      "/": `<input value="ada"><input type="password" value='tw"o  words:#'><iframe src="/frame"></iframe>`,
+      "/frame": '<input type="password" value="q7z">',
+    });
+    const window = await openWindow(site);
+    await window.load(site.url, [site.host]);
+    await window.settle();
+    const snapshot = await window.passwords.snapshotOf(window.page);
+    expect(snapshot).toContain("ada");
+    expect(snapshot.match(/secret removed/g)).toHaveLength(2);
+    expect(snapshot).not.toMatch(/words|q7z/);
+  });
+});
