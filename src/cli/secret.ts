@@ -91,5 +91,6 @@ async function openVault(): Promise<Vault> {
     import("./context.ts"),
     import("../outside/credentials/vault.ts"),
   ]);
-  return new Vault(loadConfig().dataDir, process.env.HILO_SECRET_KEY_FILE);
+  const { dataDir, env } = loadConfig();
+  return new Vault(dataDir, env.HILO_SECRET_KEY_FILE);
 }

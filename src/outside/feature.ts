@@ -23,7 +23,12 @@ import { webFetch } from "./web/fetch.ts";
 import { Permits } from "./web/permits.ts";
 import { keyHeader, webSearch } from "./web/search.ts";
 
-type Options = OutsideOptions & { readonly publicUrl: () => string };
+interface Options extends OutsideOptions {
+  readonly publicUrl: () => string;
+  readonly braveKey?: string | undefined;
+  /** The credentials' key, where it is kept outside the data folder. */
+  readonly keyFile?: string | undefined;
+}
 
 /** Once for a process. It opens no connection and loads no library until one is needed. */
 export function openOutside(basics: Basics, options: Options): Outside {
@@ -43,7 +48,7 @@ export class Outside {
   constructor(basics: Basics, options: Options) {
     this.handoffs = new Handoffs(basics.clock, basics.random);
     this.#options = options;
-    this.#credentials = new Credentials(new Vault(basics.dataDir, process.env.HILO_SECRET_KEY_FILE));
+    this.#credentials = new Credentials(new Vault(basics.dataDir, options.keyFile));
     this.#answers = new Answers(this.#credentials, basics.random);
     this.#windows = new Windows(basics, options.browser);
     this.#connectors = Object.entries(options.connectors).map(([name, connector]) =>
@@ -52,7 +57,7 @@ export class Outside {
   }
 
   forWorkspace(workspace: Workspace, delivery: Delivery, files: Files): Feature[] {
-    const { web, browser, publicUrl } = this.#options;
+    const { web, browser, publicUrl, braveKey } = this.#options;
     const answers = this.#answers;
     const permits = new Permits(workspace, web);
     const saveDownload = downloadSaver(files, answers);
@@ -64,7 +69,7 @@ export class Outside {
 
     const features = [
       onlyIf(web.enabled, webFetch(parts)),
-      web.search ? webSearch(web.search, parts) : {},
+      web.search ? webSearch(web.search, { ...parts, braveKey }) : {},
       onlyIf(connectors.length > 0, connectorsFeature(connectors, answers)),
       onlyIf(browser.enabled, browserFeature(desk)),
       browser.enabled ? loginFeature(desk, this.handoffs, publicUrl) : {},
@@ -75,11 +80,11 @@ export class Outside {
 
   /** For the owner alone: the lines name connectors and credentials of every audience. */
   problems(): string[] {
-    const { web, browser } = this.#options;
+    const { web, browser, braveKey } = this.#options;
     const { search } = web;
     const problems = [
       ...this.#credentials.problems(),
-      search && refusalOf(() => keyHeader(search, this.#credentials)),
+      search && refusalOf(() => keyHeader(search, { credentials: this.#credentials, braveKey })),
       ...this.#connectors.map(({ name, options, connection }) => {
         const templates = options.kind === "stdio" ? options.env : options.headers;
         return refusalOf(() => this.#credentials.fillIn(name, templates)) ?? connection.problem;

@@ -81,16 +81,16 @@ export async function setUpPuppets() {
   return {
     hilo,
     startTask,
-    async start(options: object) {
+    start: async (options: object) => {
       writeFileSync(join(hilo.folder, "hilo.yaml"), JSON.stringify(options));
       await hilo.start();
     },
-    setSecret(name: string, value: string, binding: Partial<Binding>) {
+    setSecret: (name: string, value: string, binding: Partial<Binding>) => {
       const defaults = { hosts: [], header: "Authorization", prefix: "Bearer ", audience: "workspace" };
       new Vault(hilo.env.HILO_DATA_DIR, undefined).set({ ...defaults, name, ...binding }, value);
     },
     /** The names of the places that hold a text: the prompts, the chat, the logs, or a file of the data folder. */
-    tracesOf(text: string) {
+    tracesOf: (text: string) => {
       const files = readdirSync(hilo.env.HILO_DATA_DIR, { recursive: true, withFileTypes: true })
         .filter((file) => file.isFile())
         .map(({ parentPath, name }) => [name, readFileSync(join(parentPath, name), "utf8")]);
@@ -111,7 +111,7 @@ export async function startPuppets(options: object) {
   return puppets;
 }
 
-export type Puppets = Awaited<ReturnType<typeof setUpPuppets>>;
+type Puppets = Awaited<ReturnType<typeof setUpPuppets>>;
 export type Puppet = Awaited<ReturnType<Puppets["startTask"]>>;
 
 export const NEEDS_RELEASE = "A person must confirm it first.";

@@ -12,6 +12,8 @@ const INHERITED_VARIABLES = ["PATH", "HOME", "TMPDIR", "LANG", "TZ"];
 const FLAGS = [
   // Chromium would describe every form that it meets to Google.
   "--autofill-server-url=data:,",
+  // Playwright cannot hold back what a shared worker posts.
+  "--disable-shared-workers",
   // These close the ways around a proxy: name lookups, QUIC and WebRTC.
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
   "--disable-quic",

@@ -13,7 +13,7 @@ export class PrivateAddressError extends RequestError {
 }
 
 /** Mapped, translated and tunnelled forms of IPv4 are not public, whatever address they carry. */
-export function isPublicAddress(address: string): boolean {
+function isPublicAddress(address: string): boolean {
   const parsed = ipaddr.parse(address);
   return parsed.range() === "unicast" && (parsed.kind() === "ipv4" || parsed.match(GLOBAL_IPV6));
 }

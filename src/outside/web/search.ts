@@ -46,6 +46,8 @@ interface Parts {
   readonly http: Http;
   readonly credentials: Credentials;
   readonly permits: Permits;
+  /** Used where the options name no credential. */
+  readonly braveKey: string | undefined;
 }
 
 export function webSearch(options: SearchOptions, parts: Parts): Feature {
@@ -76,14 +78,14 @@ export function webSearch(options: SearchOptions, parts: Parts): Feature {
 
 async function search(
   options: SearchOptions,
-  { http, credentials }: Parts,
+  { http, credentials, braveKey }: Parts,
   query: string,
   signal: AbortSignal,
 ): Promise<{ url: string; excerpt: string }[]> {
   const { parameters, answer, advice } = PROVIDERS[options.provider];
   const url = new URL(options.url);
   for (const [name, value] of Object.entries({ ...parameters, q: query })) url.searchParams.set(name, value);
-  const headers = { accept: "application/json", ...keyHeader(options, credentials) };
+  const headers = { accept: "application/json", ...keyHeader(options, { credentials, braveKey }) };
 
   const response = await http.send({ url, headers, mayBePrivate: true, signal });
   if (!response.isOk) throw new RequestError(`The search provider answered ${response.status}. ${advice}`);
@@ -107,11 +109,12 @@ function parseJson(text: string): unknown {
 }
 
 /** Throws if there is no key. */
-export function keyHeader(options: SearchOptions, credentials: Credentials): Record<string, string> {
+export function keyHeader(
+  options: SearchOptions,
+  { credentials, braveKey }: Pick<Parts, "credentials" | "braveKey">,
+): Record<string, string> {
   if (options.provider !== "brave") return {};
-  const key = options.credential
-    ? credentials.valueFor("web_search", options.credential)
-    : process.env.BRAVE_API_KEY;
+  const key = options.credential ? credentials.valueFor("web_search", options.credential) : braveKey;
   if (!key) throw new RequestError("Web search has no key. The owner can set BRAVE_API_KEY.");
   credentials.scrubber.add(key);
   return { "x-subscription-token": key };

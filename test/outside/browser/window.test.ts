@@ -117,6 +117,24 @@ describe.skipIf(!findChromium(undefined))("a window in Chromium", () => {
     expect(received).toEqual(["hello"]);
   });
 
+  test("posts nothing without leave, from a page or any kind of worker", async () => {
+    const site = await startSite({ "/": "" });
+    const window = await openWindow(site);
+    await window.load(site.url, [site.host]);
+    window.allow([site.host], { mayWrite: false });
+    await window.page.evaluate(`(async () => {
+      const post = (path) => "fetch('${site.url}" + path + "', { method: 'POST' }).catch(() => {})";
+      const script = (path) => URL.createObjectURL(new Blob([post(path) + ".then(() => fetch('${site.url}/done'))"]));
+      navigator.sendBeacon("/beacon");
+      await fetch("/fetch", { method: "DELETE", keepalive: true }).catch(() => {});
+      if (globalThis.SharedWorker) new SharedWorker(script("/shared"));
+      new Worker(script("/worker"));
+    })()`);
+    await expect.poll(() => site.requests.map(({ path }) => path)).toContain("/done");
+    await window.settle();
+    expect(site.requests.filter(({ method }) => method !== "GET").map(({ path }) => path)).toEqual([]);
+  });
+
   test("shows no password field's value in a snapshot, in a frame or not", async () => {
     const site = await startSite({
       "/": `<input value="ada"><input type="password" value='tw"o  words:#'><iframe src="/frame"></iframe>`,
