@@ -55,7 +55,7 @@ export class TaskRows {
   }
 
   openInThread({ conversation, thread }: Place, limit: number): Task[] {
-    const condition = `${IS_OPEN} AND conversation = ? AND thread = ? ORDER BY +number DESC LIMIT ?`;
+    const condition = `${IS_OPEN} AND conversation = ? AND thread = ? ORDER BY number DESC LIMIT ?`;
     return this.#select(condition, conversation, thread, limit);
   }
 

@@ -1,13 +1,10 @@
 // 1,000 Tasks of five steps with a model that takes no time: CPU per step, and a mention's latency meanwhile.
 // Hilo is its own process, so the fakes' CPU is not counted. It needs Linux: `node test/bench/tasks.ts`.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { call, type Script, send, startFakeModel } from "../fakes/model.ts";
 import { startFakeSlack } from "../fakes/slack/index.ts";
+import { spawnHilo } from "../process.ts";
 
 const PEOPLE = 20;
 const REQUESTS = 200;
@@ -37,7 +34,6 @@ const script: Script = async ({ tools, calls, prompt, all }) => {
   return { calls: [...Array.from({ length: TASKS_PER_REQUEST }, () => start), ...send("Started").calls!] };
 };
 
-const folder = mkdtempSync(join(tmpdir(), "hilo-bench-"));
 const chat = await startFakeSlack();
 const model = await startFakeModel(script);
 model.keepRequests = false;
@@ -45,17 +41,7 @@ const people = Array.from({ length: PEOPLE }, (_, index) => chat.addPerson(`pers
 const work = chat.addChannel("work");
 const lobby = chat.addChannel("lobby");
 
-const settings = {
-  HILO_DATA_DIR: folder,
-  HILO_PORT: "0",
-  HILO_DAILY_TOKENS: "1000000000",
-  HILO_LOG_LEVEL: "warn",
-};
-const hilo = spawn(process.execPath, [join(import.meta.dirname, "../../src/main.ts"), "start"], {
-  cwd: folder,
-  env: { ...chat.env, ...model.env, ...settings },
-  stdio: ["ignore", "ignore", "inherit"],
-});
+const hilo = await spawnHilo({ env: { ...chat.env, ...model.env, HILO_DAILY_TOKENS: "1000000000" } });
 
 function cpuMs() {
   const fields = readFileSync(`/proc/${hilo.pid}/stat`, "utf8").split(") ")[1]!.split(" ");
@@ -75,7 +61,7 @@ function mention(person: string, channel: string, text: string, answer: string) 
 }
 
 try {
-  await chat.settled();
+  await hilo.ready();
   for (let index = 0; index < REQUESTS; index++)
     await mention(people[index % PEOPLE]!, work, "begin", "Started");
 
@@ -96,8 +82,6 @@ try {
     `${latenciesMs.length} mentions meanwhile: p50 ${percentile(0.5)} ms, p95 ${percentile(0.95)} ms`,
   );
 } finally {
-  hilo.kill();
-  await once(hilo, "exit");
+  await hilo.kill();
   await Promise.all([chat.close(), model.close()]);
-  rmSync(folder, { recursive: true });
 }

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import type { ScriptReply } from "../fakes/model.ts";
 import { finish, obedientRouter, startWithTasks, stateOf } from "./setup.ts";
@@ -67,7 +67,7 @@ test.each(SEEDS)(
       if (answer.includes("is now at version")) tasks.get(id)!.changes++;
       if (answer.startsWith(`${id} is cancelled`)) tasks.get(id)!.cancels++;
     };
-    for (const { kind, task, pauseMs } of fc.sample(move, { seed, numRuns: MOVES })) {
+    for (const { kind, task, pauseMs } of await fc.sample(move, { seed, numRuns: MOVES })) {
       if (kind === "update") commands.push(run(task, `task ${task} change a change`));
       else if (kind === "cancel") commands.push(run(task, `cancel ${task}`));
       else if (kind === "crash") await Promise.all(commands).then(() => hilo.restart());

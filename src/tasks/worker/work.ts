@@ -1,4 +1,6 @@
+import { setImmediate as nextTick } from "node:timers/promises";
 import Database from "better-sqlite3";
+import PQueue from "p-queue";
 import { Run } from "../../agent/run.ts";
 import type { Workspace } from "../../agent/workspace.ts";
 import { union } from "../../ifc/label.ts";
@@ -11,12 +13,15 @@ import type { Task } from "../task.ts";
 import { failureText, TaskFailed, type TaskFailure } from "./result.ts";
 import { Worker } from "./worker.ts";
 
+/** Workers' steps share the event loop with people's messages, which must not wait behind all of them. */
+const STEPS_PER_TICK = 3;
 const CANCELLED = new Error("The Task was cancelled.");
 
 /** What a slot of the queue does: it claims a Task, runs its Worker under a watchdog, and reports a failure. */
 export function createWork(workspace: Workspace, lifecycle: Lifecycle, options: TasksOptions): Work {
   const { store, clock, logger } = workspace;
   const controllers = new Map<string, AbortController>();
+  const pace = new PQueue({ concurrency: STEPS_PER_TICK });
 
   // Inside the transaction, so that no later step of the Worker can be stored.
   lifecycle.onChange(({ id, state }) => {
@@ -40,9 +45,13 @@ export function createWork(workspace: Workspace, lifecycle: Lifecycle, options: 
       cancelWatchdog();
       if (!signal.aborted) cancelWatchdog = failAfter(options.stall_minutes * MINUTE_MS, "stalled");
     };
+    const onStep = (): Promise<void> => {
+      feedWatchdog();
+      return pace.add(() => nextTick());
+    };
     try {
       feedWatchdog();
-      await Promise.race([new Worker(run, lifecycle, options, feedWatchdog).work(), aborted]);
+      await Promise.race([new Worker(run, lifecycle, options, onStep).work(), aborted]);
     } finally {
       cancelDeadline();
       cancelWatchdog();

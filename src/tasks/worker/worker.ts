@@ -21,9 +21,9 @@ export class Worker implements Agent {
   readonly #run: Run;
   readonly #lifecycle: Lifecycle;
   readonly #options: TasksOptions;
-  readonly #onStep: () => void;
+  readonly #onStep: () => Promise<void>;
 
-  constructor(run: Run, lifecycle: Lifecycle, options: TasksOptions, onStep: () => void) {
+  constructor(run: Run, lifecycle: Lifecycle, options: TasksOptions, onStep: () => Promise<void>) {
     this.tools = toolsFor(run.workspace, "worker");
     this.#run = run;
     this.#lifecycle = lifecycle;
@@ -63,7 +63,8 @@ export class Worker implements Agent {
     const run = this.#run;
     const { spend, store } = run.workspace;
     const { id } = this.#task;
-    this.#onStep();
+    await this.#onStep();
+    run.signal.throwIfAborted();
     this.#checkRequester();
     if (spend.tokensOfTask(id) >= this.#options.max_tokens) throw new TaskFailed("token_limit");
 
