@@ -4,7 +4,8 @@ import { excerptOf } from "../knowledge/search/excerpt.ts";
 import type { Filters } from "../knowledge/search/filters.ts";
 import type { Hit } from "../knowledge/search/finder.ts";
 import { RequestError } from "../support/errors.ts";
-import { type Asker, type Command, inline } from "./command.ts";
+import { inline } from "../support/inline.ts";
+import { type Asker, type Command } from "./command.ts";
 
 const HITS = 8;
 const HIT_CHARS = 240;

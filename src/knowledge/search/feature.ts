@@ -22,8 +22,6 @@ const TOOL_HITS = 10;
 const TOOL_HIT_CHARS = 800;
 const SECTION_HITS = 4;
 const SECTION_HIT_CHARS = 500;
-/** This many of a thread's latest entries are taken to be in the prompt already. */
-const THREAD_ENTRIES_IN_VIEW = 12;
 
 export function createSearch(workspace: Workspace): Search {
   const indexer = new Indexer(workspace);
@@ -70,16 +68,9 @@ function searchTool(finder: Finder): Tool {
 }
 
 async function hitsSection(finder: Finder, run: Run, request: string): Promise<string | undefined> {
-  const hits = await finder.glance(run.place.conversation, request, SECTION_HITS, entriesInView(run));
+  const hits = await finder.glance(run.place.conversation, request, SECTION_HITS, run.shownEntries);
   if (hits.length === 0) return undefined;
   return `# Search hits for the request (perhaps unrelated or outdated)\n${show(run, hits, SECTION_HIT_CHARS)}`;
-}
-
-function entriesInView({ workspace, place }: Run): Set<number> {
-  const sql = `SELECT id FROM entries WHERE conversation = ? AND thread = ?
-               ORDER BY at_ms DESC LIMIT ${THREAD_ENTRIES_IN_VIEW}`;
-  const rows = workspace.store.statement<{ id: number }>(sql).all(place.conversation, place.thread);
-  return new Set(rows.map((row) => row.id));
 }
 
 /** The hits have been checked for the run's reader. */

@@ -44,7 +44,7 @@ function neighboursQuery(flow: string, side: "<" | ">"): string {
   return `
     SELECT ${COLUMNS} FROM entries
     WHERE conversation = @conversation AND (at_ms, id) ${side} (@at_ms, @id) AND ${flow}
-      AND workspace = @workspace AND label = @label
+      AND workspace = @workspace AND label = @label AND text != ''
       AND (kind IN ('message', 'result') OR (kind = 'reply' AND message IS NOT NULL))
     ORDER BY at_ms ${order}, id ${order} LIMIT @count + 0`;
 }

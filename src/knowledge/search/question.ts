@@ -11,7 +11,7 @@ export interface Question {
   readonly asksWhen: boolean;
 }
 
-export interface Period {
+interface Period {
   readonly firstDay: number;
   readonly lastDay: number;
 }

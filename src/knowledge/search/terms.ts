@@ -35,7 +35,7 @@ export const ANY_TERM = "_";
 
 /** Each commit adds a segment to the index, and each lookup visits them all, so they are merged early. */
 const COMMITS_BETWEEN_MERGES = 2;
-const MERGE_PAGES = 16;
+const MERGE_PAGES = 8;
 
 /** Which documents have which terms, in one workspace. Writes belong in a commit. */
 export class TermIndex {

@@ -13,6 +13,8 @@ const SPACED = String.raw`[[\p{L}\p{N}\p{M}]--[${UNSPACED}]]`;
 const PIECE = new RegExp(`([${UNSPACED}]+)|${SPACED}+(?:[\\-_.]${SPACED}+){0,8}`, "gv");
 const JOINER = /[-_.]/;
 const HAN = /\p{sc=Han}/u;
+/** Normalising these takes quadratic time, and no language has them. */
+const PILED_MARKS = /[\p{M}\uff9e\uff9f]{12,}/gu;
 const ACCENTS = /[\u0300-\u036f\ufe00-\ufe0f]/g;
 
 /** What is left of Spanish endings once the English stemmer has taken a plural's "s". */
@@ -23,8 +25,8 @@ const SPANISH_ENDING = /(?<=[a-z]{4})(?:[aei]mo|aron|ieron|ando|iendo|[ai]d[ao]|
  * and its like give each pair of characters, which needs no dictionary.
  */
 export function wordsOf(text: string): string[] {
-  const plain = text.slice(0, MAX_TEXT_CHARS).replaceAll("@Hilo", " ").normalize("NFKD");
-  const folded = plain.toLowerCase().replaceAll(ACCENTS, "").normalize("NFC");
+  const plain = text.slice(0, MAX_TEXT_CHARS).replaceAll("@Hilo", " ").replaceAll(PILED_MARKS, "");
+  const folded = plain.normalize("NFKD").toLowerCase().replaceAll(ACCENTS, "").normalize("NFC");
   const words: string[] = [];
   for (const [piece, unspaced] of folded.matchAll(PIECE)) {
     if (unspaced) {

@@ -18,7 +18,7 @@ export interface SlackExport {
   close(): Promise<void>;
 }
 
-export interface Day {
+interface Day {
   readonly events: readonly MessageEvent[];
   /** How many of Slack's own notes were left out. */
   readonly notes: number;

@@ -24,6 +24,7 @@ export interface SearchTables {
 /**
  * `search_terms` keeps no text and no positions, only which documents have a term. Code splits the text into
  * terms and does the ranking. With `secure-delete`, a deleted document's terms leave the file at once.
+ * Small pages let a search for one channel's documents skip most of a common term's list.
  */
 export const SEARCH_SCHEMA = `
 CREATE TABLE search_scopes (
@@ -42,5 +43,5 @@ CREATE TABLE search_items (
 CREATE VIRTUAL TABLE search_terms USING fts5 (
   terms, content = '', columnsize = 0, detail = none, tokenize = "ascii tokenchars '_'"
 );
-INSERT INTO search_terms (search_terms, rank) VALUES ('secure-delete', 1), ('usermerge', 2);
+INSERT INTO search_terms (search_terms, rank) VALUES ('secure-delete', 1), ('usermerge', 2), ('pgsz', 950);
 `;

@@ -34,6 +34,14 @@ describe.each(PLATFORMS)("reading a joined channel's history on %s", (platform) 
     expect(hilo.model.requests).toEqual([]);
   });
 
+  test("joining a channel starts it", async () => {
+    const hilo = await startAfterTalk();
+    const kinds: string[] = [];
+    hilo.chat.fault = ({ kind }) => void kinds.push(kind);
+    hilo.chat.addChannel("new");
+    await expect.poll(() => kinds).toContain("history");
+  });
+
   test("a restart takes up what was not finished", async () => {
     const hilo = await startAfterTalk();
     let failures = 0;
