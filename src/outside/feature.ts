@@ -27,7 +27,7 @@ interface Options extends OutsideOptions {
   readonly publicUrl: () => string;
   readonly braveKey?: string | undefined;
   /** The credentials' key, where it is kept outside the data folder. */
-  readonly keyFile?: string | undefined;
+  readonly secretKeyFile?: string | undefined;
 }
 
 /** Once for a process. It opens no connection and loads no library until one is needed. */
@@ -48,7 +48,7 @@ export class Outside {
   constructor(basics: Basics, options: Options) {
     this.handoffs = new Handoffs(basics.clock, basics.random);
     this.#options = options;
-    this.#credentials = new Credentials(new Vault(basics.dataDir, options.keyFile));
+    this.#credentials = new Credentials(new Vault(basics.dataDir, options.secretKeyFile));
     this.#answers = new Answers(this.#credentials, basics.random);
     this.#windows = new Windows(basics, options.browser);
     this.#connectors = Object.entries(options.connectors).map(([name, connector]) =>

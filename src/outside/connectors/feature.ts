@@ -5,7 +5,7 @@ import { defineTool, type Tool } from "../../agent/tool.ts";
 import { attempt, type Draft } from "../../delivery/attempt.ts";
 import { type Label, OPEN } from "../../ifc/label.ts";
 import { RequestError } from "../../support/errors.ts";
-import { mayUse, usableBy } from "../credentials/audience.ts";
+import { inViewOf, mayUse, usableBy } from "../credentials/audience.ts";
 import type { Answers } from "../network/answers.ts";
 import type { ConnectorOptions } from "../options.ts";
 import type { Connection, ConnectorTool } from "./connection.ts";
@@ -51,7 +51,7 @@ export function connectorsFeature(connectors: readonly Connector[], answers: Ans
     },
     async section(run) {
       if (run.kind === "triage") return undefined;
-      const usable = await usableBy(run, connectors, "here");
+      const usable = await inViewOf(run, connectors);
       return usable.length > 0 ? `Connectors that a Task can use:\n${catalogue(usable)}` : undefined;
     },
   };

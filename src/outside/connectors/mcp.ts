@@ -26,7 +26,12 @@ export class McpConnection implements Connection {
   #session: { readonly settings: string; readonly client: Promise<Client> } | undefined;
   #isRetrying = false;
 
-  constructor(name: string, options: McpOptions, credentials: Credentials, { clock, logger }: Basics) {
+  constructor(
+    name: string,
+    options: McpOptions,
+    credentials: Credentials,
+    { clock, logger }: Pick<Basics, "clock" | "logger">,
+  ) {
     this.#name = name;
     this.#options = options;
     this.#credentials = credentials;

@@ -1,5 +1,5 @@
 import type { Run } from "../../agent/run.ts";
-import type { Label } from "../../ifc/label.ts";
+import { type Label, WORKSPACE } from "../../ifc/label.ts";
 
 interface Guarded {
   readonly label: Label;
@@ -13,6 +13,13 @@ export async function usableBy<T extends Guarded>(
 ): Promise<T[]> {
   const permitted = await run.workspace.directory.readable({ people: run.requesters }, items);
   return run.readable(run.reader(scope), permitted);
+}
+
+/** Those that an opening prompt names. Another private conversation's would narrow the run before it asked. */
+export async function inViewOf<T extends Guarded>(run: Run, items: readonly T[]): Promise<T[]> {
+  const forAll = await run.workspace.directory.readable({ destination: [WORKSPACE] }, items);
+  const inView = items.filter((item) => forAll.includes(item) || item.label.includes(run.place.conversation));
+  return usableBy(run, inView, "here");
 }
 
 /** Draws on the requester's own access only where the run's destination lacks it. */

@@ -6,7 +6,7 @@ import { attempt } from "../../delivery/attempt.ts";
 import type { Proposal } from "../../ifc/gate.ts";
 import { type Label, OPEN, union } from "../../ifc/label.ts";
 import { RequestError } from "../../support/errors.ts";
-import { mayUse, usableBy } from "../credentials/audience.ts";
+import { inViewOf, mayUse } from "../credentials/audience.ts";
 import { type Credentials, isBoundTo } from "../credentials/credentials.ts";
 import type { Answer, Answers } from "../network/answers.ts";
 import type { SaveDownload } from "../network/downloads.ts";
@@ -72,7 +72,7 @@ export function webFetch(parts: Parts): Feature {
       const bindings = credentials
         .forWeb(run.workspace.id)
         .map((binding) => ({ binding, label: [binding.audience] }));
-      const usable = await usableBy(run, bindings, "here");
+      const usable = await inViewOf(run, bindings);
       const lines = usable.map(({ binding }) => `- ${binding.name}: for ${binding.hosts.join(", ")}`);
       return lines.length > 0 ? `Credentials that web_fetch can name:\n${lines.join("\n")}` : undefined;
     },

@@ -91,6 +91,11 @@ test("only its audience learns of a connector, and its results carry that label"
   const hidden = await use(bobs, "echo", { message: "hi" }, "ledger");
   expect(hidden.replace("ledger", "absent")).toBe(await use(bobs, "echo", { message: "hi" }, "absent"));
 
+  const inDm = await startTask(hilo.alice, hilo.chat.dm(hilo.alice));
+  expect((await inDm.next()).prompt).not.toContain("ledger");
+  const inFinance = await startTask(hilo.alice, finance);
+  expect((await inFinance.next()).prompt).toContain("ledger");
+
   const alices = await startTask(hilo.alice, hilo.general);
   expect(await alices.call("connector_tools", { scope: "requester" })).toContain("ledger");
   expect(await use(alices, "echo", { message: "hi" }, "ledger")).toContain("Echo: hi");
