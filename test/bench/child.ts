@@ -9,10 +9,11 @@ import { setTimeout as delay } from "node:timers/promises";
 
 const TICK_MS = 10;
 
+const SCRATCH = mkdtempSync(join(tmpdir(), "hilo-bench-"));
+process.on("exit", () => rmSync(SCRATCH, { recursive: true, force: true, maxRetries: 3 }));
+
 export function scratchFolder() {
-  const folder = mkdtempSync(join(tmpdir(), "hilo-bench-"));
-  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
-  return folder;
+  return mkdtempSync(join(SCRATCH, "run-"));
 }
 
 export async function freePort() {

@@ -3,16 +3,16 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
 # deepagents compiles an addon, which must be built against that Node's headers.
-npm_config_nodedir=$(dirname "$(find ../../../node_modules -type d -path '*node-linux-*' -name include | head -n 1)")
-npm_config_nodedir=$(realpath "$npm_config_nodedir")
-export npm_config_nodedir
+(cd "$scratch" && tar -xzf "$(npm pack --silent "$(node -p '`node-linux-${process.arch}@${process.versions.node}`')")")
+export npm_config_nodedir=$scratch/package
 
 (cd mastra && npm ci)
 (cd deepagents && npm ci)
 
 # OpenClaw's install script runs with no network and a home of its own.
 (cd openclaw && npm ci --ignore-scripts)
-home=$(mktemp -d)
-(cd openclaw/node_modules/openclaw && HOME=$home unshare -rn node scripts/postinstall-bundled-plugins.mjs)
-rm -rf "$home"
+(cd openclaw/node_modules/openclaw && HOME=$scratch unshare -rn node scripts/postinstall-bundled-plugins.mjs)
