@@ -8,7 +8,7 @@ const HEARD_UNTIL = "heard-until";
 
 /** A socket can be dead for a while before that is noticed, and clocks differ. */
 const MARGIN_MS = 5 * MINUTE_MS;
-const MAX_GAP_MS = 30 * DAY_MS;
+export const MAX_GAP_MS: number = 30 * DAY_MS;
 const ACTIVE_THREAD_MS = 7 * DAY_MS;
 const MAX_ACTIVE_THREADS = 200;
 const BATCH_MESSAGES = 200;
