@@ -33,7 +33,7 @@ export class TaskRows {
     return number === undefined ? undefined : this.#select("number = ?", number)[0];
   }
 
-  /** For an id that code holds. No Task is ever deleted. */
+  /** For an id that code holds. Retention deletes only Tasks that ended long ago. */
   current(id: string | undefined): Task {
     const task = id === undefined ? undefined : this.byId(id);
     if (!task) throw new Error(`There is no Task ${id}.`);

@@ -4,8 +4,8 @@ import { formatTime, quote, renderEntry } from "../agent/render.ts";
 import type { Run } from "../agent/run.ts";
 import type { Directory } from "../directory/directory.ts";
 import { personName } from "../directory/names.ts";
-import { mayRead } from "../ifc/flow.ts";
-import { WORKSPACE } from "../ifc/label.ts";
+import type { Label } from "../ifc/label.ts";
+import { mayFind } from "../knowledge/search/reach.ts";
 import { placeKey } from "../store/entry.ts";
 import type { Desk, ShownTask } from "./desk.ts";
 import type { TaskEvent } from "./history.ts";
@@ -32,13 +32,8 @@ export class TaskView {
 
   /** The open Tasks of a turn's own conversation and of the main one. */
   async section(run: Run): Promise<string | undefined> {
-    const { directory } = run.workspace;
-    const candidates = this.#rows.labels("open").filter(({ label }) => {
-      const foreign = label.filter((audience) => audience !== run.place.conversation);
-      return mayRead({ destination: [WORKSPACE] }, foreign, directory.lastKnown);
-    });
-    const inThread = await directory.readable(run.here, this.#rows.openInThread(run.place, MAX_IN_THREAD));
-    const latest = this.#rows.labelled(await directory.readable(run.here, candidates), "open", MAX_ELSEWHERE);
+    const inThread = await inView(run, this.#rows.openInThread(run.place, MAX_IN_THREAD));
+    const latest = this.#rows.labelled(await inView(run, this.#rows.labels("open")), "open", MAX_ELSEWHERE);
     const tasks = [...inThread, ...latest.filter((task) => placeKey(task.place) !== placeKey(run.place))];
     if (tasks.length === 0) return undefined;
 
@@ -97,13 +92,22 @@ export class TaskView {
   #changesSince(shown: Map<string, Task>, sources: readonly string[]): string | undefined {
     const changes = [];
     for (const before of sources.flatMap((ref) => shown.get(ref) ?? [])) {
-      const now = this.#rows.current(before.id);
+      const now = this.#rows.byId(before.id) ?? before;
       shown.set(now.id, now);
       if (now.state === "cancelled" && before.state !== "cancelled") changes.push(`${now.id} was cancelled.`);
       else if (now.version > before.version) changes.push(`${now.id} was changed. Read it to see how.`);
     }
     return changes.length > 0 ? changes.join("\n") : undefined;
   }
+}
+
+/** What is last known narrows first, so that a turn never waits for the roster of someone else's conversation. */
+async function inView<T extends { label: Label }>(run: Run, items: readonly T[]): Promise<T[]> {
+  const { directory } = run.workspace;
+  const viewer = { reader: run.here, viewOf: run.place.conversation };
+  const likely = items.filter(({ label }) => mayFind(viewer, label, directory.lastKnown));
+  await directory.resolve(likely.flatMap(({ label }) => label));
+  return likely.filter(({ label }) => mayFind(viewer, label, directory));
 }
 
 /** What kind of event it is and who caused it, without its text. */

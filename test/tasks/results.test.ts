@@ -147,10 +147,11 @@ describe.each(PLATFORMS)("a Task's result on %s", (platform) => {
 
   test("two Tasks that write a file of the same name each deliver their own", async () => {
     const hilo = await startWithTasks(platform, {
-      worker({ all, calls, last }) {
+      worker({ all, calls, results }) {
         const word = /Write (\w+)/.exec(all.split("## Goal")[1] ?? "")?.[1];
         if (calls.length === 0) return call("shell", { command: `echo ${word} > report.txt` });
-        return call("task_finish", { summary: "Written", files: last.match(/\bf[2-9a-z]{7}\b/) });
+        if (calls.length === 1) return call("task_finish", { summary: "By path", files: ["report.txt"] });
+        return call("task_finish", { summary: "Written", files: results[0]?.match(/\bf[2-9a-z]{7}\b/) });
       },
       router(request) {
         const files = /Files to attach:\n> - (\w+)/.exec(request.all.split("# Answer now").slice(1).join());

@@ -31,7 +31,7 @@ export function latch() {
 }
 
 /** The quoted lines of what a turn is to answer, with what has joined it since. */
-export function askedOf(request: ScriptRequest) {
+function askedOf(request: ScriptRequest) {
   const joined = request.all.split("# Answer now, as well").slice(1);
   return [inputsOf(request), ...joined].join("\n");
 }

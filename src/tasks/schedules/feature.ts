@@ -11,7 +11,7 @@ import { PAUSE_REASONS, Scheduler } from "./scheduler.ts";
 import { nextDueMs, nextRunsInWords } from "./times.ts";
 import { scheduleTool } from "./tool.ts";
 
-export interface ListedSchedule extends Schedule {
+interface ListedSchedule extends Schedule {
   /** When it runs next, or why it is paused. */
   readonly status: string;
 }

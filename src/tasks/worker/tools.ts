@@ -12,6 +12,9 @@ import type { Lifecycle } from "../lifecycle.ts";
 import type { Task } from "../task.ts";
 import { type Result, resultText } from "./result.ts";
 
+/** A Worker can also name its own files by path, which means nothing to whoever gets the result. */
+const FILE_REF = /^(f[2-9a-hjkmnp-z]{7}|e\w{7}\.\d+)$/;
+
 const sentence = z.string().trim().min(1).max(2000);
 const sentences = z.array(sentence).max(20).default([]);
 
@@ -115,7 +118,8 @@ async function withCitations(run: Run, args: z.infer<typeof resultSchema>): Prom
   const findings = [];
   for (const { text, sources } of args.findings) findings.push({ text, citations: await cite(run, sources) });
   const files = await cite(run, args.files);
-  const other = files.find(({ file }) => !file);
-  if (other) throw new RequestError(`${JSON.stringify(other.ref)} is not a file.`);
+  const other = files.find(({ ref, file }) => !file || !FILE_REF.test(ref));
+  if (other)
+    throw new RequestError(`${JSON.stringify(other.ref)} is not a file's ref. Give refs, not paths.`);
   return { ...args, findings, files, openQuestions: args.open_questions };
 }
