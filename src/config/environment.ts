@@ -37,6 +37,7 @@ export const environmentSchema = z.object({
     .pipe(z.enum(["debug", "info", "warn", "error", "silent"], "must be debug, info, warn, error or silent"))
     .default("info"),
   HILO_OWNERS: text,
+  HILO_SECRET_KEY_FILE: text,
   HILO_DAILY_TOKENS: wholeNumber(0, Number.MAX_SAFE_INTEGER, "10000000").default(10_000_000),
   HILO_MODEL: model,
   HILO_MODEL_URL: url,
@@ -53,6 +54,7 @@ export const environmentSchema = z.object({
   SLACK_API_URL: url,
   DISCORD_TOKEN: text,
   DISCORD_API_URL: url,
+  BRAVE_API_KEY: text,
 });
 
 export type Environment = z.output<typeof environmentSchema>;

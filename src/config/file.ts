@@ -10,9 +10,14 @@ const router = z.strictObject({
   release_minutes: z.number().positive().default(60).describe("How long a release code works"),
 });
 
+function discordId(of: string): z.ZodString {
+  const error = `must be a ${of}'s id, in quotes, and not its name`;
+  return z.string(error).regex(/^\d+$/, error);
+}
+
 const discord = z.strictObject({
   member_roles: z
-    .record(z.string(), z.string("must be a role's id, in quotes"))
+    .record(discordId("server"), discordId("role"))
     .default({})
     .describe("For each server's id, the id of the role that its full members hold"),
 });

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { resolve } from "node:path";
-import { parseEnv } from "node:util";
 import type { z } from "zod";
 import { SetupError } from "../support/errors.ts";
 import { type Environment, environmentSchema } from "./environment.ts";
 import { type FileOptions, fileSchema } from "./file.ts";
 import { readText } from "./read-text.ts";
+import { readVariables, type Variables } from "./variables.ts";
 
 export interface Config {
   readonly env: Environment;
@@ -16,28 +16,24 @@ export interface Config {
   readonly envFile: string;
 }
 
-type Variables = Readonly<Record<string, string | undefined>>;
-
 /** Reads the environment, then `.env` for what that leaves unset, and `hilo.yaml`, from the working folder. */
-export function loadConfig(variables: Variables = process.env, folder: string = process.cwd()): Config {
-  const envFile = resolve(folder, ".env");
-  const fromFile = existsSync(envFile) ? parseEnv(readText(envFile)) : {};
-  const env = check(environmentSchema, { ...tidy(fromFile), ...tidy(variables) }, "");
-
-  const yamlFile = resolve(folder, env.HILO_CONFIG ?? "hilo.yaml");
-  if (env.HILO_CONFIG && !existsSync(yamlFile))
-    throw new SetupError(`HILO_CONFIG names ${yamlFile}, which does not exist.`);
-  const options = check(fileSchema, existsSync(yamlFile) ? readYaml(yamlFile) : {}, `In ${yamlFile}, `);
-  return { env, options, dataDir: resolve(folder, env.HILO_DATA_DIR), envFile };
+export function loadConfig(environment: Variables = process.env, folder: string = process.cwd()): Config {
+  return configFrom(readVariables(environment, envFileIn(folder)), folder);
 }
 
-/** An empty variable is an unset one, and quotes that a word processor curled are still quotes. */
-function tidy(variables: Variables): Record<string, string> {
-  const tidied = Object.entries(variables).map(([name, value = ""]) => [
-    name,
-    value.trim().replace(/^[“‘](.*)[”’]$/, "$1"),
-  ]);
-  return Object.fromEntries(tidied.filter(([, value]) => value !== ""));
+export function envFileIn(folder: string): string {
+  return resolve(folder, ".env");
+}
+
+/** Takes `variables` as all there are, so that settings can be tried before they are saved. */
+export function configFrom(variables: Variables, folder: string): Config {
+  const env = check(environmentSchema, variables, "");
+  const usualFiles = ["hilo.yaml", "hilo.yml"].map((name) => resolve(folder, name));
+  const yamlFile = resolve(folder, env.HILO_CONFIG ?? usualFiles.find(existsSync) ?? "hilo.yaml");
+  if (env.HILO_CONFIG && !existsSync(yamlFile))
+    throw new SetupError(`HILO_CONFIG names ${yamlFile}, which does not exist. Mend or unset it.`);
+  const options = check(fileSchema, existsSync(yamlFile) ? readYaml(yamlFile) : {}, `In ${yamlFile}, `);
+  return { env, options, dataDir: resolve(folder, env.HILO_DATA_DIR), envFile: envFileIn(folder) };
 }
 
 function readYaml(file: string): unknown {
@@ -45,18 +41,31 @@ function readYaml(file: string): unknown {
   // Most installations have no such file, and need not wait for its parser.
   const yaml: typeof import("yaml") = createRequire(import.meta.url)("yaml");
   try {
-    // A section whose lines are all commented out is null.
-    return yaml.parse(text, (_, value) => value ?? undefined, { logLevel: "error" }) ?? {};
+    return yaml.parse(text, reviveYaml, { logLevel: "error", intAsBigInt: true }) ?? {};
   } catch (error) {
     throw new SetupError(`${file} is not valid YAML: ${(error as Error).message.split("\n")[0]}`);
   }
 }
 
+function reviveYaml(_key: unknown, value: unknown): unknown {
+  // As a number, an unquoted Discord id would lose its last digits and name something else.
+  if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+  // Curled quotes mean nothing to YAML, and would become part of the value.
+  if (typeof value === "string") return value.replace(/^[“‘](.*)[”’]$/, "$1");
+  // A section whose lines are all commented out is null.
+  return value ?? undefined;
+}
+
 function check<T>(schema: z.ZodType<T>, value: unknown, prefix: string): T {
   const { data, error } = schema.safeParse(value);
   if (!error) return data;
-  const problems = error.issues.map(({ path, message }) =>
-    [path.join("."), message].filter(Boolean).join(message.startsWith("must") ? " " : ": "),
-  );
-  throw new SetupError(`${prefix}${problems.join("; ")}. See docs/configuration.md.`);
+  throw new SetupError(`${prefix}${error.issues.map(describeIssue).join("; ")}. See docs/configuration.md.`);
+}
+
+function describeIssue(issue: z.core.$ZodIssue): string {
+  // For a bad key, zod's own message only says that it is one.
+  const { message } = (issue.code === "invalid_key" && issue.issues[0]) || issue;
+  const sentence = message.replace(/\.$/, "");
+  if (issue.path.length === 0) return sentence;
+  return `${issue.path.join(".")}${sentence.startsWith("must") ? " " : ": "}${sentence}`;
 }

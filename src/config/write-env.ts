@@ -3,14 +3,13 @@ import { existsSync, realpathSync, renameSync, rmSync, writeFileSync } from "nod
 import { parseEnv } from "node:util";
 import { SetupError } from "../support/errors.ts";
 import { readText } from "./read-text.ts";
-
-const ASSIGNMENT = /^(?<start>\s*(?:export\s+)?)(?<name>\w+)\s*=/;
+import { ASSIGNMENT, type Variables } from "./variables.ts";
 
 /**
  * Sets variables in a `.env` file, and removes those that are `undefined`. Other lines stay as they are.
  * The file is replaced in one step, and only its owner can read it.
  */
-export function writeEnv(file: string, values: Readonly<Record<string, string | undefined>>): void {
+export function writeEnv(file: string, values: Variables): void {
   const exists = existsSync(file);
   const before = exists ? readText(file) : "";
   const unwritten = new Set(Object.keys(values));

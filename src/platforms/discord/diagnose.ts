@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ChatError } from "../../chat/errors.ts";
+import type { Finding } from "../../support/finding.ts";
 import { Api } from "./api.ts";
 import { BAD_TOKEN, MISSING_INTENTS } from "./faults.ts";
 import { Guild } from "./guild.ts";
@@ -13,13 +14,6 @@ export interface DiagnosisOptions {
   readonly token: string;
   readonly apiUrl?: string | undefined;
   readonly memberRoles?: Readonly<Record<string, string>> | undefined;
-}
-
-export interface Finding {
-  readonly check: string;
-  readonly ok: boolean;
-  /** What was found and, if it is not right, how to mend it. */
-  readonly detail: string;
 }
 
 const Application = z.object({ id: Id, flags: z.number().default(0) });

@@ -1,5 +1,6 @@
 // What the command line needs. Importing it does not load discord.js.
-import type { DiagnosisOptions, Finding } from "./diagnose.ts";
+import type { Finding } from "../../support/finding.ts";
+import type { DiagnosisOptions } from "./diagnose.ts";
 
 export { discordInviteLink } from "./invite.ts";
 

@@ -1,6 +1,7 @@
 import { ChatError } from "../../chat/errors.ts";
 import type { Clock } from "../../support/clock.ts";
 import { SetupError } from "../../support/errors.ts";
+import type { Finding } from "../../support/finding.ts";
 import { Done, SlackApi } from "./api.ts";
 import { FEATURE_SCOPES, REQUIRED_SCOPES } from "./manifest.ts";
 import { joinedConversations } from "./rosters.ts";
@@ -15,20 +16,11 @@ import {
   unreachable,
 } from "./setup.ts";
 
-interface Diagnosis {
-  readonly check: string;
-  readonly ok: boolean;
-  /** What was found or, if it is not ok, the fix. */
-  readonly detail: string;
-}
-
 /**
  * Checks the set-up without changing anything. It opens no socket, which would take events away from a
  * running Hilo. A check that depends on a failed one is left out.
  */
-export async function diagnoseSlack(
-  options: SlackSettings & { readonly clock: Clock },
-): Promise<Diagnosis[]> {
+export async function diagnoseSlack(options: SlackSettings & { readonly clock: Clock }): Promise<Finding[]> {
   const { apiUrl, clock } = options;
   try {
     checkTokenForms(options);
@@ -44,7 +36,7 @@ export async function diagnoseSlack(
   return [...bot, socketMode];
 }
 
-async function diagnoseBot(api: SlackApi): Promise<Diagnosis[]> {
+async function diagnoseBot(api: SlackApi): Promise<Finding[]> {
   const check = "Slack bot token";
   try {
     const identity = await identify(api);
@@ -78,7 +70,7 @@ async function socketModeState(appApi: SlackApi): Promise<string> {
   return "It is on, and the app token works.";
 }
 
-async function diagnose(check: string, state: () => string | Promise<string>): Promise<Diagnosis> {
+async function diagnose(check: string, state: () => string | Promise<string>): Promise<Finding> {
   try {
     return { check, ok: true, detail: await state() };
   } catch (error) {
@@ -86,7 +78,7 @@ async function diagnose(check: string, state: () => string | Promise<string>): P
   }
 }
 
-function failed(check: string, error: unknown): Diagnosis {
+function failed(check: string, error: unknown): Finding {
   if (error instanceof SetupError || error instanceof ChatError)
     return { check, ok: false, detail: error.message };
   throw error;

@@ -1,0 +1,64 @@
+import { existsSync } from "node:fs";
+import { parseEnv } from "node:util";
+import { closest, distance } from "fastest-levenshtein";
+import { SetupError } from "../support/errors.ts";
+import { environmentSchema } from "./environment.ts";
+import { readText } from "./read-text.ts";
+
+export type Variables = Readonly<Record<string, string | undefined>>;
+
+export const ASSIGNMENT: RegExp = /^(?<start>\s*(?:export\s+)?)(?<name>\w+)\s*=/;
+
+const KNOWN = Object.keys(environmentSchema.shape);
+
+/** What other bots call the same thing. */
+const OTHER_NAMES: Variables = { DISCORD_BOT_TOKEN: "DISCORD_TOKEN", SLACK_TOKEN: "SLACK_BOT_TOKEN" };
+
+/** The environment, and `.env` for what that leaves unset. A setting that would be silently ignored is refused. */
+export function readVariables(environment: Variables, envFile: string): Variables {
+  const fromFile = tidy(existsSync(envFile) ? readEnvFile(envFile) : {});
+  const variables = { ...fromFile, ...tidy(environment) };
+  for (const name of Object.keys(variables)) {
+    const isInFile = Object.hasOwn(fromFile, name);
+    // The environment is full of other programs' variables.
+    if (KNOWN.includes(name) || !(isInFile || /^HILO_/i.test(name))) continue;
+    const where = isInFile ? `In ${envFile}, ` : "";
+    const meant = OTHER_NAMES[name] ?? resembling(name);
+    if (meant && variables[meant] === undefined) {
+      throw new SetupError(`${where}${name} is not a setting. Did you mean ${meant}?`);
+    }
+    if (isInFile && /^HILO_/i.test(name)) {
+      throw new SetupError(`${where}${name} is not a setting. Remove it, or see docs/configuration.md.`);
+    }
+  }
+  return variables;
+}
+
+/** Allows a slip in every five letters. */
+function resembling(name: string): string | undefined {
+  const written = name.toUpperCase();
+  const nearest = closest(written, KNOWN);
+  return distance(written, nearest) <= nearest.length / 5 ? nearest : undefined;
+}
+
+/** Node's parser passes over a line that it does not understand. The error quotes none, as it may be a secret. */
+function readEnvFile(file: string): Variables {
+  const text = readText(file);
+  const variables = parseEnv(text);
+  const continuations = Object.values(variables).flatMap((value = "") => value.split("\n").slice(1));
+  const isUnderstood = (line: string): boolean =>
+    /^\s*(#|$)/.test(line) || ASSIGNMENT.test(line) || continuations.includes(line.replace(/["'`]\s*$/, ""));
+
+  const index = text.split(/\r?\n/).findIndex((line) => !isUnderstood(line));
+  if (index === -1) return variables;
+  throw new SetupError(`Line ${index + 1} of ${file} is not NAME=value. Mend it, or start it with #.`);
+}
+
+/** An empty variable is an unset one. Quotes come from word processors, which curl them, and `docker --env-file`. */
+function tidy(variables: Variables): Record<string, string> {
+  const tidied = Object.entries(variables).map(([name, value = ""]) => [
+    name,
+    value.trim().replace(/^["'“”„‘’](.*)["'“”‘’]$/, "$1"),
+  ]);
+  return Object.fromEntries(tidied.filter(([, value]) => value !== ""));
+}
