@@ -19,7 +19,10 @@ const schema = z.object({
   context: z.string().max(20_000).default(""),
   deliverable: z.string().max(4000).default(""),
   sources: sourcesSchema,
-  wait: z.boolean().optional().describe("true: a short job whose result you need now"),
+  wait: z
+    .boolean()
+    .optional()
+    .describe("true: wait briefly for a short job, and else its result comes later"),
 });
 
 export function startTool(lifecycle: Lifecycle, view: TaskView, awaitMs: number): Tool {
@@ -38,7 +41,8 @@ export function startTool(lifecycle: Lifecycle, view: TaskView, awaitMs: number)
     if (task.resultEntry !== undefined)
       return { text: `${task.id} has ended. Its result comes to you next.` };
     run.state.answered = "here";
-    const card = "Its card is posted here, and its result will come to you in this thread.";
+    const card =
+      "Its card is posted here, so you need say no more. Its result will come to you in this thread.";
     return { text: `Started ${task.id}, which is ${stateInWords(task)}. ${card}` };
   }
 

@@ -32,7 +32,7 @@ const MAX_CHANGES = 100;
 const schema = z.object({
   add: z.array(z.string()).max(MAX_CHANGES).default([]),
   remove: z.array(z.string()).max(MAX_CHANGES).default([]),
-  override: z.string().optional(),
+  override: z.string().optional().describe("A rejection's id, to insist"),
   for: audienceSchema,
 });
 

@@ -31,7 +31,7 @@ export function skillsFeature(items: Items<SkillContent>): Feature {
       const namesakes = Map.groupBy(stored, (line) => line.name).values();
       const lines = [...builtIn, ...namesakes.flatMap(([first]) => (first ? [first.text] : []))];
       const catalogue = fitLines(lines, MAX_CATALOGUE_CHARS, LIST_REF);
-      return `# Skills\nIf one fits the work, read its ref and follow it:\n${catalogue}`;
+      return `# Skills\nIf one fits, and the job is more than a line or two, read its ref and follow it:\n${catalogue}`;
     },
     async find(ref, run) {
       if (ref === LIST_REF) return listSource(run, items, catalogueLine);

@@ -15,7 +15,7 @@ import type { SandboxOptions } from "./options.ts";
 import { LimitError, runChild } from "./process.ts";
 
 const DESCRIPTION = `Run a bash command in your Task's own folder, ${FOLDER}. It has python3 (standard library only), \
-node (a subset), awk, sed, grep, jq, xan and tar, and no network. Use it for all arithmetic. Python reads and writes \
+node (a subset), awk, sed, grep, jq, xan and tar, and no network. Use it for all but trivial sums. Python reads and writes \
 files of up to 8 MB and calls a larger one missing: split it first, or use awk.
 Files in your brief are there under their names: a CSV as UTF-8 with commas and decimal points, a PDF or Word file \
 also as NAME.txt, each Excel sheet as NAME.SHEET.csv. Start with ls, and heed the notes on each file.

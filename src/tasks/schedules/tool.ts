@@ -16,7 +16,8 @@ const RUNS_SHOWN = 3;
 export function scheduleTool(rows: ScheduleRows, scheduler: Scheduler, outbox: Outbox): Tool {
   return defineTool({
     name: "schedule",
-    description: "Run a Task or reminder later, or regularly. People pause and delete with /hilo schedules.",
+    description:
+      "Run a Task or reminder here later, or regularly. It posts its own confirmation: add stay_silent. People manage it with /hilo schedules.",
     schema: z.object({
       goal: goalSchema.describe("All that its Worker needs"),
       when: z.string().trim().max(100).describe("5-field cron, or ISO time (local unless it ends in Z)"),
