@@ -55,7 +55,8 @@ export class Store {
     let statement = this.#statements.get(sql);
     if (!statement) {
       if (this.#statements.size >= MAX_CACHED_STATEMENTS) this.#statements.clear();
-      statement = this.sqlite.prepare(sql);
+      // SQLite plans a statement again each time that a bare parameter gives its limit.
+      statement = this.sqlite.prepare(sql.replaceAll(/\blimit \?/gi, "LIMIT +?"));
       this.#statements.set(sql, statement);
     }
     return statement as Database.Statement<unknown[], Row>;
