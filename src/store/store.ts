@@ -55,8 +55,8 @@ export class Store {
     let statement = this.#statements.get(sql);
     if (!statement) {
       if (this.#statements.size >= MAX_CACHED_STATEMENTS) this.#statements.clear();
-      // SQLite plans a statement again each time that a bare parameter gives its limit.
-      statement = this.sqlite.prepare(sql.replaceAll(/\blimit \?/gi, "LIMIT +?"));
+      // SQLite plans an ordered query anew whenever a bare parameter is bound. A unary plus stops that.
+      statement = this.sqlite.prepare(sql.replaceAll(/([=<>]|\blimit) \?/gi, "$1 +?"));
       this.#statements.set(sql, statement);
     }
     return statement as Database.Statement<unknown[], Row>;
