@@ -43,7 +43,7 @@ export class TypedCommands {
       store.db
         .insertInto("commands")
         .orIgnore()
-        .values({ ...typed, workspace: id }),
+        .values({ ...typed, workspace: id, at_ms: message.sentAtMs }),
     );
     if (changes === 1) store.afterCommit(() => this.#answerLater(typed));
     return true;

@@ -4,7 +4,7 @@ import { Background } from "../support/background.ts";
 import { DAY_MS, MINUTE_MS } from "../support/clock.ts";
 
 /** Every message before this time has been stored. */
-const HEARD_UNTIL = "heard-until";
+export const HEARD_UNTIL = "heard-until";
 
 /** A socket can be dead for a while before that is noticed, and clocks differ. */
 const MARGIN_MS = 5 * MINUTE_MS;

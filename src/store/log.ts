@@ -16,6 +16,7 @@ export class Log {
   readonly #workspace: string;
   readonly #random: Random;
   readonly #listeners = new Set<(change: LogChange) => void>();
+  #horizonMs = 0;
 
   constructor(store: Store, workspace: string, random: Random) {
     this.#store = store;
@@ -27,6 +28,11 @@ export class Log {
   onChange(listener: (change: LogChange) => void): () => void {
     this.#listeners.add(listener);
     return () => this.#listeners.delete(listener);
+  }
+
+  /** Retention has deleted the tombstones before this time, so no such message may come in again. */
+  refuseBefore(atMs: number): void {
+    this.#horizonMs = atMs;
   }
 
   byId(id: number): Entry | undefined {
@@ -78,7 +84,7 @@ export class Log {
    */
   record(message: ChatMessage): LogChange {
     const row = this.#rows("conversation = ? AND message = ?", message.conversation, message.id)[0];
-    if (!row) return { after: this.append(entryOf(message)) };
+    if (!row) return message.sentAtMs < this.#horizonMs ? {} : { after: this.append(entryOf(message)) };
 
     const [before] = toEntries([row]);
     if (!before || (message.editedAtMs ?? 0) <= (before.editedAtMs ?? 0)) return {};

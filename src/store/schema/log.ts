@@ -49,6 +49,7 @@ export interface LogTables {
     thread: string;
     person: string;
     text: string | null;
+    at_ms: number;
   };
   summaries: { workspace: string; stream: string; through: number; text: string; label: string };
   audit: {
@@ -100,7 +101,7 @@ CREATE INDEX mailbox_by_thread ON mailbox (workspace, conversation, thread);
 
 CREATE TABLE commands (
   workspace TEXT NOT NULL, conversation TEXT NOT NULL, message TEXT NOT NULL,
-  thread TEXT NOT NULL, person TEXT NOT NULL, text TEXT,
+  thread TEXT NOT NULL, person TEXT NOT NULL, text TEXT, at_ms INTEGER NOT NULL,
   PRIMARY KEY (workspace, conversation, message)
 ) WITHOUT ROWID;
 
