@@ -92,6 +92,14 @@ export class Log {
     return { before, after: this.#update(before, { ...before, text, editedAtMs, attachments }) };
   }
 
+  /**
+   * As `record`, less Hilo's own messages. Its replies are entries already, with labels that can be narrower than
+   * their conversation's; and its cards, release prompts and command replies must never be.
+   */
+  recordFromHistory(message: ChatMessage): void {
+    if (message.from !== "self") this.record(message);
+  }
+
   /** Gives one of Hilo's replies the message that it became, and the label that it has there. */
   markPosted(entry: Entry, posted: { message: MessageId; thread: string; label: Label }): Entry {
     const { message } = posted;
