@@ -1,0 +1,33 @@
+import type { Environment } from "../../config/environment.ts";
+import type { Config } from "../../config/load.ts";
+import { configuredModel } from "../../config/models.ts";
+import { proveModel } from "../../config/prove-model.ts";
+import { systemClock } from "../../support/clock.ts";
+import type { Finding } from "../../support/finding.ts";
+import { createLogger } from "../../support/logger.ts";
+import { examine } from "./examine.ts";
+
+/** Each model is proved alone, or a working fallback would hide a broken first choice. */
+export function checkModels(config: Config): Promise<Finding[]> {
+  const { env } = config;
+  const logger = createLogger("silent");
+  const prove = async (alone: Partial<Environment>): Promise<string> => {
+    // Taken as they are first, so that a missing setting is called by its own name.
+    await configuredModel(config, systemClock, logger);
+    const single = { ...config, env: { ...env, ...alone, HILO_FALLBACK_MODEL: undefined } };
+    const model = await configuredModel(single, systemClock, logger);
+    await proveModel(model);
+    return `${model.name} called a tool.`;
+  };
+
+  const findings = [examine("Model", () => prove({}))];
+  if (env.HILO_FALLBACK_MODEL) {
+    const fallback = {
+      HILO_MODEL: env.HILO_FALLBACK_MODEL,
+      HILO_MODEL_URL: env.HILO_FALLBACK_MODEL_URL,
+      HILO_MODEL_KEY: env.HILO_FALLBACK_MODEL_KEY,
+    };
+    findings.push(examine("Fallback model", () => prove(fallback)));
+  }
+  return Promise.all(findings);
+}

@@ -1,0 +1,50 @@
+import type { Environment } from "../../config/environment.ts";
+import { type Config, configFrom, envFileIn } from "../../config/load.ts";
+import { readVariables, type Variables } from "../../config/variables.ts";
+import { writeEnv } from "../../config/write-env.ts";
+import { SetupError } from "../../support/errors.ts";
+import type { Finding } from "../../support/finding.ts";
+
+export type Answers = { readonly [Name in keyof Environment]?: string | undefined };
+
+/** These failures mean that the answers are wrong. Others, such as being in no channel yet, are steps still to take. */
+const ABOUT_ANSWERS = /^(Settings|Model|Slack (tokens|bot token|Socket Mode)|Discord (token|connection))$/;
+
+export function isRefusal({ check, ok }: Finding): boolean {
+  return !ok && ABOUT_ANSWERS.test(check);
+}
+
+/** The settings as `hilo init` has them: flags, then the environment, then `.env`. */
+export class Draft {
+  readonly envFile: string = envFileIn(process.cwd());
+  #variables: Variables;
+
+  constructor(flags: Answers) {
+    const given = Object.entries(flags).filter(([, value]) => value !== undefined);
+    this.#variables = readVariables({ ...process.env, ...Object.fromEntries(given) }, this.envFile);
+  }
+
+  get(name: keyof Environment): string | undefined {
+    return this.#variables[name];
+  }
+
+  /** Runs a check on the settings as they would be with `answers`. */
+  async try(answers: Answers, check: (config: Config) => Promise<Finding[]>): Promise<Finding[]> {
+    try {
+      return await check(configFrom({ ...this.#variables, ...answers }, process.cwd()));
+    } catch (error) {
+      if (!(error instanceof SetupError)) throw error;
+      return [{ check: "Settings", ok: false, detail: error.message }];
+    }
+  }
+
+  /** Returns a warning for each answer that the environment overrides. */
+  save(answers: Answers): string[] {
+    writeEnv(this.envFile, answers);
+    this.#variables = { ...this.#variables, ...answers };
+    const inForce = readVariables(process.env, this.envFile);
+    return Object.entries(answers)
+      .filter(([name, value]) => inForce[name] !== value)
+      .map(([name]) => `${name} is also set in the environment, which comes before .env. Unset it there.`);
+  }
+}

@@ -1,0 +1,65 @@
+import { intro, log, outro, select } from "@clack/prompts";
+import type { Config } from "../../config/load.ts";
+import type { Finding } from "../../support/finding.ts";
+import { checkModels } from "../checks/model.ts";
+import { checkDiscord, checkSlack } from "../checks/platforms.ts";
+import { printable } from "../printable.ts";
+import { answerTo } from "./ask.ts";
+import { type Answers, type Draft, isRefusal } from "./draft.ts";
+import { askBudget, askDiscord, askModel, askSlack, type Question } from "./questions.ts";
+
+type Check = (config: Config) => Promise<Finding[]>;
+
+export async function interview(draft: Draft): Promise<void> {
+  intro("Set up Hilo");
+  await settle(draft, askModel, checkModels);
+
+  const platforms = await askPlatforms(draft);
+  if (platforms === "slack" || platforms === "both") await settle(draft, askSlack, checkSlack);
+  if (platforms === "discord" || platforms === "both") await settle(draft, askDiscord, checkDiscord);
+
+  save(draft, await askBudget(draft));
+  outro(`Saved in ${draft.envFile}. Next: hilo start`);
+}
+
+function askPlatforms(draft: Draft): Promise<string> {
+  const options = [
+    { value: "slack", label: "Slack" },
+    { value: "discord", label: "Discord" },
+    { value: "both", label: "Both" },
+    { value: "none", label: "Not now", hint: "the console works without them" },
+  ];
+  const initialValue = draft.get("DISCORD_TOKEN") && !draft.get("SLACK_BOT_TOKEN") ? "discord" : "slack";
+  return answerTo(select({ message: "Which chat do you want to set up?", options, initialValue }));
+}
+
+/** Asks until the answers pass. They are saved at once, so that stopping later loses nothing. */
+async function settle(draft: Draft, ask: Question, check: Check): Promise<void> {
+  for (let answers: Answers = {}; ; ) {
+    answers = await ask(draft, answers);
+    log.step("Checking…");
+    const findings = await draft.try(answers, check);
+    for (const finding of findings) show(finding);
+    if (!findings.some(isRefusal)) return save(draft, answers);
+
+    const options = [
+      { value: "again", label: "Try again" },
+      { value: "save", label: "Save it as it is", hint: "hilo doctor checks it later" },
+      { value: "skip", label: "Skip this step" },
+    ];
+    const choice = await answerTo(select({ message: "That did not work. What now?", options }));
+    if (choice === "save") return save(draft, answers);
+    if (choice === "skip") return;
+  }
+}
+
+function show(finding: Finding): void {
+  const line = printable(`${finding.check}: ${finding.detail}`);
+  if (finding.ok) log.success(line);
+  else if (isRefusal(finding)) log.error(line);
+  else log.warn(line);
+}
+
+function save(draft: Draft, answers: Answers): void {
+  for (const warning of draft.save(answers)) log.warn(warning);
+}

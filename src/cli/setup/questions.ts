@@ -1,0 +1,88 @@
+import { log, select } from "@clack/prompts";
+import { environmentSchema, PROVIDERS } from "../../config/environment.ts";
+import { KEY_VARIABLES } from "../../config/models.ts";
+import { applicationIdOf, discordInviteLink } from "../../platforms/discord/setup.ts";
+import { slackCreateLink } from "../../platforms/slack/manifest.ts";
+import { answerTo, askSecret, askText } from "./ask.ts";
+import type { Answers, Draft } from "./draft.ts";
+
+const PROVIDER_NAMES = {
+  anthropic: "Anthropic",
+  openai: "OpenAI",
+  google: "Google",
+  compatible: "Another server with OpenAI's API, such as Ollama, vLLM or OpenRouter",
+};
+
+/** Each takes the answers of the attempt before, so that only the wrong one is typed again. */
+export type Question = (draft: Draft, earlier: Answers) => Promise<Answers>;
+
+export async function askModel(draft: Draft, earlier: Answers): Promise<Answers> {
+  const current = (name: keyof Answers): string | undefined =>
+    name in earlier ? earlier[name] : draft.get(name);
+  const model = current("HILO_MODEL") ?? "";
+  const oldProvider = PROVIDERS.find((each) => model.toLowerCase().startsWith(`${each}:`));
+  const options = PROVIDERS.map((value) => ({ value, label: PROVIDER_NAMES[value] }));
+  const provider = await answerTo(
+    select({ message: "Who runs the model?", options, initialValue: oldProvider }),
+  );
+
+  const oldName = provider === oldProvider ? model.slice(provider.length + 1) : undefined;
+  const name = await askText(
+    "The model's name, as the provider lists it. It must be able to call tools",
+    oldName,
+  );
+  const HILO_MODEL = `${provider}:${name}`;
+  if (provider !== "compatible") {
+    const variable = KEY_VARIABLES[provider];
+    return { HILO_MODEL, [variable]: await askSecret("The API key", current(variable)) };
+  }
+
+  const oldUrl = current("HILO_MODEL_URL");
+  const url = await askText("The server's base URL", oldUrl ?? "http://localhost:11434/v1");
+  // One server's key must not go to another.
+  const oldKey = url === oldUrl ? current("HILO_MODEL_KEY") : undefined;
+  const key = await askSecret("The API key, if the server needs one", oldKey);
+  return { HILO_MODEL, HILO_MODEL_URL: url, HILO_MODEL_KEY: key };
+}
+
+export async function askSlack(draft: Draft, earlier: Answers): Promise<Answers> {
+  const appToken = earlier.SLACK_APP_TOKEN ?? draft.get("SLACK_APP_TOKEN");
+  const botToken = earlier.SLACK_BOT_TOKEN ?? draft.get("SLACK_BOT_TOKEN");
+  if (!appToken && !botToken)
+    showLink("Open this link, pick the workspace and create the app:", slackCreateLink());
+
+  log.info("Under Basic Information > App-Level Tokens, generate one with the scope connections:write.");
+  const SLACK_APP_TOKEN = await askSecret("The app token, which starts with xapp-", appToken);
+  log.info("Under OAuth & Permissions, install the app.");
+  const SLACK_BOT_TOKEN = await askSecret("The Bot User OAuth Token, which starts with xoxb-", botToken);
+  return { SLACK_APP_TOKEN, SLACK_BOT_TOKEN };
+}
+
+export async function askDiscord(draft: Draft, earlier: Answers): Promise<Answers> {
+  const current = earlier.DISCORD_TOKEN ?? draft.get("DISCORD_TOKEN");
+  if (!current) {
+    showLink("Create an application:", "https://discord.com/developers/applications");
+    log.info("Under Bot, turn on Server Members Intent and Message Content Intent.");
+    log.info("Turn off Public Bot, and press Reset Token.");
+  }
+  const token = await askSecret("The bot's token", current);
+  const application = applicationIdOf(token ?? "");
+  if (application) showLink("This link invites Hilo to a server:", discordInviteLink(application));
+  return { DISCORD_TOKEN: token };
+}
+
+export async function askBudget(draft: Draft): Promise<Answers> {
+  const schema = environmentSchema.shape.HILO_DAILY_TOKENS;
+  const tokens = await askText(
+    "How many tokens may a workspace spend in a day? After that, Hilo answers with a notice",
+    draft.get("HILO_DAILY_TOKENS") ?? schema.parse(undefined).toLocaleString("en"),
+    (answer) => schema.safeParse(answer).error?.issues.map(({ message }) => `It ${message}.`)[0],
+  );
+  return { HILO_DAILY_TOKENS: String(schema.parse(tokens)) };
+}
+
+/** The link stands outside the frame, whose border would be copied with it. */
+function showLink(introduction: string, link: string): void {
+  log.info(introduction);
+  console.log(`\n${link}\n`);
+}

@@ -1,0 +1,56 @@
+import type { Config } from "../../config/load.ts";
+import { KEY_VARIABLES } from "../../config/models.ts";
+import { SetupError } from "../../support/errors.ts";
+import type { Finding } from "../../support/finding.ts";
+import { describeFinding } from "../checks/examine.ts";
+import { checkModels } from "../checks/model.ts";
+import { checkPlatforms } from "../checks/platforms.ts";
+import { type Answers, type Draft, isRefusal } from "./draft.ts";
+
+type Name = keyof Answers;
+
+const SAVED: readonly Name[] = [
+  "HILO_MODEL",
+  "HILO_DAILY_TOKENS",
+  "SLACK_BOT_TOKEN",
+  "SLACK_APP_TOKEN",
+  "SLACK_API_URL",
+  "DISCORD_TOKEN",
+  "DISCORD_API_URL",
+];
+
+/** A shell often has keys for other providers, which have no place in Hilo's file. */
+const SAVED_FOR_PROVIDER: Record<string, readonly Name[]> = {
+  anthropic: [KEY_VARIABLES.anthropic],
+  openai: [KEY_VARIABLES.openai],
+  google: [KEY_VARIABLES.google, "GEMINI_API_KEY"],
+  compatible: ["HILO_MODEL_URL", "HILO_MODEL_KEY"],
+};
+
+/** Reads no input. It saves all or nothing, so a wrong value never replaces one that works. */
+export async function setUpUnattended(draft: Draft): Promise<void> {
+  const model = draft.get("HILO_MODEL");
+  if (model === undefined) {
+    throw new SetupError(
+      "No model is named. Run `hilo init` in a terminal, or give --model PROVIDER:NAME with its key in the environment.",
+    );
+  }
+  const findings = await draft.try({}, checkAnswers);
+  for (const finding of findings) console.log(describeFinding(finding));
+  if (findings.some(isRefusal))
+    throw new SetupError("Nothing was saved. Mend what is marked FIX, and run it again.");
+
+  const provider = model.slice(0, model.indexOf(":")).toLowerCase();
+  const names = [...SAVED, ...(SAVED_FOR_PROVIDER[provider] ?? [])].filter((name) => draft.get(name));
+  const warnings = draft.save(Object.fromEntries(names.map((name) => [name, draft.get(name)])));
+  for (const warning of warnings) console.error(warning);
+  console.log(`Saved ${names.join(", ")} in ${draft.envFile}.`);
+  if (!names.includes("SLACK_BOT_TOKEN") && !names.includes("DISCORD_TOKEN")) {
+    console.log("`hilo manifest slack` and `hilo manifest discord` print the links that add Hilo to a chat.");
+  }
+  console.log("Next: hilo start");
+}
+
+async function checkAnswers(config: Config): Promise<Finding[]> {
+  return (await Promise.all([checkModels(config), checkPlatforms(config)])).flat();
+}
