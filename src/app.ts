@@ -1,16 +1,24 @@
+import assert from "node:assert";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import type { Feature } from "./agent/feature.ts";
 import type { Model } from "./agent/model.ts";
 import { Runs } from "./agent/runs.ts";
 import { Spend } from "./agent/spend.ts";
 import type { Workspace } from "./agent/workspace.ts";
-import type { Chat, Host, Inbox } from "./chat/port.ts";
+import { LOCAL_WORKSPACE } from "./chat/local.ts";
+import type { Chat, Inbox } from "./chat/port.ts";
 import { runCommand } from "./commands/dispatch.ts";
+import { Hosting, type Served } from "./commands/hosting.ts";
 import type { Services } from "./commands/services.ts";
-import { COMMANDS } from "./commands/table.ts";
 import { TypedCommands } from "./commands/typed.ts";
-import type { Config } from "./config/load.ts";
+import { type Config, loadConfig } from "./config/load.ts";
+import { ModelSlot } from "./config/model-slot.ts";
 import { configuredModel } from "./config/models.ts";
 import { serveConsole } from "./console/server.ts";
+import type { Tour } from "./console/tour/tour.ts";
+import { Trial } from "./console/trial.ts";
 import { createDelivery } from "./delivery/feature.ts";
 import { Directory } from "./directory/directory.ts";
 import { createKnowledge } from "./knowledge/feature.ts";
@@ -22,13 +30,15 @@ import { type Outside, openOutside } from "./outside/feature.ts";
 import { createFiles } from "./outside/files/feature.ts";
 import { createSandbox } from "./outside/sandbox/feature.ts";
 import { Connections, type PlatformMaker } from "./platforms/connections.ts";
+import type { LocalOptions, LocalWorkspace } from "./platforms/local/index.ts";
 import { Intake } from "./router/intake.ts";
+import { Retention } from "./router/retention/retention.ts";
 import { Router } from "./router/router.ts";
 import { openStore } from "./store/open.ts";
 import { type Basics, openRecords, saveWorkspace } from "./store/records.ts";
-import { Settings } from "./store/settings.ts";
+import { SignIns } from "./store/sign-ins.ts";
 import { type Clock, MINUTE_MS, systemClock } from "./support/clock.ts";
-import { SetupError } from "./support/errors.ts";
+import { type OnStop, stoppable } from "./support/closing.ts";
 import { createLogger, type Logger } from "./support/logger.ts";
 import { type Random, secureRandom } from "./support/random.ts";
 import { createTasks } from "./tasks/feature.ts";
@@ -38,12 +48,14 @@ import { createTriage } from "./tasks/triage/feature.ts";
 export interface App {
   readonly workspaces: ReadonlyMap<string, Services>;
   readonly url: string;
+  /** Set when no platform is configured: the way into the local workspace. It works once. */
+  readonly signInLink: string | undefined;
   /** Rejects once no platform is left. */
   readonly failed: Promise<never>;
   stop(): Promise<void>;
 }
 
-/** What the tour and simulations put in the place of the real thing. */
+/** What tests and simulations put in the place of the real thing. */
 export interface Overrides {
   readonly platforms?: readonly PlatformMaker[];
   readonly model?: Model;
@@ -52,93 +64,100 @@ export interface Overrides {
   readonly logger?: Logger;
 }
 
-/** What the workspaces of a process share. */
-interface Shared extends Pick<Services, "consoleUrl" | "problems"> {
+/** What the core is given. */
+interface Setting extends Pick<Basics, "clock" | "random" | "logger">, Pick<Services, "consoleUrl"> {
   readonly config: Config;
-  readonly basics: Basics;
   readonly model: Model;
+}
+
+/** What the workspaces of a process share. */
+interface Shared extends Pick<Setting, "config" | "model" | "consoleUrl">, Pick<Services, "problems"> {
+  readonly basics: Basics;
   readonly outside: Outside;
 }
 
-interface Served {
-  readonly services: Services;
-  readonly inbox: Inbox;
-  stop(): Promise<void>;
+/** All of Hilo but its platforms and its console. */
+interface Core extends Pick<Shared, "basics" | "outside">, Pick<App, "workspaces" | "failed"> {
+  readonly isHealthy: () => boolean;
+  connect(platforms: readonly PlatformMaker[]): Promise<void>;
 }
 
-export async function startApp(config: Config, overrides: Overrides = {}): Promise<App> {
-  // Whatever has been opened is closed in reverse, on stopping and on a failed start alike.
-  const closers: (() => unknown)[] = [];
-  const stop = async (): Promise<void> => {
-    for (const close of closers.splice(0).reverse()) await close();
-  };
-  try {
-    return { ...(await wire(config, overrides, (close) => closers.push(close))), stop };
-  } catch (error) {
-    await stop();
-    throw error;
-  }
+export function startApp(config: Config, overrides: Overrides = {}): Promise<App> {
+  const { env, dataDir } = config;
+  const { clock = systemClock, random = secureRandom, logger = createLogger(env.HILO_LOG_LEVEL) } = overrides;
+
+  return stoppable(async (onStop) => {
+    const publicUrl = env.HILO_URL?.replace(/\/$/, "");
+    const consoleUrl = (): string => publicUrl ?? server.url;
+    const platforms = overrides.platforms ?? (await configuredPlatforms(config, clock, logger));
+    const local =
+      platforms.length === 0 ? await openLocal({ dataDir, consoleUrl, clock, random }) : undefined;
+
+    // Only the local workspace can start without a model, and get one from the console.
+    const firstModel =
+      overrides.model ??
+      (local && !env.HILO_MODEL ? undefined : await configuredModel(config, clock, logger));
+    const model = new ModelSlot(firstModel, { config, clock, logger });
+    const core = await openCore({ config, model, clock, random, logger, consoleUrl }, onStop);
+
+    const trial = local && new Trial({ chat: local, model, startTour: () => startTour(consoleUrl) });
+    onStop(() => trial?.endTour());
+    const address = { host: env.HILO_HOST, port: env.HILO_PORT };
+    const server = await serveConsole({ ...core, address, publicUrl, trial });
+    onStop(() => server.close());
+    await core.connect(local ? [() => local] : platforms);
+
+    const owner = local?.people.find((person) => person.isOwner);
+    const identity = owner && { workspace: LOCAL_WORKSPACE, person: owner.id };
+    const signInLink = identity && (await new SignIns(core.basics).link(consoleUrl(), identity));
+    return { workspaces: core.workspaces, url: consoleUrl(), signInLink, failed: core.failed };
+  });
 }
 
-async function wire(
-  config: Config,
-  overrides: Overrides,
-  onStop: (close: () => unknown) => void,
-): Promise<Omit<App, "stop">> {
-  const {
-    clock = systemClock,
-    random = secureRandom,
-    logger = createLogger(config.env.HILO_LOG_LEVEL),
-  } = overrides;
-  const model = overrides.model ?? (await configuredModel(config, clock, logger));
-  const platforms = overrides.platforms ?? (await configuredPlatforms(config, clock, logger));
+/** A second Hilo in a throwaway folder. It has no part in this one's settings, keys or data. */
+export async function startTour(consoleUrl: () => string): Promise<Tour> {
+  const { ScriptedModel, Tour } = await import("./console/tour/tour.ts");
+  const theatre = await stoppable(async (onStop) => {
+    const folder = await mkdtemp(join(tmpdir(), "hilo-tour-"));
+    onStop(() => rm(folder, { recursive: true, force: true, maxRetries: 3 }));
+    const config = loadConfig({}, folder);
+    const model = new ScriptedModel();
+    const setting = { clock: systemClock, random: secureRandom, logger: createLogger("silent"), consoleUrl };
+    const core = await openCore({ ...setting, config, model }, onStop);
+    const chat = await openLocal({ ...setting, dataDir: config.dataDir });
+    await core.connect([() => chat]);
+    const services = core.workspaces.get(LOCAL_WORKSPACE);
+    assert(services, "The local workspace opens as it connects.");
+    return { chat, services, model };
+  });
+  return new Tour(theatre);
+}
 
-  const store = await openStore(config.dataDir);
+async function openCore(setting: Setting, onStop: OnStop): Promise<Core> {
+  const { config, model, clock, random, logger, consoleUrl } = setting;
+  const { env, options, dataDir } = config;
+  const store = await openStore(dataDir);
   onStop(() => store.close());
-  const basics = { store, dataDir: config.dataDir, clock, random, logger };
-  const consoleUrl = (): string => config.env.HILO_URL?.replace(/\/$/, "") ?? server.url;
-  const outside = openOutside(basics, { ...config.options, publicUrl: consoleUrl });
+  const basics = { store, dataDir, clock, random, logger };
+  const secrets = { braveKey: env.BRAVE_API_KEY, secretKeyFile: env.HILO_SECRET_KEY_FILE };
+  const outside = openOutside(basics, { ...options, ...secrets, publicUrl: consoleUrl });
   onStop(() => outside.stop());
+
   const connections = new Connections(clock, logger);
   const problems = (): string[] => [...connections.problems(), ...outside.problems()];
   const shared = { config, basics, model, outside, consoleUrl, problems };
-
-  const served = new Map<string, Served>();
-  const workspaces = new Map<string, Services>();
-  const close = async (id: string): Promise<void> => {
-    const closing = served.get(id);
-    served.delete(id);
-    workspaces.delete(id);
-    await closing?.stop();
-  };
-  onStop(() => Promise.all([...served.keys()].map(close)));
-
-  const isHealthy = (): boolean =>
-    connections.isAnyConnected &&
-    (workspaces.size === 0 || workspaces.values().some(({ workspace }) => workspace.directory.isConnected));
-  const address = { host: config.env.HILO_HOST, port: config.env.HILO_PORT };
-  const server = await serveConsole({ address, isHealthy });
-  onStop(() => server.close());
-
-  const memo = new Settings(store, "platforms");
-  const host: Omit<Host, "fail"> = {
-    commands: COMMANDS,
-    open(chat) {
-      // A platform that connects anew brings a new Chat. Stopping aborts the old parts at once.
-      void close(chat.workspace);
-      const opening = openWorkspace(shared, chat);
-      served.set(chat.workspace, opening);
-      workspaces.set(chat.workspace, opening.services);
-      return opening.inbox;
-    },
-    close,
-    recall: (key) => memo.get(key),
-    remember: (key, value) => store.commit(() => memo.set(key, value)),
-  };
+  const hosting = new Hosting(store, (chat) => openWorkspace(shared, chat));
+  onStop(() => hosting.stop());
   onStop(() => connections.stop());
-  await connections.start(platforms, host);
 
-  return { workspaces, url: consoleUrl(), failed: connections.allFailed };
+  return {
+    basics,
+    outside,
+    workspaces: hosting.workspaces,
+    failed: connections.allFailed,
+    isHealthy: () => connections.isAnyConnected && hosting.isHearing,
+    connect: (platforms) => connections.start(platforms, hosting.host),
+  };
 }
 
 function openWorkspace({ config, basics, model, outside, consoleUrl, problems }: Shared, chat: Chat): Served {
@@ -179,7 +198,7 @@ function openWorkspace({ config, basics, model, outside, consoleUrl, problems }:
     overheard: (entry) => triage.offer(entry),
     joined: (conversation) => backfill.request(conversation),
   });
-  features.push(typed, intake);
+  features.push(typed, intake, new Retention(workspace, options.retention_days));
 
   let hasStarted = false;
   const inbox: Inbox = {
@@ -218,7 +237,10 @@ async function configuredPlatforms(
     const memberRoles = options.discord.member_roles;
     platforms.push(() => createDiscord({ token, apiUrl: env.DISCORD_API_URL, memberRoles, clock, logger }));
   }
-  if (platforms.length === 0)
-    throw new SetupError("Set SLACK_BOT_TOKEN and SLACK_APP_TOKEN, or DISCORD_TOKEN.");
   return platforms;
+}
+
+async function openLocal(options: LocalOptions): Promise<LocalWorkspace> {
+  const { LocalWorkspace } = await import("./platforms/local/index.ts");
+  return new LocalWorkspace(options);
 }

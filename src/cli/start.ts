@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import type { Command } from "commander";
+import { LINK_MINUTES } from "../store/sign-ins.ts";
 
 /** Nothing is lost by leaving at once: all pending work is rows. */
 const STOP_TIMEOUT_MS = 8000;
@@ -17,9 +18,23 @@ async function start(): Promise<void> {
     import("../app.ts"),
   ]);
   const app = await startApp(loadConfig());
+  if (app.signInLink) console.log(welcome(app.signInLink));
   try {
     await Promise.race([stopRequested, app.failed]);
   } finally {
     await app.stop();
   }
+}
+
+function welcome(signInLink: string): string {
+  return [
+    "",
+    "No Slack or Discord is set up, so Hilo serves its local workspace. Open it here:",
+    "",
+    `  ${signInLink}`,
+    "",
+    `The link works once, for ${LINK_MINUTES} minutes; starting again prints a new one.`,
+    "To connect Slack or Discord, run `hilo init`.",
+    "",
+  ].join("\n");
 }

@@ -1,5 +1,6 @@
 import { audienceCommands } from "./audience.ts";
 import { type Command, NO_ARGUMENTS } from "./command.ts";
+import { consoleCommands } from "./console.ts";
 import { factCommands } from "./facts.ts";
 import { memoryCommands } from "./memory.ts";
 import { releaseCommands } from "./releases.ts";
@@ -37,6 +38,7 @@ export const COMMANDS: readonly Command[] = [
   ...skillCommands,
   ...audienceCommands,
   ...triageCommands,
+  ...consoleCommands,
 ];
 
 export function synopsis({ verb, usage }: Command): string {

@@ -1,13 +1,26 @@
 import { once } from "node:events";
 import type { Server } from "node:http";
-import type { AddressInfo } from "node:net";
+import { type AddressInfo, isIP } from "node:net";
 import { createAdaptorServer } from "@hono/node-server";
 import { Hono } from "hono";
+import type { Services } from "../commands/services.ts";
+import type { Outside } from "../outside/feature.ts";
+import type { Basics } from "../store/records.ts";
 import { SetupError } from "../support/errors.ts";
+import type { Trial } from "./trial.ts";
+
+const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
 
 export interface ConsoleOptions {
   readonly address: { readonly host: string; readonly port: number };
-  isHealthy(): boolean;
+  /** Where people reach it, if that is not on this machine. */
+  readonly publicUrl: string | undefined;
+  readonly basics: Basics;
+  readonly workspaces: ReadonlyMap<string, Services>;
+  readonly outside: Pick<Outside, "handoffs">;
+  /** Set while no platform is configured. */
+  readonly trial: Trial | undefined;
+  readonly isHealthy: () => boolean;
 }
 
 export interface ConsoleServer {
@@ -17,12 +30,8 @@ export interface ConsoleServer {
 
 export async function serveConsole(options: ConsoleOptions): Promise<ConsoleServer> {
   const { host, port } = options.address;
-  const app = new Hono();
-  app.get("/healthz", (context) =>
-    options.isHealthy() ? context.text("ok") : context.text("not connected", 503),
-  );
-
-  const server = createAdaptorServer({ fetch: app.fetch, overrideGlobalObjects: false }) as Server;
+  const { fetch } = frontDoor(options);
+  const server = createAdaptorServer({ fetch, overrideGlobalObjects: false }) as Server;
   await once(server.listen(port, host), "listening").catch((error: { code?: string }) => {
     throw new SetupError(
       `Cannot listen on ${host}:${port} (${error.code}). Set HILO_PORT to a free port, or check HILO_HOST.`,
@@ -36,4 +45,39 @@ export async function serveConsole(options: ConsoleOptions): Promise<ConsoleServ
       await once(server, "close");
     },
   };
+}
+
+/** Answers the health check. The pages and the metrics are loaded when they are first asked for. */
+function frontDoor(options: ConsoleOptions): Hono {
+  const publicNames = options.publicUrl ? [new URL(options.publicUrl).hostname] : [];
+  const names = [...LOOPBACK_NAMES, ...publicNames];
+  let site: Promise<Pick<Hono, "fetch">> | undefined;
+  let metrics: Promise<() => Promise<Response>> | undefined;
+
+  const door = new Hono();
+  door.get("/healthz", (context) =>
+    options.isHealthy() ? context.text("ok") : context.text("not connected", 503),
+  );
+  door.get("/metrics", async (context) => {
+    const isProxied = context.req.header("x-forwarded-for") ?? context.req.header("forwarded");
+    if (isProxied || !isInternalName(new URL(context.req.url).hostname)) {
+      return context.text("Scrape Hilo directly, by its IP address or a name without a dot.", 403);
+    }
+    metrics ??= import("./metrics.ts").then(({ createMetrics }) => createMetrics(options));
+    return (await metrics)();
+  });
+  door.all("*", async (context) => {
+    // A page elsewhere can point a name of its own at this address, but cannot change the name.
+    if (!names.includes(new URL(context.req.url).hostname)) {
+      return context.text("Hilo does not answer to this name. Set HILO_URL to its public address.", 403);
+    }
+    site ??= import("./site.ts").then(({ createSite }) => createSite(options));
+    return (await site).fetch(context.req.raw);
+  });
+  return door;
+}
+
+/** No public domain: an address, `localhost`, or a container's name. */
+function isInternalName(hostname: string): boolean {
+  return isIP(hostname) !== 0 || !hostname.includes(".");
 }

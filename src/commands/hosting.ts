@@ -1,0 +1,53 @@
+import type { Chat, Host, Inbox } from "../chat/port.ts";
+import { Settings } from "../store/settings.ts";
+import type { Store } from "../store/store.ts";
+import type { Services } from "./services.ts";
+import { COMMANDS } from "./table.ts";
+
+export interface Served {
+  readonly services: Services;
+  readonly inbox: Inbox;
+  stop(): Promise<void>;
+}
+
+/** The workspaces that the platforms have opened, and what Hilo offers the platforms. */
+export class Hosting {
+  readonly host: Omit<Host, "fail">;
+  readonly workspaces: Map<string, Services> = new Map();
+  readonly #served = new Map<string, Served>();
+
+  constructor(store: Store, serve: (chat: Chat) => Served) {
+    const memo = new Settings(store, "platforms");
+    this.host = {
+      commands: COMMANDS,
+      open: (chat) => {
+        // A platform that connects anew brings a new Chat. Stopping aborts the old parts at once.
+        void this.#close(chat.workspace);
+        const served = serve(chat);
+        this.#served.set(chat.workspace, served);
+        this.workspaces.set(chat.workspace, served.services);
+        return served.inbox;
+      },
+      close: (id) => this.#close(id),
+      recall: (key) => memo.get(key),
+      remember: (key, value) => store.commit(() => memo.set(key, value)),
+    };
+  }
+
+  /** Events flow in some workspace, or Hilo has yet to be added to one. */
+  get isHearing(): boolean {
+    const all = [...this.workspaces.values()];
+    return all.length === 0 || all.some(({ workspace }) => workspace.directory.isConnected);
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([...this.#served.keys()].map((id) => this.#close(id)));
+  }
+
+  async #close(id: string): Promise<void> {
+    const closing = this.#served.get(id);
+    this.#served.delete(id);
+    this.workspaces.delete(id);
+    await closing?.stop();
+  }
+}

@@ -1,0 +1,80 @@
+import { type Model, ModelError, type ModelReply, type ModelRequest } from "../agent/model.ts";
+import type { ModelChoice } from "../console/trial.ts";
+import type { Clock } from "../support/clock.ts";
+import { RequestError, SetupError } from "../support/errors.ts";
+import type { Logger } from "../support/logger.ts";
+import { environmentSchema } from "./environment.ts";
+import type { Config } from "./load.ts";
+import { configuredModel, KEY_VARIABLES } from "./models.ts";
+
+interface Context {
+  readonly config: Config;
+  readonly clock: Clock;
+  readonly logger: Logger;
+}
+
+const MODEL_VARIABLES = environmentSchema.pick({ HILO_MODEL: true, HILO_MODEL_URL: true });
+
+/** The model in use. The console's first screen can put one here while Hilo runs. */
+export class ModelSlot implements Model {
+  readonly #context: Context;
+  #model: Model | undefined;
+
+  constructor(model: Model | undefined, context: Context) {
+    this.#model = model;
+    this.#context = context;
+  }
+
+  get name(): string {
+    return this.#model?.name ?? "none";
+  }
+
+  get isConnected(): boolean {
+    return this.#model !== undefined;
+  }
+
+  complete(request: ModelRequest): Promise<ModelReply> {
+    const model = this.#model;
+    return model
+      ? model.complete(request)
+      : Promise.reject(new ModelError("rejected", "No model is connected."));
+  }
+
+  /** Nothing is saved or changed unless the model makes a tool call. */
+  async connect(choice: ModelChoice): Promise<void> {
+    const [{ proveModel }, { writeEnv }] = await Promise.all([
+      import("./prove-model.ts"),
+      import("./write-env.ts"),
+    ]);
+    const { config, clock, logger } = this.#context;
+    const variables = variablesOf(choice);
+    try {
+      const chosen = { ...config, env: { ...config.env, ...variables } };
+      // A fallback would answer in its place, and so prove nothing.
+      const alone = { ...chosen, env: { ...chosen.env, HILO_FALLBACK_MODEL: undefined } };
+      await proveModel(await configuredModel(alone, clock, logger));
+      const model = await configuredModel(chosen, clock, logger);
+      writeEnv(config.envFile, variables);
+      this.#model = model;
+    } catch (error) {
+      throw error instanceof SetupError ? new RequestError(error.message) : error;
+    }
+  }
+}
+
+function variablesOf({ provider, name, key, url }: ModelChoice): Record<string, string | undefined> {
+  const named = { HILO_MODEL: `${provider}:${name}` };
+  const keyVariable = Object.entries(KEY_VARIABLES).find(([known]) => known === provider)?.[1];
+  // A provider's key may be set already. A server's never is, or one server's key would go to another.
+  const variables = keyVariable
+    ? { ...named, ...(key === "" ? {} : { [keyVariable]: key }) }
+    : { ...named, HILO_MODEL_URL: url, HILO_MODEL_KEY: key || undefined };
+
+  const problem = MODEL_VARIABLES.safeParse(variables).error?.issues[0];
+  if (!problem) return variables;
+  throw new RequestError(
+    problem.path[0] === "HILO_MODEL"
+      ? "Choose a provider, and give the model's name."
+      : "Give the server's base URL, such as http://localhost:11434/v1.",
+  );
+}

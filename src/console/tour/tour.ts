@@ -1,0 +1,89 @@
+import type { LocalChat } from "../../chat/local.ts";
+import type { Services } from "../../commands/services.ts";
+import { SECOND_MS, sleep } from "../../support/clock.ts";
+import { RequestError } from "../../support/errors.ts";
+import { ScriptedModel } from "./model.ts";
+import { type Scene, STORY } from "./story.ts";
+
+export { ScriptedModel };
+
+export const TOUR_NOTICE =
+  "The model is scripted and the people are invented. The Router, the gate and the store are the real ones, in a throwaway folder.";
+
+const LOOK_EVERY_MS = 10;
+const QUIET_LOOKS = 3;
+const MAX_SCENE_MS = 40 * SECOND_MS;
+
+/** A running Hilo, with the local workspace and the scripted model. */
+export interface Theatre {
+  readonly chat: LocalChat;
+  readonly services: Services;
+  readonly model: ScriptedModel;
+  /** Also removes its folder. */
+  stop(): Promise<void>;
+}
+
+/** The story, one scene at a time, for the browser and the terminal alike. */
+export class Tour {
+  readonly chat: LocalChat;
+  readonly services: Services;
+  readonly length: number = STORY.length;
+  readonly #theatre: Theatre;
+  #played = 0;
+  #playing: Promise<void> | undefined;
+
+  constructor(theatre: Theatre) {
+    this.#theatre = theatre;
+    this.chat = theatre.chat;
+    this.services = theatre.services;
+  }
+
+  /** How many scenes have been played. */
+  get played(): number {
+    return this.#played;
+  }
+
+  /** The latest that was played. */
+  get scene(): Scene {
+    return STORY[this.#played - 1] ?? STORY[0];
+  }
+
+  /** Plays the next scene. A call while one is being played only waits for it. */
+  next(): Promise<void> {
+    this.#playing ??= this.#play().finally(() => {
+      this.#playing = undefined;
+    });
+    return this.#playing;
+  }
+
+  async stop(): Promise<void> {
+    await this.#playing?.catch(() => {});
+    await this.#theatre.stop();
+  }
+
+  async #play(): Promise<void> {
+    const scene = STORY[this.#played];
+    if (!scene) return;
+    await scene.play({ ...this.#theatre, settle: () => this.#settle() });
+    await this.#settle();
+    this.#played++;
+  }
+
+  /** It waits for quiet and not for an outcome, so a visitor who stops a Task cannot hang the tour. */
+  async #settle(): Promise<void> {
+    const { clock } = this.services.workspace;
+    const giveUpAtMs = clock.now() + MAX_SCENE_MS;
+    for (let quietLooks = 0; quietLooks < QUIET_LOOKS; ) {
+      if (clock.now() > giveUpAtMs) throw new RequestError("The tour is stuck. Start it again.");
+      await sleep(clock, LOOK_EVERY_MS);
+      quietLooks = this.#isQuiet() ? quietLooks + 1 : 0;
+    }
+  }
+
+  #isQuiet(): boolean {
+    const { router, delivery, tasks } = this.services;
+    const working = tasks.lifecycle.rows.unfinished().length;
+    const isIdle = router.busy.length === 0 && delivery.outbox.waiting === 0;
+    return isIdle && working === this.#theatre.model.waitingWorkers;
+  }
+}

@@ -1,0 +1,78 @@
+import { styleText } from "node:util";
+import { LOCAL_SELF, type LocalMessage } from "../../chat/local.ts";
+import { audienceName, personName } from "../../directory/names.ts";
+import { TOUR_NOTICE, type Tour } from "./tour.ts";
+
+const COLUMNS = 96;
+
+/** The tour as text for a terminal. It shows every conversation, which no one person in the story can see. */
+export class Transcript {
+  readonly #tour: Tour;
+  readonly #printed = new Set<string>();
+  #lastAuditId = 0;
+
+  constructor(tour: Tour) {
+    this.#tour = tour;
+  }
+
+  opening(): string {
+    return `${styleText("bold", "A tour of Hilo")}\n${wrap(TOUR_NOTICE, "")}\n`;
+  }
+
+  latestScene(): string {
+    const { scene, played, length } = this.#tour;
+    const happenings = [...this.#newMessages(), ...this.#newRefusals()].sort((a, b) => a.atMs - b.atMs);
+    return [
+      styleText(["bold", "cyan"], `${played}/${length}  ${scene.title}`),
+      ...happenings.map(({ text }) => text),
+      `${styleText("cyan", wrap(plain(scene.narration), ""))}\n`,
+    ].join("\n\n");
+  }
+
+  closing(): string {
+    return "That is the tour. `hilo start` has it in the browser, and `hilo init` connects Slack or Discord.";
+  }
+
+  /** Those of the scene's own conversation, and whatever people wrote elsewhere. */
+  #newMessages(): { atMs: number; text: string }[] {
+    const { chat, scene } = this.#tour;
+    const all = chat.people.flatMap(({ id }) =>
+      chat.conversationsOf(id).flatMap((conversation) => chat.messages(id, conversation.id)),
+    );
+    const lines = [];
+    for (const message of all) {
+      const isInScene = message.conversation === scene.conversation || message.author !== LOCAL_SELF;
+      if (!isInScene || this.#printed.has(message.id)) continue;
+      this.#printed.add(message.id);
+      lines.push({ atMs: message.atMs, text: this.#describe(message) });
+    }
+    return lines;
+  }
+
+  #newRefusals(): { atMs: number; text: string }[] {
+    const { audit } = this.#tour.services.workspace;
+    const records = audit.list({ event: "refused", limit: 10 }).filter(({ id }) => id > this.#lastAuditId);
+    this.#lastAuditId = records[0]?.id ?? this.#lastAuditId;
+    return records.map(({ atMs, detail }) => ({
+      atMs,
+      text: `  ${styleText(["bold", "red"], "The gate")}\n${wrap(detail, "    ")}`,
+    }));
+  }
+
+  #describe({ author, conversation, text, file }: LocalMessage): string {
+    const { directory } = this.#tour.services.workspace;
+    const name = author === LOCAL_SELF ? "Hilo" : personName(directory, author);
+    const place = styleText("dim", `in ${audienceName(directory, conversation)}`);
+    return `  ${styleText("bold", name)} ${place}\n${wrap(file ? `[file] ${file.name}` : plain(text), "    ")}`;
+  }
+}
+
+/** The story's own Markdown has only bold, code and source links. */
+function plain(markdown: string): string {
+  return markdown.replaceAll(/\*\*|```|\(<[^>]*>\)/g, "").replaceAll(/\n+/g, "\n");
+}
+
+function wrap(text: string, indent: string): string {
+  const line = new RegExp(`\\S.{0,${COLUMNS - indent.length - 1}}(?=\\s|$)`, "g");
+  return (text.match(line) ?? []).map((words) => indent + words).join("\n");
+}

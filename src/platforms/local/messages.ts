@@ -1,0 +1,74 @@
+import Database from "better-sqlite3";
+import type { LocalFile, LocalMessage } from "../../chat/local.ts";
+import type { ConversationId, MessageId, Place } from "../../chat/types.ts";
+
+/** `message` is JSON: `LocalMessage`. `key` is that of the delivery that posted it. */
+const SCHEMA = `
+CREATE TABLE IF NOT EXISTS messages (
+  id TEXT NOT NULL UNIQUE, conversation TEXT NOT NULL, key TEXT UNIQUE, message TEXT NOT NULL, bytes BLOB
+);
+CREATE INDEX IF NOT EXISTS messages_by_conversation ON messages (conversation);
+`;
+
+/** The local workspace's own history. Like Slack's, it is kept apart from Hilo's log. It checks no readers. */
+export class Messages {
+  readonly #sqlite: Database.Database;
+
+  constructor(file: string) {
+    this.#sqlite = new Database(file);
+    this.#sqlite.pragma("journal_mode = WAL");
+    this.#sqlite.pragma("synchronous = FULL");
+    this.#sqlite.exec(SCHEMA);
+  }
+
+  add(message: LocalMessage, { key, bytes }: { key?: string; bytes?: Uint8Array | undefined }): void {
+    this.#sqlite
+      .prepare("INSERT INTO messages (id, conversation, key, message, bytes) VALUES (?, ?, ?, ?, ?)")
+      .run(message.id, message.conversation, key ?? null, JSON.stringify(message), bytes ?? null);
+  }
+
+  replace(message: LocalMessage): void {
+    const update = this.#sqlite.prepare("UPDATE messages SET message = ? WHERE id = ?");
+    update.run(JSON.stringify(message), message.id);
+  }
+
+  byId(id: MessageId): LocalMessage | undefined {
+    return this.#select("id = ?", id)[0];
+  }
+
+  byKey(key: string): LocalMessage | undefined {
+    return this.#select("key = ?", key)[0];
+  }
+
+  /** Oldest first, as are the other lists. */
+  latest(conversation: ConversationId, limit: number): LocalMessage[] {
+    return this.#select("conversation = ? ORDER BY rowid DESC LIMIT ?", conversation, limit).reverse();
+  }
+
+  inThread({ conversation, thread }: Place): LocalMessage[] {
+    return this.#select("conversation = ? AND message ->> 'thread' = ? ORDER BY rowid", conversation, thread);
+  }
+
+  since(sinceMs: number): LocalMessage[] {
+    return this.#select("message ->> 'atMs' >= ? ORDER BY rowid", sinceMs);
+  }
+
+  file(id: MessageId): LocalFile | undefined {
+    const file = this.byId(id)?.file;
+    const query = this.#sqlite.prepare<[string], { bytes: Buffer }>(
+      "SELECT bytes FROM messages WHERE id = ?",
+    );
+    const row = query.get(id);
+    return file && row && { name: file.name, mediaType: file.mediaType, bytes: row.bytes };
+  }
+
+  close(): void {
+    this.#sqlite.close();
+  }
+
+  #select(condition: string, ...values: unknown[]): LocalMessage[] {
+    const sql = `SELECT message FROM messages WHERE ${condition}`;
+    const rows = this.#sqlite.prepare<unknown[], { message: string }>(sql).all(values);
+    return rows.map((row) => JSON.parse(row.message));
+  }
+}
