@@ -43,7 +43,9 @@ function readYaml(file: string): unknown {
   try {
     return yaml.parse(text, reviveYaml, { logLevel: "error", intAsBigInt: true }) ?? {};
   } catch (error) {
-    throw new SetupError(`${file} is not valid YAML: ${(error as Error).message.split("\n")[0]}`);
+    // The rest of the message quotes the file.
+    const [cause] = (error as Error).message.split(/:?\n/);
+    throw new SetupError(`${file} is not valid YAML: ${cause}. Mend it there.`);
   }
 }
 

@@ -4,7 +4,9 @@ import { SetupError } from "../support/errors.ts";
 /** A settings file's text, without the byte order mark that Windows editors add. */
 export function readText(file: string): string {
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
+    const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
+    // Neither parser ends a line at a lone carriage return, so one comment would swallow the file.
+    return text.replaceAll(/\r(?!\n)/g, "\n");
   } catch (error) {
     const { code } = error as { code?: string };
     const isEncoding = code === "ERR_ENCODING_INVALID_ENCODED_DATA";

@@ -12,6 +12,7 @@ function load(files: Record<string, string | Buffer>, environment: Record<string
 
 test.each([
   ["saved on Windows", "\ufeffHILO_MODEL=openai:some\r\nHILO_PORT=81\r\n"],
+  ["with lone carriage returns", "# Ours\rHILO_MODEL=openai:some\rHILO_PORT=81\r"],
   ["written for a shell", "export HILO_MODEL='openai:some'\n  export HILO_PORT=\"81\""],
   ["with curled quotes", "HILO_MODEL=“openai:some”\nHILO_PORT=‘81’\n"],
   ["with spaces and comments", "# Ours\nHILO_MODEL = openai:some   # cheap\n\n\tHILO_PORT=81 \nHILO_HOST=\n"],
