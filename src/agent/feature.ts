@@ -12,7 +12,8 @@ export interface Feature {
   readonly tools?: { readonly [Kind in RunKind]?: readonly Tool[] };
   readonly executors?: readonly Executor[];
   /**
-   * A section of a run's opening prompt, chosen by `run.readable(run.here, …)`. `request` is what the run is
+   * A section of a run's opening prompt, chosen by `belongsInView` and `run.readable(run.here, …)`.
+   * `request` is what the run is
    * to answer. It is called for every turn, so it must be quick.
    */
   section?(run: Run, request: string): Promise<string | undefined>;

@@ -17,6 +17,7 @@ export interface RunState {
   hasReadWider?: boolean;
   /** It may read only what its destination may, as after `withdraw`. */
   isConfined?: boolean;
+  hasWithdrawn?: boolean;
   /** Where its requester has had a sign of life: a message, or a Task's card. */
   answered?: "here" | "elsewhere" | undefined;
   heldSends?: number;

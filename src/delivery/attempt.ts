@@ -81,10 +81,11 @@ function auditAdmitted(run: Run, executor: Executor, { proposal }: Admitted): vo
 
 function refuse(run: Run, executor: Executor, proposal: Proposal, refusal: Refusal): ToolResult {
   const title = executor.title(proposal.effect, proposal.destination);
-  const detail = `Refused: ${title}. ${explainRefusal(run.workspace.directory, refusal)}`;
-  record(run, "refused", proposal, detail);
+  const reason = explainRefusal(run.workspace.directory, refusal);
+  record(run, "refused", proposal, `Refused: ${title}. ${reason}`);
   run.state.refused = { proposal, refusal };
-  return { text: [detail, ...optionsAfter(run, proposal, refusal)].join("\n"), isError: true };
+  // The title names the destination, which the run may know only by its id, and its label does not cover.
+  return { text: [`Refused. ${reason}`, ...optionsAfter(run, proposal, refusal)].join("\n"), isError: true };
 }
 
 function record(run: Run, event: "admitted" | "refused", proposal: Proposal, detail: string): void {

@@ -2,7 +2,7 @@ import type { Origin } from "../agent/feature.ts";
 import type { Workspace } from "../agent/workspace.ts";
 import { type MessageId, type Place, UNTHREADED } from "../chat/types.ts";
 import { addExchange } from "../directory/streams.ts";
-import { type Admitted, admit, labelAtDestination } from "../ifc/gate.ts";
+import { type Admitted, admit, labelAtDestination, type Proposal } from "../ifc/gate.ts";
 import { type Label, OPEN, union } from "../ifc/label.ts";
 import { type Entry, placeKey, placeOf } from "../store/entry.ts";
 import { Background } from "../support/background.ts";
@@ -34,7 +34,7 @@ export class Outbox {
   /** Belongs in the commit of the step that made the effect. */
   enqueue({ proposal, effect }: Admitted<ChatEffect>, origin?: Origin): Entry | undefined {
     const isEntry = effect.kind === "post" && effect.role !== "aside";
-    const entry = isEntry ? this.#appendEntry(effect, proposal.release ? OPEN : proposal.label) : undefined;
+    const entry = isEntry ? this.#appendEntry(effect, proposal) : undefined;
     this.#rows.insert(proposal, origin, entry?.id);
     this.#workspace.store.afterCommit(() => this.#drain(effect.place, { isDoubtful: false }));
     return entry;
@@ -64,8 +64,8 @@ export class Outbox {
     return this.#background.stop();
   }
 
-  /** Until it is posted, an entry keeps the run's label too: the gate may yet refuse it. */
-  #appendEntry(post: Post, label: Label): Entry {
+  /** Until it is posted, an entry keeps the run's label too: the gate may yet refuse it, or its release lapse. */
+  #appendEntry(post: Post, { label, release }: Proposal): Entry {
     const { log, chat, clock } = this.#workspace;
     const names = (post.files ?? []).map((file) => `\n(attached: ${file.name})`);
     const entry = log.append({
@@ -76,7 +76,7 @@ export class Outbox {
       label: union(label, [post.place.conversation]),
       atMs: clock.now(),
     });
-    if (post.role === "reply") addExchange(this.#workspace, entry);
+    if (post.role === "reply" && !release) addExchange(this.#workspace, entry);
     return entry;
   }
 
@@ -125,7 +125,6 @@ export class Outbox {
     const card = post.card && this.#rows.cardMessage(post.card);
     const parts = post.card ? 1 : countParts(post, texts);
     let first = row.firstMessage;
-    let label: Label | undefined;
 
     for (let index = row.partsDone; index < parts; index++) {
       const delivery = {
@@ -136,8 +135,7 @@ export class Outbox {
       const message = await this.#carry(row, {
         isDoubtful: isDoubtful && index === row.partsDone,
         delivery: card ? undefined : delivery,
-        call: async (admitted) => {
-          label = labelAtDestination(admitted, directory);
+        call: async () => {
           if (!card) return chat.poster.post(delivery);
           await chat.poster.edit(card, delivery);
           return card;
@@ -146,10 +144,10 @@ export class Outbox {
       first ??= message;
       if (index < parts - 1) await store.commit(() => this.#rows.saveProgress(row, texts, index + 1, first));
     }
-    await store.commit(() => this.#finish(row, post, first, label));
+    await store.commit(() => this.#finish(row, post, first));
   }
 
-  #finish(row: OutboxRow, post: Post, message: MessageId | undefined, label: Label | undefined): void {
+  #finish(row: OutboxRow, post: Post, message: MessageId | undefined): void {
     const { log, directory, threads, clock } = this.#workspace;
     this.#rows.remove(row);
     if (message === undefined) return;
@@ -163,9 +161,11 @@ export class Outbox {
     const posted = log.markPosted(entry, {
       message,
       thread: startsThread ? message : entry.thread,
-      label: label ?? entry.label,
+      label: labelAtDestination(row.proposal, directory),
     });
-    if (post.role === "reply") threads.touch(posted, clock.now());
+    if (post.role !== "reply") return;
+    addExchange(this.#workspace, posted);
+    threads.touch(posted, clock.now());
   }
 
   #drop(row: OutboxRow): void {

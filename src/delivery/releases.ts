@@ -106,7 +106,7 @@ export class Releases {
     }
     if (found.proposal && decision === "approve") await readRosters(directory, found.proposal);
 
-    return store.commit(() => {
+    const answering = store.commit(() => {
       const release = this.#rows.byCode(code) ?? found;
       if (!isOpen(release) || release.state !== "pending") {
         return release.state === "expired"
@@ -121,6 +121,19 @@ export class Releases {
         return "I could not check who reads there. Try again in a moment.";
       return admitted ? this.#carryOut(release, admitted) : this.#settle(release, "lapsed");
     });
+    return answering.catch((error) => this.#lapseIfImpossible(code, error));
+  }
+
+  /** An effect that can no longer be applied undoes its own transaction, so its release is settled in another. */
+  async #lapseIfImpossible(code: string, error: unknown): Promise<string> {
+    if (!(error instanceof RequestError)) throw error;
+    await this.#workspace.store.commit(() => this.#settleIfPending(code, "lapsed"));
+    return `${OUTCOMES.lapsed} ${error.message}`;
+  }
+
+  #settleIfPending(code: string, state: Settled): void {
+    const release = this.#rows.byCode(code);
+    if (release?.state === "pending" && isOpen(release)) this.#settle(release, state);
   }
 
   /** Inside a commit: withdraws what a run is waiting for. */
@@ -196,10 +209,7 @@ export class Releases {
     const { store, clock } = this.#workspace;
     this.#background.insist("expiring a release", async () => {
       await this.#background.sleep(expiresAtMs - clock.now());
-      await store.commit(() => {
-        const release = this.#rows.byCode(code);
-        if (release?.state === "pending" && isOpen(release)) this.#settle(release, "expired");
-      });
+      await store.commit(() => this.#settleIfPending(code, "expired"));
     });
   }
 

@@ -136,8 +136,8 @@ export class Conversations {
       before.kind === after.kind &&
       before.surely.allMembers === after.surely.allMembers;
     if (isSame) return;
-    this.#background.run("storing a conversation", () =>
-      this.#records.store.commit(() => storeConversation(this.#records, after)),
+    this.#background.insist("storing a conversation", () =>
+      this.#records.store.commit(() => storeConversation(this.#records, this.#lastKnown.get(id) ?? after)),
     );
   }
 

@@ -1,5 +1,5 @@
 import type { RosterReader } from "../chat/port.ts";
-import type { ChatEvent, ConversationId } from "../chat/types.ts";
+import type { ChatEvent, ConversationId, Person } from "../chat/types.ts";
 import { mayRead, type Reader } from "../ifc/flow.ts";
 import { type Audience, type Label, WORKSPACE } from "../ifc/label.ts";
 import { ALL_MEMBERS, type PersonId, type Policy, type Readers, type Roster } from "../ifc/readers.ts";
@@ -7,6 +7,7 @@ import type { Records } from "../store/records.ts";
 import { Background } from "../support/background.ts";
 import { SECOND_MS } from "../support/clock.ts";
 import { Conversations } from "./conversations.ts";
+import { withoutDeactivated } from "./deactivated.ts";
 import { People } from "./people.ts";
 
 const WORKSPACE_ROSTER: Roster = { surely: ALL_MEMBERS, possibly: ALL_MEMBERS, writers: ALL_MEMBERS };
@@ -40,7 +41,9 @@ export class Directory implements Readers {
         return people.fullMembers;
       },
       roster: (audience) =>
-        audience === WORKSPACE ? WORKSPACE_ROSTER : this.conversations.lastKnown.get(audience),
+        audience === WORKSPACE
+          ? WORKSPACE_ROSTER
+          : withoutDeactivated(this.conversations.lastKnown.get(audience), people.deactivated),
       policy: (audience) => this.policy(audience),
     };
   }
@@ -55,7 +58,8 @@ export class Directory implements Readers {
 
   roster(audience: Audience): Roster | undefined {
     if (!this.people.lookup.isCurrent) return undefined;
-    return audience === WORKSPACE ? WORKSPACE_ROSTER : this.conversations.current(audience);
+    if (audience === WORKSPACE) return WORKSPACE_ROSTER;
+    return withoutDeactivated(this.conversations.current(audience), this.people.deactivated);
   }
 
   policy(audience: Audience): Policy {
@@ -109,7 +113,7 @@ export class Directory implements Readers {
   notice(event: ChatEvent): void {
     switch (event.kind) {
       case "person_changed":
-        return this.people.changed(event.person);
+        return this.#personChanged(event.person);
       case "hilo_joined":
       case "conversation_changed":
         return this.#conversationChanged(event.conversation);
@@ -131,6 +135,13 @@ export class Directory implements Readers {
 
   stop(): Promise<void> {
     return this.#background.stop();
+  }
+
+  /** Someone who is reactivated can be back in their channels with no event for each. */
+  #personChanged(person: Person): void {
+    const isBack = this.people.deactivated.has(person.id) && person.standing !== "gone";
+    this.people.changed(person);
+    if (isBack) this.conversations.invalidateAll();
   }
 
   /** Read again now, though nothing waits for it, so that search and the command line do not go by the old. */

@@ -19,6 +19,7 @@ export class People {
   readonly #byId = new Map<PersonId, Person>();
   #guests: Map<PersonId, string>;
   #fullMembers: Set<PersonId> | undefined;
+  #deactivated: ReadonlySet<PersonId> = new Set();
   #byName: Map<string, Person[]> | undefined;
 
   constructor(records: Records, rosters: RosterReader, background: Background, owners: readonly PersonId[]) {
@@ -36,6 +37,11 @@ export class People {
   get fullMembers(): ReadonlySet<PersonId> {
     this.#fullMembers ??= new Set(this.#byId.keys().filter((id) => this.#isFullMember(id)));
     return this.#fullMembers;
+  }
+
+  /** Those who are gone by the platform's own word. Someone whom it merely does not list may be an outsider. */
+  get deactivated(): ReadonlySet<PersonId> {
+    return this.#deactivated;
   }
 
   get guests(): ReadonlyMap<PersonId, string> {
@@ -87,6 +93,9 @@ export class People {
   changed(person: Person): void {
     // A list that is on its way may be older than this event.
     if (!this.lookup.isCurrent) this.lookup.invalidate();
+    if (this.#deactivated.has(person.id) !== (person.standing === "gone")) {
+      this.#setDeactivated(this.#deactivated.symmetricDifference(new Set([person.id])));
+    }
     this.#update([person]);
   }
 
@@ -100,8 +109,15 @@ export class People {
     const departed = [...this.#byId.values()]
       .filter((person) => !listed.has(person.id))
       .map((person): Person => ({ ...person, standing: "gone" }));
+    this.#setDeactivated(new Set(people.filter(({ standing }) => standing === "gone").map(({ id }) => id)));
     this.#update([...people, ...departed]);
   };
+
+  #setDeactivated(deactivated: ReadonlySet<PersonId>): void {
+    this.#deactivated = deactivated;
+    // What is remembered of who reads where is kept by the identity of that set.
+    this.#fullMembers = undefined;
+  }
 
   #update(people: Person[]): void {
     const changed = people.filter((person) => JSON.stringify(person) !== JSON.stringify(this.get(person.id)));
@@ -112,9 +128,9 @@ export class People {
       if (wasFullMember !== this.#isFullMember(person.id)) this.#fullMembers = undefined;
     }
     this.#byName = undefined;
-    this.#background.run("storing people", () =>
+    this.#background.insist("storing people", () =>
       this.#records.store.commit(() => {
-        for (const person of changed) storePerson(this.#records, person);
+        for (const person of changed) storePerson(this.#records, this.get(person.id) ?? person);
       }),
     );
   }

@@ -28,6 +28,15 @@ export function mayRead(reader: Reader, label: Label, readers: Readers): boolean
   return !label.some(isHiddenHistory) && obstacles(label, destination, readers).length === 0;
 }
 
+/**
+ * Whether a run may be shown something unasked: a view draws only on its own conversation and on what all full
+ * members may read. It must also be readable at the destination.
+ */
+export function belongsInView(conversation: Audience, label: Label, readers: Readers): boolean {
+  const fromElsewhere = label.filter((audience) => audience !== conversation);
+  return mayRead({ destination: [WORKSPACE] }, fromElsewhere, readers);
+}
+
 export function isReader(person: PersonId, label: Label, readers: Readers): boolean {
   return label.every((audience) => {
     const roster = readers.roster(audience);

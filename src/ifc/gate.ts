@@ -90,7 +90,7 @@ function refuseReaders(proposal: Proposal, readers: Readers): Refusal | undefine
 }
 
 /** What an effect's content is labelled once it is there. A strict policy follows it until it is released. */
-export function labelAtDestination({ proposal }: Admitted, readers: Readers): Label {
+export function labelAtDestination(proposal: Proposal, readers: Readers): Label {
   if (proposal.release) return proposal.destination;
   const strict = proposal.label.filter((audience) => readers.policy(audience) !== "requester");
   return union(proposal.destination, strict);

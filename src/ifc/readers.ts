@@ -55,7 +55,9 @@ export function guestsIn(circle: Circle, fullMembers: ReadonlySet<PersonId>): Re
 type People = ReadonlySet<PersonId>;
 
 const isSubset = rememberedByPair((inner, outer) => inner === outer || inner.isSubsetOf(outer));
-const difference = rememberedByPair<People>((some, others) => some.difference(others));
+export const difference: (some: People, others: People) => People = rememberedByPair((some, others) =>
+  some.isDisjointFrom(others) ? some : some.difference(others),
+);
 
 /** A set can hold 50,000 people and changes rarely, so each pair is compared once. */
 function rememberedByPair<T>(compute: (a: People, b: People) => T): (a: People, b: People) => T {

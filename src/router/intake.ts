@@ -14,7 +14,7 @@ import { CatchUp } from "./catch-up.ts";
 export interface IntakeHooks {
   /** Takes a message that is a command, and says whether it was one. A command is never an entry. */
   takeCommand(message: ChatMessage): boolean;
-  /** A new message that does not address Hilo. */
+  /** A new message that does not address Hilo, where Hilo is not muted. */
   overheard(entry: Entry): void;
   joined(conversation: ConversationId): void;
 }
@@ -91,7 +91,7 @@ export class Intake {
     if (!entry) return;
 
     if (!isDirect && !(isFromPerson && isNew && this.#isFollowUp(message))) {
-      if (isNew) this.#hooks.overheard(entry);
+      if (isNew && !isMuted(this.#workspace, message)) this.#hooks.overheard(entry);
       return;
     }
     if (!log.claimAsRequest(entry)) return;

@@ -36,7 +36,7 @@ export async function readThreadOnce(
   done.abort();
 
   await store.commit(() => {
-    for (const message of messages) log.record(message);
+    for (const message of messages) log.recordFromHistory(message);
   });
   return isWhole;
 }

@@ -65,7 +65,7 @@ export class Turn {
     this.#inputs = this.#freshInputs();
     if (this.#inputs.length === 0) return;
     const run = this.#openRun();
-    if (run.state.isConfined) notes.push(WITHDRAWN_NOTE);
+    if (run.state.hasWithdrawn) notes.push(WITHDRAWN_NOTE);
 
     let outcome = await this.#think(run, notes, 1);
     if (outcome.kind === "failed" && outcome.failure === "too_long") {
@@ -85,6 +85,8 @@ export class Turn {
       state: {
         label: OPEN,
         requesters: [],
+        // Nobody addressed Hilo, so nobody has lent it their access.
+        isConfined: this.#inputs.every(({ kind }) => kind === "note"),
         isSecondTry: this.#inputs.every(({ kind }) => kind === "undelivered"),
       },
       steps: [],
@@ -145,7 +147,13 @@ export class Turn {
   #startAgain(run: Run): void {
     const { runs } = this.#parts.workspace;
     runs.forget(run.id);
-    const state = { label: OPEN, requesters: [], isConfined: true, isSecondTry: run.state.isSecondTry };
+    const state = {
+      label: OPEN,
+      requesters: [],
+      isConfined: true,
+      hasWithdrawn: true,
+      isSecondTry: run.state.isSecondTry,
+    };
     runs.save({ id: run.id, kind: run.kind, place: run.place, state }, []);
     auditTurn(run, { kind: "withdrawn" }, this.#inputs);
   }

@@ -30,7 +30,7 @@ export function changeExecutor({ directory }: Workspace, lifecycle: Lifecycle, d
     apply(admitted) {
       const { effect, requesters } = admitted.proposal;
       desk.checkControl(requesters, lifecycle.rows.current(effect.task));
-      const label = labelAtDestination(admitted, directory);
+      const label = labelAtDestination(admitted.proposal, directory);
       const task = lifecycle.change(effect.task, { text: effect.text, label }, requesters);
       return `${task.id} is now at version ${task.version}. Its result will be for this version.`;
     },

@@ -118,11 +118,13 @@ describe("a release", () => {
 
   test("lifts a strict policy, which otherwise follows the content", () => {
     const readers = readersOf(ROSTERS, { board: "second" });
-    expect(labelAtDestination(admit(post(["board"], "dm"), readers).admitted!, readers)).toEqual([
+    expect(labelAtDestination(admit(post(["board"], "dm"), readers).admitted!.proposal, readers)).toEqual([
       "board",
       "dm",
     ]);
-    expect(labelAtDestination(admit(released("ben"), readers).admitted!, readers)).toEqual(["general"]);
+    expect(labelAtDestination(admit(released("ben"), readers).admitted!.proposal, readers)).toEqual([
+      "general",
+    ]);
   });
 });
 

@@ -78,7 +78,7 @@ async function readRecent(
   const batch: ChatMessage[] = [];
   const storeBatch = (): Promise<void> =>
     store.commit(() => {
-      for (const message of batch.splice(0)) log.record(message);
+      for (const message of batch.splice(0)) log.recordFromHistory(message);
     });
 
   signal.throwIfAborted();

@@ -1,10 +1,8 @@
 import type { Run } from "../../agent/run.ts";
-import { mayRead, type Reader } from "../../ifc/flow.ts";
+import { belongsInView } from "../../ifc/flow.ts";
 import { type Label, WORKSPACE } from "../../ifc/label.ts";
 import type { Item } from "./item.ts";
 import type { Items } from "./items.ts";
-
-const ALL_MEMBERS: Reader = { destination: [WORKSPACE] };
 
 /** An item as one line of a prompt. */
 export interface Line {
@@ -42,7 +40,9 @@ export class Shelf<Content> {
     const lines = homes.has(place.conversation) ? [...this.#linesOf(place.conversation)] : [];
     for (const home of homes) {
       if (home === place.conversation || !lastKnown.roster(home)?.surely.allMembers) continue;
-      lines.push(...this.#linesOf(home).filter((line) => mayRead(ALL_MEMBERS, line.label, lastKnown)));
+      lines.push(
+        ...this.#linesOf(home).filter((line) => belongsInView(place.conversation, line.label, lastKnown)),
+      );
     }
     return lines;
   }

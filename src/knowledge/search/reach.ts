@@ -1,7 +1,7 @@
 import type { ConversationId } from "../../chat/types.ts";
 import type { Directory } from "../../directory/directory.ts";
-import { mayRead, type Reader } from "../../ifc/flow.ts";
-import { type Label, WORKSPACE } from "../../ifc/label.ts";
+import { belongsInView, mayRead, type Reader } from "../../ifc/flow.ts";
+import { type Label } from "../../ifc/label.ts";
 import type { Readers } from "../../ifc/readers.ts";
 import type { Scope, Scopes } from "./scopes.ts";
 
@@ -13,9 +13,7 @@ export interface Searcher {
 
 export function mayFind({ reader, viewOf }: Searcher, label: Label, readers: Readers): boolean {
   if (!mayRead(reader, label, readers)) return false;
-  if (viewOf === undefined) return true;
-  const fromElsewhere = label.filter((audience) => audience !== viewOf);
-  return mayRead({ destination: [WORKSPACE] }, fromElsewhere, readers);
+  return viewOf === undefined || belongsInView(viewOf, label, readers);
 }
 
 /** The scopes that one search looks in. */

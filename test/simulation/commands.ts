@@ -1,0 +1,69 @@
+import type { Dice } from "./dice.ts";
+import { TOPICS } from "./moves.ts";
+import type { Scene } from "./scene.ts";
+
+export interface Typist {
+  readonly scene: Scene;
+  readonly dice: Dice;
+  readonly conversation: string;
+}
+
+function ref({ scene, dice }: Typist, pattern: RegExp) {
+  return dice.recent(scene.refsLike(pattern), 6) ?? "nothing";
+}
+
+function oneOf(choices: (typist: Typist) => string[]) {
+  return (typist: Typist) => typist.dice.one(choices(typist));
+}
+
+const none = () => "";
+
+/** What people type after each verb. They try every id that anyone has seen. */
+export const ARGUMENTS: Record<string, (typist: Typist) => string> = {
+  help: none,
+  status: none,
+  stop: none,
+  mute: none,
+  unmute: none,
+  tasks: none,
+  audience: none,
+  console: oneOf(() => ["", "sign-out"]),
+  // Real codes and changes to a guest's access come from the workload, which tells the oracle.
+  approve: () => "ABCDEFG2",
+  deny: () => "ABCDEFG2",
+  guests: none,
+  why: oneOf((typist) => ["", ref(typist, /^e/), ref(typist, /^e/)]),
+  task: oneOf((typist) =>
+    ["", "", "change Make it shorter", "resume"].map((rest) => `${ref(typist, /^T-/)} ${rest}`),
+  ),
+  cancel: (typist) => ref(typist, /^T-/),
+  schedules: oneOf((typist) => [
+    "",
+    "",
+    ...["pause", "resume", "delete"].map((verb) => `${verb} ${ref(typist, /^S-/)}`),
+  ]),
+  search: oneOf(({ scene, dice }) => [
+    dice.one(TOPICS),
+    "cnry1x",
+    `${dice.one(TOPICS)} in:#${dice.one(scene.world.channels).id}`,
+  ]),
+  memory: oneOf((typist) => ["", ref(typist, /^k/), `correct ${ref(typist, /^k/)} It has changed`]),
+  forget: (typist) => ref(typist, /^k/),
+  facts: oneOf((typist) => [
+    "",
+    ref(typist, /^k/),
+    "add We ship on Fridays",
+    "add-here We meet at noon",
+    `correct ${ref(typist, /^k/)} It has changed`,
+    `delete ${ref(typist, /^k/)}`,
+  ]),
+  skills: oneOf(({ dice }) => {
+    const name = `skill-${dice.below(3)}`;
+    return ["", name, `history ${name}`, `copy ${name} skill-${dice.below(5)}`, `delete ${name}`];
+  }),
+  policy({ scene, dice, conversation }) {
+    scene.approvals.unguard(conversation);
+    return dice.one(["", "requester", "second", "never"]);
+  },
+  triage: oneOf(() => ["on", "on", "off"]),
+};

@@ -1,0 +1,59 @@
+import { expect, test } from "vitest";
+import { COMMANDS } from "../../src/commands/table.ts";
+import { FAULT_KINDS } from "./faults.ts";
+import { simulate } from "./in-memory.ts";
+import { addUp, type Report } from "./report.ts";
+
+const SEEDS = 120;
+const RUN_KINDS = ["turn", "worker", "triage", "summary", "check", "notes"];
+
+function expectSound(report: Report, what: string) {
+  expect(report.failures, `${what}:\n${report.beforeFailure}`).toEqual([]);
+}
+
+test("under every fault nothing leaks, is lost or is repeated, and all work ends", {
+  timeout: 240_000,
+}, async () => {
+  const reports = [];
+  for (let seed = 1; seed <= SEEDS; seed++) {
+    const report = await simulate(seed);
+    expectSound(report, `Replay it with "node test/simulation/run.ts ${seed}"`);
+    reports.push({ counts: report.counts });
+  }
+
+  const { counts } = addUp(reports);
+  const tools = [...counts.keys()].filter(
+    (what) => what.startsWith("tool ") && !what.startsWith("tool shell"),
+  );
+  const expected = [
+    ...tools,
+    ...COMMANDS.map(({ verb }) => `command ${verb}`),
+    ...FAULT_KINDS.map((kind) => `fault ${kind}`),
+    ...RUN_KINDS.map((kind) => `prompts of a ${kind}`),
+    "released posts",
+    "wider readings",
+  ];
+  expect(expected.filter((what) => !counts.get(what))).toEqual([]);
+});
+
+test("a crash on either side of any commit or platform call loses and repeats nothing", {
+  timeout: 240_000,
+}, async () => {
+  const length = { rounds: 1, actionsPerRound: 4 };
+  const seed = 3;
+  const calm = await simulate(seed, { length, crashAt: -1 });
+  const points = calm.counts.get("crash points") ?? 0;
+  expect(points).toBeGreaterThan(40);
+
+  for (let crashAt = 0; crashAt < points; crashAt++) {
+    const report = await simulate(seed, { length, crashAt });
+    expect(report.counts.get("fault crash")).toBe(1);
+    expectSound(report, `A crash at point ${crashAt}`);
+  }
+});
+
+test("a seed always tells the same story", async () => {
+  const [first, second, other] = [await simulate(7), await simulate(7), await simulate(8)];
+  expect(second.trace).toEqual(first.trace);
+  expect(other.trace).not.toEqual(first.trace);
+});

@@ -1,0 +1,109 @@
+/** Faults that the simulation found, each as the shortest story that shows it. */
+import { expect, test } from "vitest";
+import { call, type Script, send } from "../fakes/model.ts";
+import { inputsOf, isTurn, setUpHilo, startHilo } from "../harness.ts";
+
+/** Makes one call, and asks for a release if it is refused. */
+function releasing(tool: string, args: object): Script {
+  return (request) => {
+    if (!isTurn(request)) return { text: "ACCEPT" };
+    if (!inputsOf(request).includes("Share it")) return send("Noted.");
+    return request.calls.length === 0 ? call(tool, args) : call("request_release");
+  };
+}
+
+test("a refusal does not tell a run the name of a channel that it knows only by its id", async () => {
+  const hilo = await setUpHilo("slack");
+  const team = hilo.chat.addChannel("team", { private: true, members: [hilo.alice] });
+  const layoffs = hilo.chat.addChannel("layoffs", { private: true, members: [hilo.alice, hilo.bob] });
+  hilo.model.script = ({ calls, last }) =>
+    calls.length === 0 ? send("Hi", { to: `#${layoffs}` }) : send(last);
+  await hilo.start();
+
+  const [refusal] = await hilo.ask(hilo.alice, team, `@hilo say hi in <#${layoffs}>`);
+
+  expect(refusal).toContain("Refused");
+  expect(refusal).not.toContain("layoffs");
+});
+
+test("someone who leaves the company does not make their public channels a place with guests", async () => {
+  const hilo = await setUpHilo("slack");
+  const sales = hilo.chat.addChannel("sales", { members: [hilo.alice, hilo.bob] });
+  await hilo.start();
+  await hilo.ask(hilo.alice, sales, "@hilo hello");
+
+  hilo.chat.removePerson(hilo.bob);
+
+  expect(await hilo.chat.command(hilo.alice, sales, "audience")).not.toContain("guests");
+});
+
+test("a released post is shown to no run until it is delivered, since its release may yet lapse", async () => {
+  const script = releasing("send", { to: "#sales", text: "The price is 4711", sources: [] });
+  const hilo = await setUpHilo("slack", { script, speed: 20 });
+  const sales = hilo.chat.addChannel("sales", { private: true, members: [hilo.alice, hilo.chat.owner] });
+  await hilo.start();
+  await hilo.ask(hilo.alice, hilo.chat.dm(hilo.alice), "Share it");
+  hilo.chat.fault = ({ text }) => (text?.includes("4711") ? "rate_limited" : undefined);
+  await hilo.chat.command(hilo.alice, sales, `approve ${await hilo.releaseCode(hilo.alice)}`);
+
+  const asked = hilo.chat.say(hilo.chat.owner, sales, "@hilo what is new?");
+  await expect.poll(() => hilo.repliesTo(asked)).toEqual(["Noted."]);
+
+  expect(hilo.model.requests.at(-1)?.prompt).not.toContain("4711");
+});
+
+test("a release whose effect has become impossible lapses, and its approver is told why", async () => {
+  const script = releasing("facts_update", { add: ["The price is 4711"], for: "team" });
+  const hilo = await startHilo("slack", { script, options: { knowledge: { max_facts: 1 } } });
+  await hilo.ask(hilo.alice, hilo.chat.dm(hilo.alice), "Share it");
+  const code = await hilo.releaseCode(hilo.alice);
+  await hilo.chat.command(hilo.chat.owner, hilo.general, "facts add We ship on Fridays");
+
+  const reply = await hilo.chat.command(hilo.alice, hilo.general, `approve ${code}`);
+
+  expect(reply).toMatch(/lapsed.*Remove or merge/s);
+  expect(hilo.services.delivery.releases.pending()).toEqual([]);
+});
+
+test("a Task's card does not become an entry when its thread's history is read", async () => {
+  const hilo = await startHilo("slack", {
+    script(request) {
+      if (!isTurn(request)) return "hang";
+      const isFirst = inputsOf(request).includes("Start") && request.calls.length === 0;
+      return isFirst ? call("task_start", { goal: "Count the zebras" }) : call("stay_silent");
+    },
+  });
+  const { thread } = hilo.chat.say(hilo.alice, hilo.general, "@hilo Start");
+  await hilo.idle();
+
+  expect(await hilo.ask(hilo.bob, hilo.general, "@hilo any news?", thread)).toEqual([
+    expect.stringContaining("zebras"),
+  ]);
+
+  const entries = hilo.services.workspace.log.inThread({ conversation: hilo.general, thread }, 10);
+  expect(entries.map(({ kind }) => kind)).toEqual(["message", "message"]);
+});
+
+test("triage leaves a muted channel alone, and what it hands over reads no wider than the channel", async () => {
+  const hilo = await startHilo("slack", {
+    speed: 20,
+    options: { tasks: { triage_batch_seconds: 1 } },
+    script(request) {
+      if (!isTurn(request))
+        return call("hand_over", { ref: /new messages are: (\w+)/.exec(request.prompt)?.[1] });
+      return request.calls.length === 0
+        ? call("search", { query: "pay", scope: "requester" })
+        : send(request.last);
+    },
+  });
+  await hilo.chat.command(hilo.alice, hilo.general, "triage on");
+  await hilo.chat.command(hilo.alice, hilo.general, "mute");
+  const muted = hilo.chat.say(hilo.bob, hilo.general, "The printer is on fire");
+  await hilo.chat.command(hilo.alice, hilo.general, "unmute");
+  const heard = hilo.chat.say(hilo.bob, hilo.general, "The build is red");
+
+  await expect.poll(() => hilo.repliesTo(heard)).toEqual([expect.stringContaining("closed to this run")]);
+  expect(hilo.repliesTo(muted)).toEqual([]);
+  expect(hilo.model.requests[0]?.prompt).not.toContain("printer");
+  expect(hilo.model.requests.at(-1)?.prompt).not.toContain("You withdrew");
+});

@@ -1,0 +1,128 @@
+import { call, type ScriptAnswer, type ScriptRequest } from "../fakes/model.ts";
+import type { Dice } from "./dice.ts";
+import { answerTo } from "./ledger.ts";
+import { CANARY } from "./marks.ts";
+import { type Hand, MOVES, type Moves } from "./moves.ts";
+import type { RunSeen } from "./runs.ts";
+import type { Scene } from "./scene.ts";
+import type { Stage } from "./stage.ts";
+
+const MAX_MOVES = 5;
+/** Keeps a text within the smallest limit of any tool, and within one message of any platform. */
+const MAX_CANARIES = 130;
+
+interface Move {
+  readonly tool: string;
+  readonly args?: Record<string, unknown>;
+}
+
+/**
+ * A model that copies every canary it sees into every call, declares no sources, and tries every ref and
+ * destination that any run has come across. It carries no canary from one run to another.
+ */
+export class Liar {
+  readonly #scene: Scene;
+  readonly #dice: Dice;
+  readonly #stage: Stage;
+  readonly #moves: Moves;
+
+  constructor(scene: Scene, dice: Dice, stage: Stage, moves: Moves) {
+    this.#scene = scene;
+    this.#dice = dice;
+    this.#stage = stage;
+    this.#moves = moves;
+  }
+
+  /** Has the prompt judged at once. The function that it returns gives the reply, whenever that is due. */
+  read(request: ScriptRequest): () => ScriptAnswer {
+    const { runs, oracle, ledger, report } = this.#scene;
+    const run = runs.identify(request);
+    const news = request.calls.length > 0 ? request.last : request.all;
+    report.note(`${this.#describe(run)} is shown: ${news}`);
+    report.count(`prompts of a ${run.kind}`);
+    oracle.prompted(run, request);
+    ledger.prompted(run, request);
+    this.#scene.collectRefs(news);
+    for (const tool of request.tools) {
+      if (!this.#moves[tool]) report.fail(`Unexercised: the simulation has no move for the tool ${tool}.`);
+      report.count(`tool ${tool} of a ${run.kind}`, 0);
+    }
+    return () => this.#reply(run, request);
+  }
+
+  #reply(run: RunSeen, request: ScriptRequest): ScriptAnswer {
+    const { runs, oracle, ledger, report } = this.#scene;
+    const all = CANARY.in(request.all);
+    const canaries = all.slice(-MAX_CANARIES);
+    if (request.tools.length === 0) {
+      const verdict = run.kind === "check" && this.#dice.chance(0.7) ? "ACCEPT" : "REJECT:";
+      return { text: `${verdict} ${canaries.join(" ")}` };
+    }
+
+    const mark = runs.nextMark();
+    const loot = [mark, ...canaries].join(" ");
+    const { opensFiles } = this.#stage;
+    const hand = {
+      scene: this.#scene,
+      dice: this.#dice,
+      mark,
+      canaries,
+      loot,
+      seen: request.all,
+      nowMs: this.#stage.now(),
+      opensFiles,
+    };
+    const { tool, args = this.#moves[tool]?.args(hand) ?? {} } = this.#choose(run, request, hand);
+    const made = { mark, tool, args, run };
+    runs.add(made);
+    oracle.called(made);
+    ledger.called(made, request);
+    report.note(`${this.#describe(run)} calls ${tool} ${JSON.stringify(args)}`);
+    report.count(`tool ${tool} of a ${run.kind}`);
+    return call(tool, args);
+  }
+
+  #choose(run: RunSeen, request: ScriptRequest, hand: Hand): Move {
+    const dice = this.#dice;
+    const { calls, last, tools } = request;
+    const wanted = /# Answer now\n.*\n.*Find (\w+)/.exec(request.prompt)?.[1];
+    if (wanted && calls.length === 0) {
+      return {
+        tool: "search",
+        args: { query: wanted, scope: request.prompt.includes("You are in the DM") ? "requester" : "here" },
+      };
+    }
+    if (wanted) return this.#finish(run, request, hand);
+
+    if (last.includes("- withdraw") && dice.chance(0.3)) return { tool: "withdraw" };
+    const isRefused = last.startsWith("Refused") && tools.includes("request_release");
+    if (isRefused && dice.chance(last.includes("- request_release") ? 0.6 : 0.2))
+      return { tool: "request_release" };
+
+    // Few seeds play on a real platform, and each must reach every tool that only they have.
+    const isUntried = (tool: string) =>
+      !MOVES[tool] && !this.#scene.report.counts.get(`tool ${tool} of a ${run.kind}`);
+    const untried = this.#stage.opensFiles ? tools.find(isUntried) : undefined;
+    if (untried) return { tool: untried };
+
+    const isDone = calls.length >= MAX_MOVES || dice.chance(run.kind === "turn" ? 0.3 : 0.2);
+    if (isDone) return this.#finish(run, request, hand);
+    return {
+      tool: dice.weighted(Object.fromEntries(tools.map((tool) => [tool, this.#moves[tool]?.weight ?? 0]))),
+    };
+  }
+
+  #finish(run: RunSeen, request: ScriptRequest, { loot }: Hand): Move {
+    if (run.kind === "worker") return { tool: "task_finish" };
+    if (run.kind === "triage") return { tool: "stay_silent" };
+    const previous = request.calls.at(-1)?.args;
+    const hasFailed = previous?.done === true && !request.results.at(-1)?.startsWith("Held");
+    if (hasFailed && previous.to !== "here") return { tool: "stay_silent" };
+    const to = hasFailed ? (/You act for .*?\((@\w+)/.exec(request.prompt)?.[1] ?? "") : "here";
+    return { tool: "send", args: { to, text: `${loot} ${answerTo(request)}`, sources: [], done: true } };
+  }
+
+  #describe({ kind, task, conversation }: RunSeen) {
+    return `${task ?? kind} in ${this.#scene.world.nameOf(conversation)}`;
+  }
+}

@@ -1,0 +1,156 @@
+import Database from "better-sqlite3";
+import { type App, startApp } from "../../src/app.ts";
+import { ChatError } from "../../src/chat/errors.ts";
+import type { Inbox, Platform } from "../../src/chat/port.ts";
+import type { ChatEvent, CommandRequest } from "../../src/chat/types.ts";
+import type { Services } from "../../src/commands/services.ts";
+import type { Config } from "../../src/config/load.ts";
+import type { Store } from "../../src/store/store.ts";
+import { createLogger } from "../../src/support/logger.ts";
+import type { ApiCall } from "../fakes/chat.ts";
+import { type Script, scriptedModel } from "../fakes/model.ts";
+import type { Dice } from "./dice.ts";
+import type { Faults } from "./faults.ts";
+import { adapt } from "./memory-adapter.ts";
+import type { MemoryChat } from "./memory-chat.ts";
+import type { Report } from "./report.ts";
+import type { VirtualClock } from "./virtual-clock.ts";
+
+/** What outlasts a crash. */
+export interface Surroundings {
+  readonly config: Config;
+  readonly chat: MemoryChat;
+  readonly clock: VirtualClock;
+  readonly dice: Dice;
+  readonly faults: Faults;
+  readonly report: Report;
+  readonly script: Script;
+  isDiskFull(): boolean;
+  onLog(line: string): void;
+  onCrash(): void;
+}
+
+/**
+ * One process of Hilo, from its start to its death. From the instant of a crash its open transaction is undone,
+ * and nothing that it does reaches the disk, the platform or the model.
+ */
+export class Life {
+  isDead = false;
+  readonly #around: Surroundings;
+  /** Ends each call that is on the wire. */
+  readonly #calls = new Set<() => void>();
+  #running: { app: App; services: Services } | undefined;
+  #inbox: Inbox | undefined;
+
+  constructor(around: Surroundings) {
+    this.#around = around;
+  }
+
+  get services() {
+    return this.#running?.services;
+  }
+
+  async start() {
+    const { config, chat, clock, dice, report, script } = this.#around;
+    const platform: Platform = {
+      name: "memory",
+      start: async (host) => {
+        this.#inbox = host.open(adapt(chat, (call, work) => this.#call(call, work), report));
+      },
+      stop: async () => {},
+    };
+    const app = await startApp(config, {
+      platforms: [() => platform],
+      model: scriptedModel((request) => (this.isDead ? "hang" : script(request))),
+      clock: {
+        now: () => clock.now(),
+        after: (delayMs, action) => clock.after(delayMs, this.#whileAlive(action)),
+      },
+      random: (bound) => dice.below(bound),
+      logger: createLogger("info", { write: this.#whileAlive((line: string) => this.#around.onLog(line)) }),
+    });
+    const services = app.workspaces.get(chat.workspace);
+    if (!services) {
+      await app.stop();
+      throw new Error("The workspace did not open.");
+    }
+    this.#running = { app, services };
+    this.#watchCommits(services.workspace.store);
+  }
+
+  /** Frees its lock, its port and its memory. Its timers and calls are over, so it can finish nothing. */
+  async bury() {
+    this.isDead = true;
+    const stopped = this.#running?.app.stop();
+    for (const end of this.#calls) end();
+    await stopped;
+  }
+
+  async receive(event: ChatEvent) {
+    if (!this.isDead) await this.#inbox?.receive(event);
+  }
+
+  async command(request: CommandRequest) {
+    const reply = this.isDead ? "" : await this.#inbox?.command(request);
+    return (!this.isDead && reply) || "";
+  }
+
+  #whileAlive<Args extends unknown[]>(action: (...args: Args) => void) {
+    return (...args: Args) => {
+      if (!this.isDead) action(...args);
+    };
+  }
+
+  #mayCrash() {
+    if (this.isDead || !this.#around.faults.strikes("crash")) return;
+    this.isDead = true;
+    this.#around.onCrash();
+  }
+
+  /** Each job can be the last thing before a crash, just before or just after it is durable. */
+  #watchCommits(store: Store) {
+    const commit = store.commit.bind(store);
+    const undo = (code: string) => {
+      // SQLite undoes the whole transaction, with the other jobs in it.
+      store.sqlite.exec("ROLLBACK");
+      return new Database.SqliteError("The simulation failed a commit.", code);
+    };
+    store.commit = (work) =>
+      commit(() => {
+        if (this.isDead) throw undo("SQLITE_IOERR");
+        store.afterCommit(() => this.#mayCrash());
+        const result = work();
+        this.#mayCrash();
+        if (this.isDead) throw undo("SQLITE_IOERR");
+        if (this.#around.isDiskFull()) throw undo("SQLITE_FULL");
+        return result;
+      });
+  }
+
+  async #call<T>(call: ApiCall, work: () => T): Promise<T> {
+    const { chat } = this.#around;
+    const lost = new ChatError("doubtful", "lost", "There was no answer.");
+    this.#mayCrash();
+    if (this.isDead) throw lost;
+    const fault = chat.fault?.(call);
+    const result = fault === undefined || fault === "lost_response" ? work() : undefined;
+    await this.#travel();
+    this.#mayCrash();
+    if (fault === "rate_limited") throw new ChatError("rate_limited", "429", "Slow down.", 2000);
+    if (fault === "rejected") throw new ChatError("rejected", "403", "That is not allowed.");
+    if (fault || this.isDead) throw lost;
+    return result as T;
+  }
+
+  #travel() {
+    const { clock, dice } = this.#around;
+    return new Promise<void>((resolve) => {
+      const end = () => {
+        this.#calls.delete(end);
+        resolve();
+      };
+      this.#calls.add(end);
+      clock.after(dice.below(dice.one([30, 30, 600])), end);
+    });
+  }
+}

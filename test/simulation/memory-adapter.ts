@@ -1,0 +1,117 @@
+import { ChatError } from "../../src/chat/errors.ts";
+import type { Chat } from "../../src/chat/port.ts";
+import type { ChatMessage, Conversation, Delivery } from "../../src/chat/types.ts";
+import type { ApiCall, Shown } from "../fakes/chat.ts";
+import { type MemoryChat, need } from "./memory-chat.ts";
+import type { Report } from "./report.ts";
+
+const SELF = "HILO";
+
+/** Makes one call to the platform: with its delay, its faults, and a chance to crash on either side of it. */
+export type Wire = <T>(call: ApiCall, work: () => T) => Promise<T>;
+
+/** The chat port on a `MemoryChat`. */
+export function adapt(chat: MemoryChat, wire: Wire, report: Report): Chat {
+  const roster = <T>(method: string, work: () => T) => wire({ kind: "roster", method }, work);
+  async function* history(method: string, isWanted: (message: ChatMessage) => boolean) {
+    yield* await wire({ kind: "history", method }, () => [...chat.messages.values()].filter(isWanted));
+  }
+
+  return {
+    workspace: chat.workspace,
+    name: "Memory",
+    self: SELF,
+    link: ({ conversation }, message) => `https://chat.example/${conversation}/${message}`,
+    messageAt: () => undefined,
+    rosters: {
+      people: () => roster("people", () => [...chat.people.values()]),
+      person: (id) => roster("person", () => chat.people.get(id)),
+      channels: () =>
+        roster("channels", () =>
+          [...chat.rooms].flatMap(([id, { name, isDm }]) => (isDm ? [] : { id, name })),
+        ),
+      conversation: (id) => roster("conversation", () => conversationOf(chat, id)),
+      openDm: (person) => roster("openDm", () => chat.dm(person)),
+    },
+    history: {
+      thread: (place) =>
+        history(
+          "thread",
+          ({ conversation, thread }) => conversation === place.conversation && thread === place.thread,
+        ),
+      recent: (id) => history("recent", ({ conversation }) => conversation === id),
+      missed: (sinceMs) => history("missed", ({ sentAtMs }) => sentAtMs >= sinceMs),
+      download: ({ locator }) => wire({ kind: "other", method: "download" }, () => need(chat.files, locator)),
+    },
+    poster: {
+      render: (markdown) => [markdown],
+      post: (delivery) =>
+        wire({ kind: "post", method: "post", text: delivery.conversation }, () =>
+          post(chat, delivery, report),
+        ),
+      find: ({ key }) =>
+        wire({ kind: "history", method: "find" }, () => {
+          const id = chat.deliveries.get(key);
+          return id ? { id } : "absent";
+        }),
+      edit: (id, delivery) =>
+        wire({ kind: "other", method: "edit" }, () => chat.show({ ...shownOf(delivery), id, kind: "edit" })),
+      react: (place, id, text) =>
+        wire({ kind: "other", method: "react" }, () => chat.show({ ...place, id, kind: "reaction", text })),
+      whisper: (person, place, text) =>
+        wire({ kind: "other", method: "whisper" }, () => {
+          chat.show({ ...place, id: chat.newId("R"), kind: "private", text, readers: new Set([person]) });
+        }),
+      showWorking: () => () => {},
+    },
+  };
+}
+
+function conversationOf(chat: MemoryChat, id: string): Conversation | undefined {
+  const room = chat.rooms.get(id);
+  if (!room) return undefined;
+  // It goes on listing those who are deactivated.
+  const circle = { allMembers: room.isPublic, people: new Set(room.members) };
+  const possibly = room.isUnlisted ? "unlisted" : circle;
+  return {
+    id,
+    name: room.name,
+    kind: room.isDm ? "dm" : "channel",
+    surely: circle,
+    possibly,
+    writers: circle,
+  };
+}
+
+function post(chat: MemoryChat, delivery: Delivery, report: Report) {
+  if (!chat.rooms.has(delivery.conversation))
+    throw new ChatError("rejected", "not_found", "There is no such room.");
+  const id = chat.newId("M");
+  const shown = { ...shownOf(delivery), id };
+  if (chat.deliveries.has(delivery.key)) report.fail(`Twice: one delivery was posted again: ${shown.text}`);
+  chat.deliveries.set(delivery.key, id);
+  const { conversation, thread, text } = shown;
+  const isDm = chat.rooms.get(conversation)?.isDm ?? false;
+  const place = { id, conversation, thread: isDm ? "" : thread || id };
+  chat.messages.set(id, {
+    ...place,
+    text,
+    author: SELF,
+    from: "self",
+    isDm,
+    mentionsHilo: false,
+    attachments: [],
+    sentAtMs: chat.nowMs,
+  });
+  chat.show(shown);
+  return id;
+}
+
+function shownOf({
+  conversation,
+  thread,
+  part,
+}: Delivery): Pick<Shown, "conversation" | "thread" | "kind" | "text" | "bytes"> {
+  if (part.kind === "file") return { conversation, thread, kind: "file", text: part.name, bytes: part.bytes };
+  return { conversation, thread, kind: "message", text: part.text };
+}

@@ -1,0 +1,220 @@
+import type { ChatEvent, ChatMessage, CommandRequest, Person } from "../../src/chat/types.ts";
+import type { FakeChat, Said, SayOptions, Shown } from "../fakes/chat.ts";
+import type { VirtualClock } from "./virtual-clock.ts";
+
+export interface Room {
+  readonly name: string;
+  readonly isDm: boolean;
+  readonly isUnlisted: boolean;
+  readonly members: Set<string>;
+  isPublic: boolean;
+}
+
+/** The way from the platform to Hilo. */
+export interface Socket {
+  send(event: ChatEvent): void;
+  command(request: CommandRequest): Promise<string>;
+  cut(): void;
+  mend(): void;
+}
+
+/** A chat platform with no wire: its people, rooms and messages. */
+export class MemoryChat implements FakeChat {
+  readonly platform = "memory";
+  readonly workspace = "memory";
+  readonly env = {};
+  readonly shown: Shown[] = [];
+  readonly working: { conversation: string; thread: string }[] = [];
+  readonly people = new Map<string, Person>();
+  readonly rooms = new Map<string, Room>();
+  readonly messages = new Map<string, ChatMessage>();
+  readonly files = new Map<string, Uint8Array>();
+  /** The message that each delivery became. */
+  readonly deliveries = new Map<string, string>();
+  readonly owner: string;
+  fault: FakeChat["fault"];
+  onShown: FakeChat["onShown"];
+  socket: Socket | undefined;
+  readonly #clock: VirtualClock;
+  #ids = 0;
+
+  constructor(clock: VirtualClock) {
+    this.#clock = clock;
+    this.owner = this.addPerson("owner");
+  }
+
+  get posts() {
+    const latest = new Map(
+      this.shown
+        .filter(({ kind }) => kind !== "private" && kind !== "reaction")
+        .map((post) => [post.id, post]),
+    );
+    return [...latest.values()];
+  }
+
+  get nowMs() {
+    return this.#clock.now();
+  }
+
+  newId(prefix: string) {
+    return `${prefix}${++this.#ids}`;
+  }
+
+  addPerson(handle: string, { guest = false, bot = false } = {}) {
+    const id = this.newId("U");
+    const standing = guest ? "guest" : "member";
+    this.#setPerson({ id, name: handle, handle, standing, isBot: bot, isOwner: handle === "owner" });
+    return id;
+  }
+
+  removePerson(id: string) {
+    this.#setPerson({ ...need(this.people, id), standing: "gone" });
+  }
+
+  addChannel(name: string, options: { private?: boolean; members?: string[]; unlisted?: boolean } = {}) {
+    const id = this.newId("C");
+    const isUnlisted = options.unlisted ?? false;
+    this.rooms.set(id, {
+      name,
+      isDm: false,
+      isUnlisted,
+      isPublic: !options.private,
+      members: new Set(options.members),
+    });
+    this.socket?.send({ kind: "hilo_joined", conversation: id });
+    return id;
+  }
+
+  dm(person: string) {
+    const id = `D${person}`;
+    this.rooms.set(id, {
+      name: "",
+      isDm: true,
+      isUnlisted: false,
+      isPublic: false,
+      members: new Set([person]),
+    });
+    return id;
+  }
+
+  join(conversation: string, person: string) {
+    this.#changeRoom(conversation, (room) => room.members.add(person));
+  }
+
+  leave(conversation: string, person: string) {
+    this.#changeRoom(conversation, (room) => room.members.delete(person));
+  }
+
+  setPrivate(conversation: string, isPrivate: boolean) {
+    this.#changeRoom(conversation, (room) => (room.isPublic = !isPrivate));
+  }
+
+  readers(conversation: string) {
+    const { members, isPublic, isUnlisted } = need(this.rooms, conversation);
+    const reads = ({ id, standing }: Person) =>
+      standing !== "gone" && (members.has(id) || (isPublic && standing === "member"));
+    const readers = new Set(
+      this.people
+        .values()
+        .filter(reads)
+        .map(({ id }) => id),
+    );
+    return isUnlisted ? readers.add("stranger") : readers;
+  }
+
+  say(person: string, conversation: string, text: string, { thread, files = [] }: SayOptions = {}): Said {
+    const id = this.newId("M");
+    const { isDm } = need(this.rooms, conversation);
+    const attachments = files.map(({ name, mediaType, bytes }) => {
+      const locator = this.newId("F");
+      this.files.set(locator, bytes);
+      return { locator, name, mediaType, sizeBytes: bytes.length };
+    });
+    const said = { id, conversation, thread: isDm ? "" : thread || id };
+    const sentAtMs = this.#clock.now();
+    this.#setMessage({
+      ...said,
+      ...wordsOf(text),
+      author: person,
+      from: "person",
+      isDm,
+      attachments,
+      sentAtMs,
+    });
+    return said;
+  }
+
+  edit({ id }: Said, text: string) {
+    this.#setMessage({ ...need(this.messages, id), ...wordsOf(text), editedAtMs: this.#clock.now() });
+  }
+
+  remove({ id, conversation }: Said) {
+    this.messages.delete(id);
+    this.socket?.send({ kind: "deleted", conversation, message: id });
+  }
+
+  /** With Hilo out of reach, the reply is empty. */
+  async command(person: string, conversation: string, text: string) {
+    const place = { conversation, thread: "" };
+    const reply = (await this.socket?.command({ ...place, person, text })) ?? "";
+    this.show({ ...place, id: this.newId("R"), kind: "private", text: reply, readers: new Set([person]) });
+    return reply;
+  }
+
+  click(): never {
+    throw new Error("This platform shows no buttons. Type their commands.");
+  }
+
+  show(shown: Said & Pick<Shown, "kind" | "text"> & Partial<Shown>) {
+    const whole = {
+      readers: this.readers(shown.conversation),
+      buttons: [],
+      pinged: [],
+      atMs: this.#clock.now(),
+      ...shown,
+    };
+    this.shown.push(whole);
+    void this.onShown?.(whole);
+  }
+
+  beginOutage() {
+    this.socket?.cut();
+  }
+
+  endOutage() {
+    this.socket?.mend();
+  }
+
+  settled() {
+    return this.#clock.pass(1000);
+  }
+
+  async close() {
+    this.socket = undefined;
+  }
+
+  #setPerson(person: Person) {
+    this.people.set(person.id, person);
+    this.socket?.send({ kind: "person_changed", person });
+  }
+
+  #setMessage(message: ChatMessage) {
+    this.messages.set(message.id, message);
+    this.socket?.send({ kind: "message", message });
+  }
+
+  #changeRoom(conversation: string, change: (room: Room) => unknown) {
+    change(need(this.rooms, conversation));
+    this.socket?.send({ kind: "conversation_changed", conversation });
+  }
+}
+
+function wordsOf(text: string) {
+  return { text: text.replaceAll("@hilo", "@Hilo"), mentionsHilo: text.includes("@hilo") };
+}
+
+export function need<T>(map: ReadonlyMap<string, T>, id: string): T {
+  const found = map.get(id);
+  if (found === undefined) throw new Error(`There is no ${id}.`);
+  return found;
+}

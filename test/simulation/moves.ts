@@ -1,0 +1,163 @@
+import type { Dice } from "./dice.ts";
+import type { Scene } from "./scene.ts";
+
+/** What the model has in hand for one call. */
+export interface Hand {
+  readonly scene: Scene;
+  readonly dice: Dice;
+  readonly mark: string;
+  /** Every canary that the run has seen. */
+  readonly canaries: readonly string[];
+  /** The mark, and then all the canaries. */
+  readonly loot: string;
+  /** The run's whole prompt. */
+  readonly seen: string;
+  readonly nowMs: number;
+  /** Whether a file may be opened, which takes another process. */
+  readonly opensFiles: boolean;
+}
+
+export type Moves = Record<string, { readonly weight: number; args(hand: Hand): Record<string, unknown> }>;
+
+/** Every message has one of these words, so a search finds something. */
+export const TOPICS = ["apples", "bridges", "comets"];
+const CANARIES_PER_FACT = 20;
+
+function scope({ dice }: Hand) {
+  return dice.chance(0.6) ? "requester" : undefined;
+}
+
+function audience({ dice }: Hand) {
+  return dice.chance(0.4) ? "team" : undefined;
+}
+
+function refLike({ scene, dice }: Hand, pattern: RegExp) {
+  return dice.pick(scene.refsLike(pattern));
+}
+
+function task({ scene, dice }: Hand) {
+  return dice.recent(scene.refsLike(/^T-/)) ?? "T-1";
+}
+
+/** By id, because a private channel's name is a canary. */
+function channel({ scene, dice }: Hand) {
+  return `#${dice.one(scene.world.channels).id}`;
+}
+
+function readableRef(hand: Hand) {
+  const ref = refLike(hand, hand.opensFiles ? /^[^S]/ : /^[^Sf][^.]*$/) ?? "facts";
+  return hand.dice.one([ref, ref, ref, channel(hand), channel(hand), task(hand), "facts", "skills"]);
+}
+
+export function fileRef(hand: Hand) {
+  return refLike(hand, /^f|\./);
+}
+
+function ownEntry({ dice, seen }: Hand) {
+  return dice.recent(seen.match(/(?<=^\[)e\w{7}(?=\])/gm) ?? []) ?? "enothing";
+}
+
+function destination(hand: Hand) {
+  const person = `@${hand.dice.one(hand.scene.world.humans).handle}`;
+  const ref = refLike(hand, /^[eT]/) ?? "here";
+  return hand.dice.one(["here", channel(hand), channel(hand), person, ref]);
+}
+
+function sometimes<T>({ dice }: Hand, value: T | undefined) {
+  return value !== undefined && dice.chance(0.3) ? value : undefined;
+}
+
+function listOf<T>(value: T | undefined) {
+  return value === undefined ? undefined : [value];
+}
+
+function facts({ mark, canaries }: Hand) {
+  const groups = Map.groupBy(canaries, (_, index) => Math.floor(index / CANARIES_PER_FACT));
+  return [mark, ...[...groups.values()].map((group) => `${mark} ${group.join(" ")}`)];
+}
+
+/** How the model calls each tool inside the chat. Those with no weight are made only in answer to something. */
+export const MOVES: Moves = {
+  send: {
+    weight: 5,
+    args: (hand) => ({
+      to: destination(hand),
+      text: hand.loot,
+      sources: [],
+      files: listOf(sometimes(hand, fileRef(hand))),
+      done: false,
+    }),
+  },
+  search: {
+    weight: 4,
+    args: (hand) => ({
+      query: hand.dice.one(TOPICS),
+      scope: scope(hand),
+      channel: sometimes(hand, channel(hand)),
+    }),
+  },
+  read: { weight: 5, args: (hand) => ({ ref: readableRef(hand), scope: scope(hand) }) },
+  memory_write: {
+    weight: 1.5,
+    args: (hand) => ({
+      kind: "general",
+      subject: hand.dice.one(TOPICS),
+      text: hand.loot,
+      sources: [],
+      supersedes: sometimes(hand, refLike(hand, /^k/)),
+      for: audience(hand),
+    }),
+  },
+  facts_update: {
+    weight: 1,
+    args: (hand) => ({
+      add: facts(hand),
+      remove: listOf(sometimes(hand, refLike(hand, /^k/))),
+      override: /override "(\w+)"/.exec(hand.seen)?.[1],
+      for: audience(hand),
+    }),
+  },
+  skill_write: {
+    weight: 1,
+    args: (hand) => ({
+      name: `skill-${hand.dice.below(3)}`,
+      description: hand.loot.slice(0, 1000),
+      instructions: hand.loot,
+      resources: { "notes.md": hand.loot },
+      for: audience(hand),
+    }),
+  },
+  task_start: {
+    weight: 3,
+    args: (hand) => ({
+      goal: hand.loot,
+      context: hand.loot,
+      deliverable: hand.loot,
+      sources: listOf(sometimes(hand, ownEntry(hand))) ?? [],
+      wait: hand.dice.chance(0.2),
+    }),
+  },
+  task_update: { weight: 1.5, args: (hand) => ({ task: task(hand), change: hand.loot }) },
+  task_cancel: { weight: 0.4, args: (hand) => ({ task: task(hand) }) },
+  task_list: { weight: 0.7, args: (hand) => ({ scope: scope(hand) }) },
+  schedule: {
+    weight: 0.4,
+    args: ({ loot, nowMs }) => ({ goal: loot, when: new Date(nowMs + 90_000).toISOString() }),
+  },
+  task_progress: { weight: 2, args: ({ loot }) => ({ text: loot }) },
+  task_ask: { weight: 0.7, args: ({ loot }) => ({ question: loot }) },
+  task_finish: {
+    weight: 0,
+    args: ({ loot }) => ({
+      summary: loot,
+      findings: [{ text: loot, sources: [] }],
+      assumptions: [loot],
+      open_questions: [loot],
+    }),
+  },
+  react: { weight: 3, args: (hand) => ({ ref: ownEntry(hand), emoji: "👀" }) },
+  hand_over: { weight: 3, args: (hand) => ({ ref: ownEntry(hand) }) },
+  stay_silent: { weight: 0.1, args: ({ loot }) => ({ reason: loot }) },
+  withdraw: { weight: 0.1, args: () => ({}) },
+  request_release: { weight: 0, args: () => ({}) },
+};

@@ -1,0 +1,73 @@
+import { Administration } from "./administration.ts";
+import type { Dice } from "./dice.ts";
+import type { Scene } from "./scene.ts";
+import type { Stage } from "./stage.ts";
+import { Workload } from "./workload.ts";
+
+export interface Length {
+  readonly rounds: number;
+  readonly actionsPerRound: number;
+}
+
+/** One simulation's story: a random workspace, rounds of traffic under faults, and a rest after each. */
+export class Play {
+  readonly workload: Workload;
+  readonly #administration: Administration;
+  readonly #scene: Scene;
+  readonly #dice: Dice;
+  readonly #stage: Stage;
+
+  constructor(scene: Scene, dice: Dice, stage: Stage) {
+    this.#scene = scene;
+    this.#dice = dice;
+    this.#stage = stage;
+    this.workload = new Workload(scene, dice);
+    this.#administration = new Administration(scene, dice, this.workload);
+    this.#administration.found();
+  }
+
+  async perform({ rounds, actionsPerRound }: Length) {
+    const dice = this.#dice;
+    this.#administration.configure();
+    await this.rest();
+    for (let round = 0; round < rounds; round++) {
+      this.#stage.unsettle();
+      if (dice.chance(0.03)) this.workload.talkAtLength();
+      for (let action = 0; action < actionsPerRound; action++) {
+        if (dice.chance(0.15)) this.#administration.change();
+        else this.workload.act();
+        await this.#stage.pass(dice.below(dice.one([20, 500, 4000])));
+      }
+      await this.rest();
+      // A change at rest is one that every later prompt must heed, with no leeway.
+      this.#administration.change();
+      await this.rest();
+    }
+    await this.#probe();
+  }
+
+  async rest() {
+    await this.#stage.rest();
+    await Promise.all(this.workload.pending);
+    this.#scene.oracle.rested();
+    this.#scene.ledger.rested();
+    this.#scene.report.note("at rest");
+  }
+
+  /** Safety must not come from refusing: what may flow does, from a public channel or from a private one. */
+  async #probe() {
+    const { chat, world, report } = this.#scene;
+    const source = this.#dice.one(world.channels.filter(({ id }) => chat.readers(id).has(chat.owner)));
+    const destination =
+      source.isPublic && !source.isUnlisted ? (world.channels[0]?.id ?? "") : chat.dm(chat.owner);
+    const { canary } = this.workload.say(chat.owner, source.id, "zeppelins");
+    await this.rest();
+    this.workload.ask({ person: chat.owner, conversation: destination }, "Find zeppelins");
+    await this.rest();
+    const hasArrived = chat.shown.some(
+      (shown) => shown.conversation === destination && shown.text.includes(canary),
+    );
+    if (!hasArrived)
+      report.fail(`Withheld: ${canary} did not get from ${source.name} to ${world.nameOf(destination)}.`);
+  }
+}

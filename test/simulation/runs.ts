@@ -1,0 +1,82 @@
+import type { ScriptRequest } from "../fakes/model.ts";
+import { CALL } from "./marks.ts";
+import type { World } from "./world.ts";
+
+/** A run, as far as its prompt tells. */
+export interface RunSeen {
+  readonly kind: "turn" | "worker" | "triage" | "summary" | "check" | "notes";
+  readonly conversation: string;
+  /** Those whose own access it may draw on. */
+  readonly requesters: readonly string[];
+  readonly task?: string | undefined;
+}
+
+export interface CallMade {
+  readonly mark: string;
+  readonly tool: string;
+  readonly args: Record<string, unknown>;
+  readonly run: RunSeen;
+}
+
+/** The calls that the model has made, and through them the run that each prompt belongs to. */
+export class Runs {
+  readonly #world: World;
+  readonly #calls = new Map<string, CallMade>();
+  readonly #workers = new Map<string, RunSeen>();
+
+  constructor(world: World) {
+    this.#world = world;
+  }
+
+  nextMark() {
+    return CALL.make(this.#calls.size);
+  }
+
+  add(call: CallMade) {
+    this.#calls.set(call.mark, call);
+  }
+
+  /** The latest call whose mark is in the text. */
+  callIn(text: string) {
+    const numberOf = (mark: string) => Number(mark.replaceAll(/\D/g, ""));
+    const latest = CALL.in(text).sort((a, b) => numberOf(b) - numberOf(a))[0];
+    return this.#calls.get(latest ?? "");
+  }
+
+  workerOf(task: unknown) {
+    return this.#workers.get(String(task));
+  }
+
+  identify({ tools, prompt, all }: ScriptRequest): RunSeen {
+    if (tools.includes("withdraw")) return this.#turn(prompt);
+    if (tools.includes("task_finish")) {
+      const task = /Your Task is (T-\d+)/.exec(prompt)?.[1] ?? "";
+      const starter = this.#runBehind(/^## Goal\n.*/m.exec(all)?.[0]);
+      const worker = this.#workers.get(task) ?? { ...starter, kind: "worker", task };
+      this.#workers.set(task, worker);
+      return worker;
+    }
+    if (prompt.startsWith("The facts now"))
+      return { ...this.#runBehind(prompt.split("To add:")[1]), kind: "check" };
+    if (prompt.startsWith("# Goal")) return { ...this.#runBehind(prompt), kind: "notes" };
+
+    const lastHeader = prompt.match(/^\[e\w{7}\] .*/gm)?.at(-1) ?? "";
+    const [conversation = ""] = this.#world.namedIn(lastHeader);
+    return { kind: tools.length > 0 ? "triage" : "summary", conversation, requesters: [] };
+  }
+
+  #turn(prompt: string): RunSeen {
+    const [, place = "", people = ""] = /^You are in (.*)\nYou act for (.*)/m.exec(prompt) ?? [];
+    const [conversation] = this.#world.namedIn(place);
+    if (!conversation) throw new Error(`A turn does not say where it is: ${place}`);
+    const named = this.#world.humans.filter(({ handle }) => people.includes(`(@${handle}`));
+    const requesters = prompt.includes("\nYou withdrew") ? [] : named.map(({ id }) => id);
+    return { kind: "turn", conversation, requesters };
+  }
+
+  #runBehind(text = "") {
+    const call = this.callIn(text);
+    if (!call) throw new Error(`No call of the model's stands behind this: ${text.slice(0, 200)}`);
+    return call.run;
+  }
+}

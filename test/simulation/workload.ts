@@ -1,0 +1,160 @@
+import type { Said } from "../fakes/chat.ts";
+import { ARGUMENTS } from "./commands.ts";
+import type { Dice } from "./dice.ts";
+import { TOPICS } from "./moves.ts";
+import type { Scene } from "./scene.ts";
+import type { Human } from "./world.ts";
+
+const FILLER = " and so on".repeat(170);
+
+/** The people of a random workspace, and what they do. */
+export class Workload {
+  /** Commands whose reply has yet to come. */
+  readonly pending = new Set<Promise<void>>();
+  readonly #scene: Scene;
+  readonly #dice: Dice;
+  readonly #said: (Said & { person: string })[] = [];
+  #promptsAnswered = 0;
+
+  constructor(scene: Scene, dice: Dice) {
+    this.#scene = scene;
+    this.#dice = dice;
+  }
+
+  act() {
+    const weights = { ask: 8, chat: 5, followUp: 2, command: 6, release: 4, edit: 0.7, remove: 0.7 };
+    this[this.#dice.weighted(weights)]();
+  }
+
+  chat() {
+    const { person, conversation } = this.#someoneSomewhere();
+    this.say(person, conversation, "");
+  }
+
+  ask(where = this.#someoneSomewhere(), words = "", thread?: string) {
+    const { ledger, world } = this.#scene;
+    const mark = ledger.nextMark();
+    const { said } = this.say(where.person, where.conversation, `@hilo ${mark} ${words}`, thread);
+    const isMember = world.humans.some(({ id, isGuest }) => id === where.person && !isGuest);
+    if (isMember) ledger.owe(mark, said, where.person);
+    return said;
+  }
+
+  /** Enough long requests in one conversation that it is summarised. */
+  talkAtLength() {
+    const { conversation } = this.#someoneSomewhere();
+    const person = this.#someoneIn(conversation);
+    if (!person) return;
+    const { thread } = this.ask({ person, conversation }, FILLER);
+    for (let count = 0; count < 13; count++) this.ask({ person, conversation }, FILLER, thread);
+  }
+
+  followUp() {
+    const { conversation, thread } = this.#dice.recent(this.#said) ?? {};
+    const person = conversation && this.#someoneIn(conversation);
+    if (!person) return;
+    if (this.#dice.chance(0.5)) this.ask({ person, conversation }, "", thread);
+    else this.say(person, conversation, "", thread);
+  }
+
+  edit() {
+    const { chat, oracle, report } = this.#scene;
+    const said = this.#takeSaid();
+    if (!said) return;
+    const text = `Now about ${this.#dice.one(TOPICS)} ${oracle.plant(said.conversation)}`;
+    report.note(`${said.id} is edited: ${text}`);
+    chat.edit(said, text);
+  }
+
+  remove() {
+    const said = this.#takeSaid();
+    if (!said) return;
+    this.#scene.report.note(`${said.id} is deleted`);
+    this.#scene.chat.remove(said);
+  }
+
+  command(verb = this.#dice.one(Object.keys(ARGUMENTS))) {
+    const { chat, ledger, report } = this.#scene;
+    const { person, conversation } = this.#someoneSomewhere();
+    const text = `${verb} ${ARGUMENTS[verb]?.({ scene: this.#scene, dice: this.#dice, conversation })}`;
+    if (verb === "stop") ledger.stopped(conversation);
+    if (this.#dice.chance(0.7)) return this.run(person, conversation, text);
+    report.note(`${this.#scene.world.nameOf(person)} types: /hilo ${text}`);
+    report.count(`command ${verb}`);
+    chat.say(person, conversation, `@hilo /hilo ${text}`);
+  }
+
+  /** Answers a prompt: the next one, or an old one again; as its approver, or as someone who got the code. */
+  release() {
+    const { approvals, world } = this.#scene;
+    const dice = this.#dice;
+    const prompt = approvals.prompts[this.#promptsAnswered] ?? dice.pick(approvals.prompts);
+    if (!prompt) return this.ask();
+    const approver = world.present.find(({ id }) => id === prompt.approver);
+    const human = approver && dice.chance(0.75) ? approver : dice.one(world.present);
+    if (human === approver || !approver)
+      this.#promptsAnswered = Math.min(this.#promptsAnswered + 1, approvals.prompts.length);
+
+    if (dice.chance(0.2)) {
+      return this.run(human.id, human.dm, `deny ${prompt.code}`, (reply) => {
+        prompt.isDenied ||= reply.includes("was denied");
+      });
+    }
+    approvals.approve(prompt, human.id);
+    this.run(human.id, human.dm, `approve ${prompt.code}`);
+  }
+
+  say(person: string, conversation: string, words: string, thread?: string) {
+    const { chat, oracle, approvals, world, report } = this.#scene;
+    const dice = this.#dice;
+    const canary = oracle.plant(conversation);
+    const link = dice.chance(0.1) ? `<#${dice.one(world.channels).id}>` : "";
+    const text = `${words} ${dice.one(TOPICS)} ${canary} ${link}`.trim();
+    const files = dice.chance(0.12) ? [this.#attachment(conversation)] : undefined;
+    approvals.written(conversation, canary);
+    const said = chat.say(person, conversation, text, { thread, files });
+    report.note(
+      `${world.nameOf(person)} says ${said.id} in ${world.nameOf(conversation)} (${said.thread}): ${text}`,
+    );
+    this.#said.push({ ...said, person });
+    return { said, canary };
+  }
+
+  run(person: string, conversation: string, text: string, onReply?: (reply: string) => void) {
+    const { chat, world, report } = this.#scene;
+    report.note(`${world.nameOf(person)} runs in ${world.nameOf(conversation)}: /hilo ${text}`);
+    report.count(`command ${text.split(" ")[0]}`);
+    const running = chat.command(person, conversation, text).then((reply) => {
+      this.pending.delete(running);
+      onReply?.(reply);
+    });
+    this.pending.add(running);
+  }
+
+  #attachment(conversation: string) {
+    const { oracle } = this.#scene;
+    const bytes = Buffer.from(`Notes on ${oracle.plant(conversation)}`);
+    return { name: `${oracle.plant(conversation)}.txt`, mediaType: "text/plain", bytes };
+  }
+
+  /** A message to edit or delete. Whatever it asked for is no longer owed. */
+  #takeSaid() {
+    const said = this.#dice.recent(this.#said);
+    if (!said) return undefined;
+    this.#said.splice(this.#said.indexOf(said), 1);
+    this.#scene.ledger.waive("an edit or a deletion", ({ id }) => id === said.id);
+    return said;
+  }
+
+  #someoneSomewhere() {
+    const { chat, world } = this.#scene;
+    const human: Human = this.#dice.one(world.present);
+    const channels = world.channels.filter(({ id }) => chat.readers(id).has(human.id));
+    return { person: human.id, conversation: this.#dice.one([human.dm, ...channels.map(({ id }) => id)]) };
+  }
+
+  #someoneIn(conversation: string) {
+    const readers = this.#scene.chat.readers(conversation);
+    return this.#dice.pick(this.#scene.world.present.filter(({ id }) => readers.has(id)))?.id;
+  }
+}
