@@ -25,7 +25,7 @@ export async function setUpScene() {
     general: slack.addChannel("general"),
     run: (args: string[], more: Record<string, string> = {}) =>
       runHilo(args, { cwd, env: { ...env, ...more } }),
-    async spawn(more: Record<string, string> = {}) {
+    spawn: async (more: Record<string, string> = {}) => {
       const hilo = await spawnHilo({ cwd, env: { ...env, ...more } });
       onTestFinished(async () => void (await hilo.kill()));
       return hilo;
