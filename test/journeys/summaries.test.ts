@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { type Script, type ScriptRequest, send } from "../fakes/model.ts";
-import { gatedScript, type Hilo, inputsOf, isTurn, setUpHilo } from "../harness.ts";
+import { call, type Script, type ScriptRequest, send } from "../fakes/model.ts";
+import { gatedScript, type Hilo, inputsOf, isTurn, isWorker, refOf, setUpHilo } from "../harness.ts";
 
 const FILLER = "We went through the usual points again. ".repeat(45);
 
@@ -90,4 +90,59 @@ test("a deleted message leaves the summary too", async () => {
   await expect
     .poll(async () => (await promptFor(hilo, hilo.bob, hilo.general)).prompt)
     .toContain("Summary: KEYkept\n");
+});
+
+test("after two rollovers and a restart, a newcomer finds the corrected date first, with its reason and source", async () => {
+  const { hilo, summaryCalls } = await start();
+  const usual = hilo.model.script;
+  async function decide(words: string, text: string) {
+    hilo.model.script = ({ calls, prompt }) => {
+      const memory = { kind: "general", subject: "Atlas launch date", text, sources: [refOf(prompt, words)] };
+      return calls.length === 0 ? call("memory_write", memory) : send("Noted.");
+    };
+    const said = hilo.chat.say(hilo.bob, hilo.general, `@hilo ${words}`);
+    await hilo.idle();
+    hilo.model.script = usual;
+    return said;
+  }
+  await decide("Atlas will launch on March 3", "Atlas launches on March 3.");
+  const correction = await decide(
+    "make that the 17th, the audit is late",
+    "Atlas launches on March 17, because the audit is late.",
+  );
+  await chatter(hilo, hilo.general, 26);
+  expect(summaryCalls().length).toBeGreaterThanOrEqual(2);
+  await hilo.restart();
+
+  const newcomer = hilo.chat.addPerson("nia");
+  hilo.model.script = ({ calls, results: [hits = "", memory = ""] }) => {
+    if (calls.length === 0) return call("search", { query: "When does Atlas launch, and why?" });
+    if (calls.length === 1) return call("read", { ref: /\[(\w{8})\]/.exec(hits)?.[1] });
+    return send(/March \d+, because[^.]+/.exec(memory)?.[0] ?? "Unknown", {
+      sources: memory.match(/\be\w{7}\b/),
+    });
+  };
+  const [reply] = await hilo.ask(newcomer, hilo.chat.dm(newcomer), "When does Atlas launch, and why?");
+  expect(reply).toContain("March 17, because the audit is late");
+  expect(reply).toContain(hilo.services.workspace.chat.link(correction, correction.id));
+});
+
+test("an open Task and a pending release outlast a rollover", async () => {
+  const { hilo, summaryCalls } = await start((request) => (isWorker(request) ? "hang" : summariser(request)));
+  const usual = hilo.model.script;
+  const dm = hilo.chat.dm(hilo.alice);
+  const steps = [
+    call("task_start", { goal: "Count the laptops" }),
+    send("Counting", { to: "#general" }),
+    call("request_release"),
+  ];
+  hilo.model.script = (request) => (isTurn(request) ? steps[request.calls.length]! : usual(request));
+  await hilo.ask(hilo.alice, dm, "count them, and tell everyone");
+  hilo.model.script = usual;
+  await chatter(hilo, dm, 14);
+  expect(summaryCalls().filter((request) => !isWorker(request))).toHaveLength(1);
+
+  const { prompt } = await promptFor(hilo, hilo.alice, dm);
+  expect(prompt).not.toContain("tell everyone");
+  expect(prompt).toMatch(/\[T-1\] running.*Count the laptops.*A release that you asked for/s);
 });
