@@ -133,7 +133,7 @@ export const audienceCommands: Command[] = [
     verb: "policy",
     usage: "[requester|second|never]",
     summary: "Show or set what it takes to release this conversation's content",
-    bare: /^\W*(requester|second|never)?\W*$/i,
+    bare: /^[^\p{L}\p{N}]*(requester|second|never)?[^\p{L}\p{N}]*$/iu,
     run: policy,
   },
   {
