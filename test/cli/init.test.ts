@@ -28,7 +28,9 @@ test("without a terminal it proves the model, checks the tokens, and saves all t
   expect(saved).toEqual({ ...slack.env, ...model.env, HILO_DAILY_TOKENS: "500,000" });
 
   const hilo = await spawnHilo({ cwd });
-  onTestFinished(async () => void (await hilo.kill()));
+  onTestFinished(async () => {
+    await hilo.kill();
+  });
   await hilo.ready();
   slack.say(alice, general, "@hilo hello");
   await expect.poll(() => slack.posts.length).toBe(1);

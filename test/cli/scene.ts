@@ -13,7 +13,9 @@ export async function setUpScene() {
   const cwd = temporaryFolder();
   const slack = await startFakeSlack();
   const model = await startFakeModel(workingModel);
-  onTestFinished(async () => void (await Promise.all([slack.close(), model.close()])));
+  onTestFinished(async () => {
+    await Promise.all([slack.close(), model.close()]);
+  });
   const env = { ...slack.env, ...model.env, HILO_PORT: "0" };
 
   return {
@@ -27,7 +29,9 @@ export async function setUpScene() {
       runHilo(args, { cwd, env: { ...env, ...more } }),
     spawn: async (more: Record<string, string> = {}) => {
       const hilo = await spawnHilo({ cwd, env: { ...env, ...more } });
-      onTestFinished(async () => void (await hilo.kill()));
+      onTestFinished(async () => {
+        await hilo.kill();
+      });
       return hilo;
     },
   };

@@ -12,7 +12,7 @@ export interface Selection {
 
 /** A reply waits for one batch at most, so these bound what retention can add to it. */
 const ROWS_LOOKED_AT = 2000;
-const ROWS_HANDLED = 10;
+const ROWS_HANDLED = 5;
 const ROWS_DELETED = 200;
 const PAUSE_MS = 10;
 
