@@ -5,61 +5,15 @@ import { startHilo } from "../harness.ts";
 import { Dice } from "./dice.ts";
 
 const VERBS = COMMANDS.map(({ verb }) => verb);
+const IDS =
+  "T-1 t1 T-0 T-99999999999999999999 S-1 ABCDEFG2 k2345678 e2345678.1 @alice #general <@U1> <#C1> <@>";
+const VALUES = "https:// https://example.com/archives/C1/p1 2030-02-31 0000-00-00 -1 1e309 @Hilo /hilo";
+const SYNTAX = "constructor __proto__ toString ';-- NEAR( \" % $& ../.. \\ ` ``` * ( [";
+const CHARACTERS = "\0 \ud800 \u202e \u200b İ ß 日本語 👩‍👩‍👧";
 const WORDS = [
   ...COMMANDS.flatMap(({ usage }) => usage.match(/[a-z][a-z-]+:?/g) ?? []),
-  ...[
-    "T-1",
-    "t1",
-    "T-0",
-    "T-99999999999999999999",
-    "S-1",
-    "ABCDEFG2",
-    "k2345678",
-    "e2345678.1",
-    "@alice",
-    "#general",
-  ],
-  ...[
-    "<@U1>",
-    "<#C1>",
-    "<@>",
-    "https://",
-    "https://example.com/archives/C1/p1",
-    "2030-02-31",
-    "0000-00-00",
-    "-1",
-    "1e309",
-  ],
-  ...[
-    "constructor",
-    "__proto__",
-    "toString",
-    "' OR 1=1 --",
-    "NEAR(",
-    '"',
-    "%",
-    "$&",
-    "../..",
-    "@Hilo",
-    "/hilo",
-  ],
-  ...[
-    "\0",
-    "\ud800",
-    "\u202e",
-    "\u200b",
-    "İ",
-    "ß",
-    "日本語",
-    "👩‍👩‍👧",
-    "\\",
-    "`",
-    "```",
-    "*",
-    "(",
-    "[",
-    "x".repeat(1500),
-  ],
+  ...[IDS, VALUES, SYNTAX, CHARACTERS].flatMap((words) => words.split(" ")),
+  "x".repeat(1500),
 ];
 const GAPS = [" ", " ", " ", " ", "", "  ", "\n", "\t", "\u00a0", ":", ", "];
 

@@ -15,6 +15,8 @@ const CHANCES = {
   // At each event.
   repeated_event: 0.2,
   dead_socket: 0.06,
+  /** When a dead socket comes back: the platform opens the workspace anew. */
+  new_connection: 0.5,
   // At each model call.
   model_hangs: 0.03,
   model_malformed: 0.03,

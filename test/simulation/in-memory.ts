@@ -25,6 +25,8 @@ const ERROR_LEVEL = 50;
 /** A roster that could not be read, and a summary that came back empty. */
 const EXPLAINED = / Error at (screenInputs|mayActFor|#ask|Summaries)/;
 const USUAL: Length = { rounds: 2, actionsPerRound: 9 };
+/** For every tenth seed. Some faults need a history. */
+const LONG: Length = { rounds: 5, actionsPerRound: 14 };
 
 /** These need real time: a server, or another process. The simulations on real libraries make them. */
 const OFF_STAGE = { shell: { weight: 0, args: () => ({}) } };
@@ -44,7 +46,10 @@ export interface Options {
 }
 
 /** Runs the whole product on a platform in memory. The same seed gives the same story. */
-export async function simulate(seed: number, { length = USUAL, crashAt }: Options = {}) {
+export async function simulate(
+  seed: number,
+  { length = seed % 10 === 0 ? LONG : USUAL, crashAt }: Options = {},
+) {
   const folder = mkdtempSync(join(existsSync("/dev/shm") ? "/dev/shm" : tmpdir(), "hilo-simulation-"));
   const stage = new MemoryStage(seed, folder, crashAt);
   const onRejection = (error: unknown) => stage.report.fail(`Unhandled: ${(error as Error).stack}`);

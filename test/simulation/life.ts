@@ -1,9 +1,8 @@
 import Database from "better-sqlite3";
 import { type App, startApp } from "../../src/app.ts";
 import { ChatError } from "../../src/chat/errors.ts";
-import type { Inbox, Platform } from "../../src/chat/port.ts";
+import type { Host, Inbox, Platform } from "../../src/chat/port.ts";
 import type { ChatEvent, CommandRequest } from "../../src/chat/types.ts";
-import type { Services } from "../../src/commands/services.ts";
 import type { Config } from "../../src/config/load.ts";
 import type { Store } from "../../src/store/store.ts";
 import { createLogger } from "../../src/support/logger.ts";
@@ -39,7 +38,8 @@ export class Life {
   readonly #around: Surroundings;
   /** Ends each call that is on the wire. */
   readonly #calls = new Set<() => void>();
-  #running: { app: App; services: Services } | undefined;
+  #app: App | undefined;
+  #host: Host | undefined;
   #inbox: Inbox | undefined;
 
   constructor(around: Surroundings) {
@@ -47,19 +47,20 @@ export class Life {
   }
 
   get services() {
-    return this.#running?.services;
+    return this.#app?.workspaces.get(this.#around.chat.workspace);
   }
 
   async start() {
-    const { config, chat, clock, dice, report, script } = this.#around;
+    const { config, clock, dice, script } = this.#around;
     const platform: Platform = {
       name: "memory",
       start: async (host) => {
-        this.#inbox = host.open(adapt(chat, (call, work) => this.#call(call, work), report));
+        this.#host = host;
+        this.open();
       },
       stop: async () => {},
     };
-    const app = await startApp(config, {
+    this.#app = await startApp(config, {
       platforms: [() => platform],
       model: scriptedModel((request) => (this.isDead ? "hang" : script(request))),
       clock: {
@@ -69,19 +70,20 @@ export class Life {
       random: (bound) => dice.below(bound),
       logger: createLogger("info", { write: this.#whileAlive((line: string) => this.#around.onLog(line)) }),
     });
-    const services = app.workspaces.get(chat.workspace);
-    if (!services) {
-      await app.stop();
-      throw new Error("The workspace did not open.");
-    }
-    this.#running = { app, services };
-    this.#watchCommits(services.workspace.store);
+    if (!this.services) throw new Error("The workspace did not open.");
+    this.#watchCommits(this.services.workspace.store);
+  }
+
+  open() {
+    const { chat, report } = this.#around;
+    if (!this.isDead)
+      this.#inbox = this.#host?.open(adapt(chat, (call, work) => this.#call(call, work), report));
   }
 
   /** Frees its lock, its port and its memory. Its timers and calls are over, so it can finish nothing. */
   async bury() {
     this.isDead = true;
-    const stopped = this.#running?.app.stop();
+    const stopped = this.#app?.stop();
     for (const end of this.#calls) end();
     await stopped;
   }

@@ -55,7 +55,10 @@ export class MemorySocket implements Socket {
     this.cut();
     const noticeMs = this.#dice.below(20_000);
     this.#clock.after(noticeMs, () => this.#deliver({ kind: "disconnected" }));
-    this.#clock.after(noticeMs + 1 + this.#dice.below(20_000), () => this.mend());
+    this.#clock.after(noticeMs + 1 + this.#dice.below(20_000), () => {
+      if (this.#faults.strikes("new_connection")) this.#life.open();
+      this.mend();
+    });
   }
 
   /** An event that Hilo fails to store is not sent again. */

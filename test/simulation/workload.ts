@@ -22,7 +22,16 @@ export class Workload {
   }
 
   act() {
-    const weights = { ask: 8, chat: 5, followUp: 2, command: 6, release: 4, edit: 0.7, remove: 0.7 };
+    const weights = {
+      ask: 8,
+      chat: 5,
+      followUp: 2,
+      command: 6,
+      release: 4,
+      steer: 2,
+      edit: 0.7,
+      remove: 0.7,
+    };
     this[this.#dice.weighted(weights)]();
   }
 
@@ -82,6 +91,21 @@ export class Workload {
     report.note(`${this.#scene.world.nameOf(person)} types: /hilo ${text}`);
     report.count(`command ${verb}`);
     chat.say(person, conversation, `@hilo /hilo ${text}`);
+  }
+
+  /** Changes or cancels the latest Task where its card is, which may be just as its Worker finishes. */
+  steer() {
+    const card = this.#scene.chat.shown.findLast(
+      ({ kind, text }) => kind === "message" && /^\W*T-\d+\W+queued/.test(text),
+    );
+    const person = card && this.#someoneIn(card.conversation);
+    if (!person) return this.ask();
+    const task = /T-\d+/.exec(card.text)?.[0];
+    this.run(
+      person,
+      card.conversation,
+      this.#dice.chance(0.75) ? `task ${task} change Make it shorter` : `cancel ${task}`,
+    );
   }
 
   /** Answers a prompt: the next one, or an old one again; as its approver, or as someone who got the code. */
