@@ -207,7 +207,8 @@ function openWorkspace({ config, basics, model, outside, consoleUrl, problems }:
       if (event.kind === "connected" && !hasStarted) {
         hasStarted = true;
         for (const feature of features) feature.start?.();
-        await records.store.commit(() => saveWorkspace(records.store, chat.workspace, chat.name));
+        const saved = records.store.commit(() => saveWorkspace(records.store, chat.workspace, chat.name));
+        await Promise.all([stored, saved]);
       }
       await stored;
     },

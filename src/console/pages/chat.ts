@@ -1,0 +1,155 @@
+import { Hono } from "hono";
+import { html } from "hono/html";
+import { z } from "zod";
+import { LOCAL_SELF, type LocalConversation, type LocalMessage } from "../../chat/local.ts";
+import { UNTHREADED } from "../../chat/types.ts";
+import type { Asker } from "../../commands/command.ts";
+import { personName } from "../../directory/names.ts";
+import { MAX_FILE_BYTES } from "../../outside/files/limits.ts";
+import { page } from "../layout.ts";
+import { action, avatar, badge, fileLink, live, prose, rows, tabs, time } from "../parts.ts";
+import {
+  download,
+  finish,
+  formOf,
+  type Html,
+  type Local,
+  type PageContext,
+  requireLocal,
+  type Visiting,
+} from "../visit.ts";
+
+export const MAX_UPLOAD_BYTES: number = MAX_FILE_BYTES;
+
+const SLASH_COMMAND = /^\s*\/hilo\b/i;
+
+export const chatRoutes: Hono<Visiting> = new Hono<Visiting>()
+  .get("/chat", (context) => {
+    const [first] = requireLocal(context).chat.conversationsOf(context.var.asker.person);
+    return context.redirect(`/chat/${first?.id}`);
+  })
+  .get("/chat/:conversation", (context) => {
+    const { chat } = requireLocal(context);
+    const all = chat.conversationsOf(context.var.asker.person);
+    const current = all.find(({ id }) => id === context.req.param("conversation"));
+    return current ? chatPage(context, all, current) : context.notFound();
+  })
+  .get("/chat/files/:message", (context) => {
+    const file = requireLocal(context).chat.file(context.var.asker.person, context.req.param("message"));
+    return file ? download(context, file.name, file.bytes) : context.notFound();
+  })
+  .post("/chat/:conversation", async (context) => {
+    const { chat } = requireLocal(context);
+    const { person } = context.var.asker;
+    const { text, thread, file } = await formOf(context, {
+      text: z.string(),
+      thread: z.string().default(UNTHREADED),
+      file: z.union([z.instanceof(File), z.literal("")]).optional(),
+    });
+    const place = { conversation: context.req.param("conversation"), thread };
+    // A form with no file chosen still sends one, with no name.
+    const upload =
+      file && file.name ? { name: file.name, mediaType: file.type, bytes: await file.bytes() } : undefined;
+
+    if (SLASH_COMMAND.test(text)) await chat.command(person, place, text.replace(SLASH_COMMAND, "").trim());
+    else await chat.say(person, place, text, upload);
+    return finish(context, `/chat/${place.conversation}${thread === UNTHREADED ? "" : `?thread=${thread}`}`);
+  });
+
+function nameOf({ name, kind }: LocalConversation): string {
+  if (kind === "dm") return "DM with Hilo";
+  return kind === "private" ? `#${name} (private)` : `#${name}`;
+}
+
+function chatPage(
+  context: PageContext,
+  all: LocalConversation[],
+  current: LocalConversation,
+): Promise<Response> {
+  const { asker } = context.var;
+  const local = requireLocal(context);
+  const messages = local.chat.messages(asker.person, current.id);
+  const threads = [...Map.groupBy(messages, (message) => message.thread).values()];
+  const repliedTo = messages.find(({ id, thread }) => id === thread && id === context.req.query("thread"));
+  const links = all.map((each) => ({
+    path: `/chat/${each.id}`,
+    text: nameOf(each),
+    isCurrent: each === current,
+  }));
+
+  const list = rows(
+    threads.map((thread) => threadOf(asker, local, thread)),
+    current.kind === "dm" ? "Nothing here yet." : "Nothing here yet. Mention @Hilo to ask it something.",
+  );
+  return page(context, {
+    title: nameOf(current),
+    lead: describeReaders(asker, current),
+    body: html`${tabs("Conversations", links)}
+      <div data-follow>${live("messages", list)}</div>
+      ${!local.trial.tour && composer(local, current, repliedTo)}`,
+    refreshSeconds: 1,
+  });
+}
+
+function describeReaders({ workspace }: Asker, { kind, members }: LocalConversation): string {
+  const names = members.map((person) => personName(workspace.directory, person));
+  const readers = kind === "public" ? ["every full member", ...names] : names;
+  return `Read by ${readers.join(" and ")}${kind === "public" ? "" : ", and nobody else"}.`;
+}
+
+function threadOf(asker: Asker, { chat, trial }: Local, messages: LocalMessage[]): Html {
+  const { conversation = "", thread = UNTHREADED, onlyFor } = messages[0] ?? {};
+  const isWorking = chat.isWorkingIn({ conversation, thread });
+  const takesReplies = thread !== UNTHREADED && onlyFor === undefined && !trial.tour;
+  return html`<div class="thread ${thread !== UNTHREADED && "nested"}">
+    ${messages.map((message) => messageOf(asker, message))}
+    ${isWorking && html`<p class="muted">Hilo is working…</p>`}
+    ${takesReplies && html`<a class="fine" href="/chat/${conversation}?thread=${thread}">Reply in this thread</a>`}
+  </div>`;
+}
+
+function messageOf(asker: Asker, message: LocalMessage): Html {
+  const { id, author, conversation, thread, file, onlyFor } = message;
+  const isHilo = author === LOCAL_SELF;
+  const name = isHilo ? "Hilo" : personName(asker.workspace.directory, author);
+  // A click is the button's command, as if the person had typed it.
+  const buttons = message.buttons.map(({ label, command, style }) =>
+    action({
+      path: `/chat/${conversation}`,
+      text: label,
+      style,
+      fields: { thread, text: `/hilo ${command}` },
+    }),
+  );
+  return html`<article class="message" id="${id}">
+    ${avatar(name, isHilo)}
+    <div>
+      <p class="meta"><b>${name}</b>${time(message.atMs)}${onlyFor && badge("only you see this")}</p>
+      ${prose(asker, message.text)}
+      ${file && fileLink(`/chat/files/${id}`, file.name, file.sizeBytes)}
+      <div class="actions">${buttons}${message.reactions.map((emoji) => badge(emoji))}</div>
+    </div>
+  </article>`;
+}
+
+function composer(
+  { trial }: Local,
+  { id, kind }: LocalConversation,
+  repliedTo: LocalMessage | undefined,
+): Html {
+  const hint = kind === "dm" ? "Write to Hilo, or try /hilo help" : "Mention @Hilo, or try /hilo help";
+  const noModel = html`<p class="fine">
+    No model is connected, so only <code>/hilo</code> commands are answered. <a href="/">Connect one</a>.
+  </p>`;
+  const inThread = html`<p class="fine">
+    Replying to “${repliedTo?.text.slice(0, 60)}”. <a href="/chat/${id}">Start a new thread</a>
+  </p>`;
+  return html`<form class="card stack composer" method="post" action="/chat/${id}" enctype="multipart/form-data">
+    ${!trial.model.isConnected && noModel}${repliedTo && inThread}
+    <input type="hidden" name="thread" value="${repliedTo?.thread}" />
+    <textarea name="text" rows="2" aria-label="Message" placeholder="${hint}" data-enter-sends autofocus></textarea>
+    <div class="actions">
+      <button class="primary">Send</button><input type="file" name="file" aria-label="Attach a file" />
+    </div>
+  </form>`;
+}

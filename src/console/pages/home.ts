@@ -1,0 +1,49 @@
+import { Hono } from "hono";
+import { html } from "hono/html";
+import type { Asker } from "../../commands/command.ts";
+import { runCommand } from "../../commands/dispatch.ts";
+import { page } from "../layout.ts";
+import { markdown } from "../markdown.ts";
+import { count, live, rows, section } from "../parts.ts";
+import { releasesFor } from "../pending.ts";
+import type { Html, Visiting } from "../visit.ts";
+import { taskRow } from "./tasks.ts";
+import { firstSteps } from "./trial.ts";
+
+const MAX_TASKS = 5;
+
+export const homeRoutes: Hono<Visiting> = new Hono<Visiting>().get("/", async (context) => {
+  const { asker, local } = context.var;
+  const { open, ended } = await asker.tasks.list(asker.reader, MAX_TASKS);
+  const latest = [...open, ...ended].slice(0, MAX_TASKS).map((task) => taskRow(asker, task));
+  const status = await runCommand(asker, { ...asker.place, person: asker.person, text: "status" });
+  const isWelcome = local !== undefined && local.trial.tour === undefined;
+
+  const overview = [
+    await tiles(asker),
+    section("Latest Tasks", rows(latest, "No Tasks yet. Ask Hilo for longer work, and it starts one.")),
+    section("Status", html`<div class="card">${markdown(status)}</div>`),
+  ];
+  return page(context, {
+    title: isWelcome ? "Welcome to Hilo" : "Overview",
+    lead: isWelcome
+      ? "One agent for a whole team, which shows nobody what they may not read. Try it here, with invented people."
+      : "Every page shows only what you may read in the chat.",
+    body: html`${isWelcome && firstSteps(asker, local)}${live("overview", overview)}`,
+    refreshSeconds: 5,
+  });
+});
+
+async function tiles(asker: Asker): Promise<Html> {
+  const { queued, running, waiting, reporting } = await asker.tasks.counts(asker.reader);
+  const figures = [
+    { path: "/tasks", name: "Open Tasks", value: queued + running + waiting + reporting },
+    { path: "/releases", name: "Releases for you", value: (await releasesFor(asker)).length },
+    { path: "/facts", name: "Facts", value: (await asker.knowledge.facts.list(asker.person)).length },
+    { path: "/spend", name: "Tokens today", value: asker.workspace.spend.tokensToday },
+  ];
+  const cards = figures.map(
+    ({ path, name, value }) => html`<a class="card tile" href="${path}"><b>${count(value)}</b>${name}</a>`,
+  );
+  return html`<div class="tiles">${cards}</div>`;
+}

@@ -1,0 +1,59 @@
+import { Hono } from "hono";
+import { html } from "hono/html";
+import type { Asker } from "../../commands/command.ts";
+import type { Skill } from "../../knowledge/skills/skills.ts";
+import { page } from "../layout.ts";
+import { markdown } from "../markdown.ts";
+import { badge, live, rows, section } from "../parts.ts";
+import { finish, type Html, type Visiting } from "../visit.ts";
+import { forgetButton, itemMeta, revisionsOf } from "./items.ts";
+
+export const skillRoutes: Hono<Visiting> = new Hono<Visiting>()
+  .get("/skills", async (context) => {
+    const { asker } = context.var;
+    const lines = (await asker.knowledge.skills.list(asker.person)).map(
+      (skill) => html`<a class="title" href="${pathOf(skill)}">${skill.content.name}</a>
+        <p>${skill.content.description}</p>${metaOf(asker, skill)}`,
+    );
+    return page(context, {
+      title: "Skills",
+      lead: "Instructions that Hilo opens when it needs them. To add or change one, ask it in the chat.",
+      body: live("skills", rows(lines, "No skills that you may read.")),
+      refreshSeconds: 10,
+    });
+  })
+  .get("/skills/:name", async (context) => {
+    const { asker } = context.var;
+    const { skills } = asker.knowledge;
+    const skill = await skills.get(asker.person, context.req.param("name"));
+    const { content, item } = skill;
+    const resources = Object.entries(content.resources).map(
+      ([path, text]) => html`<details><summary><code>${path}</code></summary><pre>${text}</pre></details>`,
+    );
+    const revisions = item ? await skills.history(asker.person, item.ref) : [];
+    const mayErase =
+      item && (item.creator === asker.person || asker.workspace.directory.people.isOwner(asker.person));
+    return page(context, {
+      title: content.name,
+      lead: content.description,
+      body: html`${metaOf(asker, skill)}
+        <div class="card">${markdown(content.instructions)}</div>
+        ${resources.length > 0 && section("Resources", rows(resources, ""))}
+        ${item && revisionsOf(asker, item, revisions, ({ description }) => html`<p>${description}</p>`)}
+        <div class="actions">${mayErase && forgetButton(pathOf(skill))}</div>`,
+      refreshSeconds: 10,
+    });
+  })
+  .post("/skills/:name/forget", async (context) => {
+    const { knowledge, person } = context.var.asker;
+    await knowledge.skills.forget(person, context.req.param("name"));
+    return finish(context, "/skills", "Erased, with its history.");
+  });
+
+function pathOf({ item, content }: Skill): string {
+  return `/skills/${item?.ref ?? content.name}`;
+}
+
+function metaOf(asker: Asker, { item }: Skill): Html {
+  return html`<p class="meta">${item ? itemMeta(asker, item) : badge("built in")}</p>`;
+}

@@ -1,0 +1,90 @@
+import { type Context, Hono, type MiddlewareHandler } from "hono";
+import { deleteCookie, getCookie, setCookie } from "hono/cookie";
+import { html } from "hono/html";
+import { LRUCache } from "lru-cache";
+import { z } from "zod";
+import { LOCAL_WORKSPACE } from "../chat/local.ts";
+import { UNTHREADED } from "../chat/types.ts";
+import { askerFor } from "../commands/dispatch.ts";
+import { SESSION_MS, SignIns } from "../store/sign-ins.ts";
+import { MINUTE_MS, SECOND_MS } from "../support/clock.ts";
+import { RequestError } from "../support/errors.ts";
+import { lonePage, problem } from "./layout.ts";
+import type { ConsoleOptions } from "./server.ts";
+import { formOf, type Visiting } from "./visit.ts";
+
+const COOKIE = "hilo_session";
+const MAX_OUTCOMES = 1000;
+
+/** The console stands in no conversation, so nothing that rests on "here" can work from it. */
+const NOWHERE = { conversation: "", thread: UNTHREADED };
+
+function howToSignIn({ trial }: ConsoleOptions): string {
+  return trial
+    ? "Open the link that `hilo start` printed. Starting it again prints a new one."
+    : "Send `/hilo console` in your chat to get a sign-in link.";
+}
+
+export function signInRoutes(options: ConsoleOptions): Hono {
+  const signIns = new SignIns(options.basics);
+  const spent = (context: Context): Response | Promise<Response> =>
+    problem(context, 410, `That link has been used or has expired. ${howToSignIn(options)}`);
+  const routes = new Hono();
+
+  // Link previews and scanners only fetch this page. It names nobody, and it takes the button to spend the link.
+  routes.get("/sign-in", (context) => {
+    const token = context.req.query("token") ?? "";
+    if (!signIns.find("link", token)) return spent(context);
+    const form = html`<p>This link works once, and signs this browser in.</p>
+      <form method="post" action="/sign-in">
+        <input type="hidden" name="token" value="${token}" />
+        <button class="primary" autofocus>Open the console</button>
+      </form>`;
+    return context.html(lonePage("Welcome to Hilo", form));
+  });
+
+  routes.post("/sign-in", async (context) => {
+    const { token } = await formOf(context, { token: z.string() });
+    const session = await signIns.redeem(token);
+    if (!session) return spent(context);
+    setCookie(context, COOKIE, session, {
+      httpOnly: true,
+      sameSite: "Lax",
+      secure: context.req.header("origin")?.startsWith("https:"),
+      maxAge: SESSION_MS / SECOND_MS,
+    });
+    return context.redirect("/", 303);
+  });
+
+  routes.post("/sign-out", async (context) => {
+    await signIns.end(deleteCookie(context, COOKIE) ?? "");
+    return context.redirect("/", 303);
+  });
+  return routes;
+}
+
+/** Finds who is asking, and checks anew that Hilo serves them. */
+export function requireSession(options: ConsoleOptions): MiddlewareHandler<Visiting> {
+  const signIns = new SignIns(options.basics);
+  const outcomes = new LRUCache<string, string>({ max: MAX_OUTCOMES, ttl: MINUTE_MS });
+
+  return async (context, next) => {
+    const session = getCookie(context, COOKIE) ?? "";
+    const identity = signIns.find("session", session);
+    const trial = identity?.workspace === LOCAL_WORKSPACE ? options.trial : undefined;
+    const services = trial?.tour?.services ?? (identity && options.workspaces.get(identity.workspace));
+    if (!identity || !services) return problem(context, 401, howToSignIn(options));
+
+    try {
+      context.set("asker", await askerFor(services, { ...NOWHERE, person: identity.person }));
+    } catch (error) {
+      if (!(error instanceof RequestError)) throw error;
+      return problem(context, 403, error.message);
+    }
+    context.set("session", session);
+    context.set("outcomes", outcomes);
+    const switchPerson = (person: string): Promise<void> => signIns.switchPerson(session, person);
+    context.set("local", trial && { trial, chat: trial.tour?.chat ?? trial.chat, switchPerson });
+    return next();
+  };
+}
