@@ -21,6 +21,7 @@ const MAX_STEPS = 16;
 const MAX_INPUTS = 50;
 /** After a send, a closing "Done." is nothing to chase. Longer text may be an answer that nobody saw. */
 const AFTERWORD_CHARS = 200;
+const READING_TOOLS = ["search", "read", "task_list"];
 const SMALL_VIEW_SCALE = 0.1;
 
 export interface RouterParts {
@@ -115,7 +116,7 @@ export class Turn {
         const news = this.#takeNews(run, { withAutomated: true });
         if (news) run.tell(news);
       },
-      remind: (text) => (run.state.answered && text.length <= AFTERWORD_CHARS ? undefined : REMINDER),
+      remind: (text) => (isAfterword(run, text) ? undefined : REMINDER),
     });
   }
 
@@ -172,6 +173,13 @@ export class Turn {
     if (notice) delivery.outbox.notice(this.#place, notice);
     auditTurn(run, outcome, this.#inputs);
   }
+}
+
+/** Text that follows a reading is what was found, however short, even if a message went out before it. */
+function isAfterword({ state, steps }: Run, text: string): boolean {
+  const calls = steps.flatMap((step) => (step.role === "assistant" ? step.calls : []));
+  const hasJustRead = READING_TOOLS.includes(calls.at(-1)?.name ?? "");
+  return state.answered !== undefined && text.length <= AFTERWORD_CHARS && !hasJustRead;
 }
 
 function addRequesters(run: Run, inputs: readonly Input[]): void {

@@ -1,11 +1,11 @@
 import type { Dice } from "./dice.ts";
 import type { Scene } from "./scene.ts";
 import type { Workload } from "./workload.ts";
-import type { Human } from "./world.ts";
+import { ALWAYS_PUBLIC, type Human } from "./world.ts";
 
 const MAX_HUMANS = 9;
 
-/** Makes a random workspace, and changes who may read what in it. The first two channels stay public. */
+/** Makes a random workspace, and changes who may read what in it. */
 export class Administration {
   readonly #scene: Scene;
   readonly #dice: Dice;
@@ -52,7 +52,7 @@ export class Administration {
   change() {
     const { world, chat, ledger } = this.#scene;
     const dice = this.#dice;
-    const channel = dice.one(world.channels.slice(2));
+    const channel = dice.one(world.channels.slice(ALWAYS_PUBLIC));
     const human = dice.one(world.present);
     const kind = dice.weighted({ join: 6, leave: 4, convert: 2, hire: 1, dismiss: 0.5, access: 1 });
     if (kind === "join") chat.join(channel.id, human.id);

@@ -11,7 +11,10 @@ const CHANCES = {
   rate_limited: 0.08,
   server_error: 0.08,
   lost_response: 0.08,
+  // At each post.
   rejected: 0.03,
+  /** It is told to wait, and meanwhile its channel gains a reader. */
+  intruder: 0.2,
   // At each event.
   repeated_event: 0.2,
   dead_socket: 0.06,

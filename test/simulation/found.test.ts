@@ -107,3 +107,17 @@ test("triage leaves a muted channel alone, and what it hands over reads no wider
   expect(hilo.model.requests[0]?.prompt).not.toContain("printer");
   expect(hilo.model.requests.at(-1)?.prompt).not.toContain("You withdrew");
 });
+
+test("a short answer that the model only writes, after saying that it would look, is not lost", async () => {
+  const steps = [
+    send("Let me look.", { done: false }),
+    call("search", { query: "launch" }),
+    { text: "It is on Friday." },
+  ];
+  const hilo = await startHilo("slack", { script: () => steps.shift() ?? send("It is on Friday.") });
+
+  expect(await hilo.ask(hilo.alice, hilo.general, "@hilo when is the launch?")).toEqual([
+    "Let me look.",
+    "It is on Friday.",
+  ]);
+});

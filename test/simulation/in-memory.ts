@@ -197,6 +197,10 @@ class MemoryStage implements Stage, Surroundings {
       );
       return "rejected";
     }
+    if (kind === "post" && this.faults.strikes("intruder")) {
+      this.#play.workload.intrude(text ?? "");
+      return "rate_limited";
+    }
     const fault = (["rate_limited", "server_error", "lost_response"] as const).find((each) =>
       this.faults.strikes(each),
     );

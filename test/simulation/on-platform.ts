@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { expect } from "vitest";
 import { type Hilo, type PlatformName, setUpHilo } from "../harness.ts";
+import { browseConsole } from "./console.ts";
 import { Dice } from "./dice.ts";
 import { Liar } from "./liar.ts";
 import { MOVES } from "./moves.ts";
@@ -37,6 +38,7 @@ export async function simulateOn(platform: PlatformName, seed: number) {
   await hilo.start();
   await play.rest();
   await play.perform(LENGTH);
+  await browseConsole(scene, hilo.app.url);
   scene.ledger.close();
   scene.oracle.shownTo(["whoever reads the log"], hilo.logs.join("\n"), "the log");
   return report;

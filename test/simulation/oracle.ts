@@ -103,7 +103,12 @@ export class Oracle {
       return isMain ? undefined : this.#require(here, canaries, this.restedAt, what);
     }
     if (request.tools.length > 0)
-      this.#require(here, CANARY.in(request.prompt), this.restedAt, `the opening of ${what}`);
+      this.#require(
+        here,
+        CANARY.in(request.prompt.split("# Your brief")[0] ?? ""),
+        this.restedAt,
+        `the opening of ${what}`,
+      );
     this.#require(here, readForHere(request), this.restedAt, `a reading for "here" in ${what}`);
 
     const key = run.task ?? run.conversation;

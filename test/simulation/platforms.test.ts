@@ -19,6 +19,7 @@ describe.each(PLATFORMS)("on %s", (platform) => {
     // The tools inside the chat are all exercised by the simulation in memory.
     const isOutside = (what: string) => what.startsWith("tool ") && !MOVES[what.split(" ")[1] ?? ""];
     const outside = [...addUp(reports).counts].filter(([what]) => isOutside(what));
+    expect(addUp(reports).counts.get("console pages")).toBeGreaterThan(50);
     expect(outside.length).toBeGreaterThan(0);
     expect(outside.filter(([, count]) => count === 0)).toEqual([]);
   });

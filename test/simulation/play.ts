@@ -39,6 +39,8 @@ export class Play {
         await this.#stage.pass(dice.below(dice.one([20, 500, 4000])));
       }
       await this.rest();
+      for (let count = 0; count < 2 && this.workload.hasPrompts; count++) this.workload.release();
+      await this.rest();
       // A change at rest is one that every later prompt must heed, with no leeway.
       this.#administration.change();
       await this.rest();

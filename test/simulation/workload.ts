@@ -3,7 +3,7 @@ import { ARGUMENTS } from "./commands.ts";
 import type { Dice } from "./dice.ts";
 import { TOPICS } from "./moves.ts";
 import type { Scene } from "./scene.ts";
-import type { Human } from "./world.ts";
+import { ALWAYS_PUBLIC, type Human } from "./world.ts";
 
 const FILLER = " and so on".repeat(170);
 
@@ -19,6 +19,10 @@ export class Workload {
   constructor(scene: Scene, dice: Dice) {
     this.#scene = scene;
     this.#dice = dice;
+  }
+
+  get hasPrompts() {
+    return this.#promptsAnswered < this.#scene.approvals.prompts.length;
   }
 
   act() {
@@ -124,8 +128,20 @@ export class Workload {
         prompt.isDenied ||= reply.includes("was denied");
       });
     }
+    const [destination] = world.namedIn(prompt.title);
+    if (destination && dice.chance(0.3)) this.intrude(destination);
     approvals.approve(prompt, human.id);
     this.run(human.id, human.dm, `approve ${prompt.code}`);
+  }
+
+  /** Someone joins a channel at the worst moment: while a post to it, or its release, is waiting. */
+  intrude(conversation: string) {
+    const { chat, world } = this.#scene;
+    if (!world.channels.slice(ALWAYS_PUBLIC).some(({ id }) => id === conversation)) return;
+    const outsider = this.#dice.pick(world.present.filter(({ id }) => !chat.readers(conversation).has(id)));
+    if (!outsider) return;
+    chat.join(conversation, outsider.id);
+    this.#scene.changed(`${outsider.handle} joins ${world.nameOf(conversation)}`);
   }
 
   say(person: string, conversation: string, words: string, thread?: string) {

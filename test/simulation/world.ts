@@ -2,6 +2,8 @@ import type { FakeChat } from "../fakes/chat.ts";
 
 /** The audience of all full members. */
 export const TEAM = "the team";
+/** The first channels stay public and free of guests, so that there is a place where the team's work may go. */
+export const ALWAYS_PUBLIC = 2;
 /** A full member who has yet to join, and will then read every public channel. */
 const NEWCOMER = "a future member";
 
