@@ -35,7 +35,7 @@ export function signInRoutes(options: ConsoleOptions): Hono {
   routes.get("/sign-in", (context) => {
     const token = context.req.query("token") ?? "";
     if (!signIns.find("link", token)) return spent(context);
-    const form = html`<p>This link works once, and signs this browser in.</p>
+    const form = html`<p>This link signs you in. It works once.</p>
       <form method="post" action="/sign-in">
         <input type="hidden" name="token" value="${token}" />
         <button class="primary" autofocus>Open the console</button>

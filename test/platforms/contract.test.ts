@@ -6,6 +6,7 @@ import { createLogger } from "../../src/support/logger.ts";
 import { startFakeSlack } from "../fakes/slack/index.ts";
 import { type Adapter, Rig, textsOf } from "./contract.ts";
 import { discord } from "./discord/adapter.ts";
+import { local } from "./local/adapter.ts";
 
 const slack: Adapter = {
   startFake: () => startFakeSlack(),
@@ -22,6 +23,7 @@ const slack: Adapter = {
 const ADAPTERS: [string, Adapter][] = [
   ["Slack", slack],
   ["Discord", discord()],
+  ["the local workspace", local],
 ];
 
 const NOTES = { name: "notes.txt", mediaType: "text/plain", bytes: new TextEncoder().encode("ship it") };

@@ -127,9 +127,6 @@ const { refreshSeconds } = document.body.dataset;
 if (refreshSeconds) {
   localiseTimes(document);
   showOutcome([...outcome.childNodes], false);
-  document
-    .querySelector("#sections [aria-current=page]")
-    ?.scrollIntoView({ block: "nearest", inline: "center" });
   if (follows && location.hash === "") scrollToEnd();
   outcome.addEventListener("click", () => outcome.replaceChildren());
   addEventListener("submit", onSubmit);

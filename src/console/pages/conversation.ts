@@ -37,7 +37,7 @@ export const conversationRoutes: Hono<Visiting> = new Hono<Visiting>().get(
     return page(context, {
       title: "Conversation",
       lead: "Hilo's exchanges and results from every thread, newest first. Each private conversation has its own.",
-      body: live("entries", [tabs("Conversations", links), list, pager]),
+      body: live("entries", [links.length > 1 && tabs("Conversations", links), list, pager]),
     });
   },
 );

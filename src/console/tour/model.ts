@@ -55,6 +55,15 @@ const TURNS: Record<string, Move[]> = {
     () => ["stay_silent", { reason: "The two cards say it all." }],
   ],
   [LINES.decision]: [
+    (seen) => [
+      "memory_write",
+      {
+        kind: "general",
+        subject: "Single sign-on",
+        text: "Ben decided that it cannot ship before 1 June.",
+        sources: entryWith(seen, LINES.decision),
+      },
+    ],
     () => ["facts_update", { add: ["Single sign-on cannot ship before 1 June."] }],
     () => send("Noted as a fact, so no other thread will promise an earlier date."),
   ],
@@ -141,7 +150,8 @@ export class ScriptedModel implements Model {
       (message) => message.role === "tool" && !message.text.startsWith("Held"),
     ).length;
     if (!tools.some((tool) => tool.name === "task_finish")) {
-      const asked = seen.split("\n# Answer now\n")[1] ?? "";
+      const [view = ""] = messages.map(textOf);
+      const asked = view.split("\n# Answer now\n")[1] ?? "";
       return Object.entries(TURNS).find(([words]) => asked.includes(words))?.[1][made];
     }
 

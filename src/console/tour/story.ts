@@ -86,8 +86,8 @@ export const STORY: readonly [Scene, ...Scene[]] = [
   {
     title: "The gate refuses a send",
     narration:
-      "Ada may read #pricing, so Hilo searches it for her. The model then tries to post in #sales and **declares no source**. The runtime knows what it saw, and refuses. Ben, whose screen this is, gets only a notice.",
-    person: "ben",
+      "Ada may read #pricing, so Hilo searches it for her. The model then tries to post in #sales and **declares no source**. The runtime knows what it saw, and refuses. The thread gets only a fixed notice.",
+    person: "ada",
     conversation: "sales",
     play: ({ chat }) => chat.say("ada", proposalThread(chat), LINES.question),
   },

@@ -1,0 +1,132 @@
+import { type Browser, chromium, type Page } from "playwright-core";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { findChromium } from "../../src/outside/browser/chromium.ts";
+import { call, send } from "../fakes/model.ts";
+import { startHilo } from "../harness.ts";
+import { linkIn, startTrial } from "./visitor.ts";
+
+const executablePath = findChromium(undefined);
+
+const HOSTILE = `<script>document.title = "ran"</script> <img src=x onerror="document.title = 'ran'">
+
+[click](javascript:document.title='ran') ![pixel](/pixel.png) <form action="/sign-out"><button>Approve</button></form>
+
+# Releases
+
+[quote](https://a.example/"onmouseover="x) | **bold**`;
+
+describe.skipIf(!executablePath)("the console in Chromium", () => {
+  let browser: Browser;
+  beforeAll(async () => {
+    browser = await chromium.launch({ executablePath });
+  });
+  afterAll(() => browser.close());
+
+  /** Signs in by keyboard. A script error or a breach of the content policy fails the test. */
+  async function open(link: string) {
+    const page = await browser.newPage();
+    const faults: string[] = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => {
+      if (message.text().includes("Content Security Policy")) faults.push(message.text());
+    });
+    onTestFinished(async () => {
+      await page.close();
+      expect(faults).toEqual([]);
+    });
+    await page.goto(linkIn(link).href);
+    await page.getByRole("button", { name: "Open the console" }).press("Enter");
+    await page.getByRole("navigation", { name: "Sections" }).waitFor();
+    return page;
+  }
+
+  const press = (page: Page, name: string) => page.getByRole("button", { name }).click();
+  const go = (page: Page, name: string) => page.locator("#sections").getByRole("link", { name }).click();
+  const shows = (page: Page, text: string) => page.getByText(text).first().waitFor();
+
+  test("the tour plays through the real gate, and leaves the local workspace untouched", async () => {
+    const page = await open((await startTrial()).link);
+    const playTo = async (from: number, to: number) => {
+      for (let scene = from; scene < to; scene++) {
+        await press(page, "Next");
+        await shows(page, `Tour, ${scene + 1} of 8`);
+      }
+    };
+    await press(page, "Start the tour");
+    await shows(page, "The model is scripted");
+    await playTo(1, 6);
+    await press(page, "Ben");
+    await page.locator(".account").getByText("Ben Sample").waitFor();
+    await shows(page, "This needs an approval first");
+    expect(await page.locator("main").innerText()).not.toMatch(/12%|pricing|72,000/);
+
+    await playTo(6, 8);
+    await shows(page, "12% off");
+    await shows(page, "proposal.md");
+    await page.goto(new URL("/tasks/T-1", page.url()).href);
+    await shows(page, "the result for version 1 was set aside");
+    await go(page, "Audit trail");
+    await shows(page, "Refused: post in #sales");
+
+    await press(page, "Leave the tour");
+    await shows(page, "Take the tour");
+    await go(page, "Tasks");
+    await shows(page, "Ended");
+    expect(await page.locator("main").innerText()).not.toContain("T-1");
+  });
+
+  test("a release appears without a reload, and approving it posts the exact text", async () => {
+    const hilo = await startHilo("slack", {
+      script: ({ calls }) =>
+        calls.length === 0 ? send("We *move*", { to: "#general" }) : call("request_release"),
+    });
+    const page = await open(await hilo.chat.command(hilo.alice, hilo.general, "console"));
+    await go(page, "Releases");
+    await shows(page, "Nothing awaits");
+    await hilo.ask(hilo.alice, hilo.chat.dm(hilo.alice), "Tell #general");
+    await shows(page, "We *move*");
+    expect(hilo.postsIn(hilo.general)).toEqual([]);
+
+    await press(page, "Approve");
+    await shows(page, "The release was approved");
+    await expect.poll(() => hilo.postsIn(hilo.general)).toEqual(["We _move_"]);
+  });
+
+  test("a fact is edited and keeps its revisions, and a rejected edit keeps what was typed", async () => {
+    const page = await open((await startTrial()).link);
+    await go(page, "Facts");
+    await page.getByLabel("A new fact").fill("We ship in May");
+    await press(page, "Add");
+    await page.getByRole("link", { name: "We ship in May" }).click();
+
+    const tooLong = "x".repeat(5000);
+    await page.getByLabel("The fact").fill(tooLong);
+    await press(page, "Save");
+    await shows(page, "Nothing was changed");
+    expect(await page.getByLabel("The fact").inputValue()).toBe(tooLong);
+
+    await page.getByLabel("The fact").fill("We ship in June");
+    await press(page, "Save");
+    await expect
+      .poll(() => page.locator("#revisions").innerText())
+      .toMatch(/June\s+Current.*May\s+Superseded/s);
+  });
+
+  test("a hostile message is harmless text", async () => {
+    const page = await open((await startTrial()).link);
+    const requested: string[] = [];
+    page.on("request", (request) => requested.push(request.url()));
+    await go(page, "Local chat");
+    await page.getByLabel("Message", { exact: true }).fill(HOSTILE);
+    await page.keyboard.press("Enter");
+
+    const prose = page.locator("#messages .prose");
+    expect(await prose.innerText()).toContain('<script>document.title = "ran"</script>');
+    expect(
+      await prose.locator("script, img, form, button, h1, [onmouseover], a:not([href^=https])").count(),
+    ).toBe(0);
+    expect(await prose.locator("strong").last().innerText()).toBe("bold");
+    expect(await page.title()).toContain("Hilo");
+    expect(requested.join()).not.toContain("pixel");
+  });
+});

@@ -1,0 +1,107 @@
+import { describe, expect, test } from "vitest";
+import { GET_ROUTES } from "../../src/console/site.ts";
+import { call, type Script, send } from "../fakes/model.ts";
+import { inputsOf, isTurn, isWorker, setUpHilo } from "../harness.ts";
+import { signIn } from "./visitor.ts";
+
+const SECRET = "kumquat";
+
+/** Leaves the secret in everything that Hilo keeps, and ends by asking for a release. */
+const script: Script = (request) => {
+  const made = request.calls.length;
+  if (isWorker(request)) {
+    const file = call("shell", { command: `echo '<script>${SECRET}</script>' > ${SECRET}.html` });
+    return made === 0 ? file : call("task_ask", { question: `Which ${SECRET}?` });
+  }
+  if (!isTurn(request)) return send("fine");
+  if (!inputsOf(request).includes(SECRET)) return send("Hello.");
+  const moves = [
+    call("facts_update", { add: [`The ${SECRET} is ripe`] }),
+    call("memory_write", { kind: "general", subject: SECRET, text: SECRET, sources: [] }),
+    call("skill_write", { name: SECRET, description: SECRET, instructions: SECRET }),
+    call("schedule", { goal: `Water the ${SECRET}`, when: "0 9 1 1 *", zone: "UTC" }),
+    call("task_start", { goal: `Count the ${SECRET}`, sources: [] }),
+    send(`We sell the ${SECRET}`, { to: "#general" }),
+  ];
+  return moves[made] ?? call("request_release");
+};
+
+async function startWithSecret() {
+  const hilo = await setUpHilo("slack", { script, speed: 20 });
+  const board = hilo.chat.addChannel("boardroom", { private: true, members: [hilo.alice] });
+  await hilo.start();
+  const as = async (person: string) => signIn(await hilo.chat.command(person, hilo.general, "console"));
+  await hilo.ask(hilo.bob, hilo.general, "@hilo hi");
+  const bob = await as(hilo.bob);
+  const tellSecret = async () => {
+    await hilo.ask(hilo.alice, board, `@hilo the ${SECRET}`);
+    await expect.poll(() => hilo.services.tasks.lifecycle.rows.byId("T-1")?.state).toBe("waiting");
+    await hilo.idle();
+  };
+  return { hilo, board, as, bob, tellSecret };
+}
+
+describe("the console's pages", () => {
+  test("what a private channel holds is there for its reader, and for nobody else, owners included", async () => {
+    const { hilo, board, as, bob, tellSecret } = await startWithSecret();
+    await tellSecret();
+    const { knowledge, files } = hilo.services;
+    const [fact] = await knowledge.facts.list(hilo.alice);
+    const [memory] = await knowledge.memory.list(hilo.alice, { limit: 1 });
+    const file = `/files/${files.ofTask("T-1")[0]?.ref}`;
+    const things = ["/tasks/T-1", file, `/facts/${fact?.ref}`, `/memory/${memory?.ref}`, `/skills/${SECRET}`];
+    things.push(`/conversation?in=${board}`);
+    const lists = ["/", "/tasks", "/releases", "/facts", "/memory", "/skills", "/schedules"];
+
+    const alice = await as(hilo.alice);
+    for (const path of [...things, ...lists]) expect(await alice.text(path), path).toContain(SECRET);
+    for (const path of ["/audit", "/spend"]) expect(await alice.text(path), path).toContain("#boardroom");
+    expect((await alice.get(file)).headers.get("content-disposition")).toMatch(/^attachment/);
+
+    for (const other of [bob, await as(hilo.chat.owner)]) {
+      for (const path of things) expect((await other.get(path)).status, path).toBe(404);
+      for (const path of GET_ROUTES)
+        expect(await other.text(path), path).not.toMatch(/kumquat|boardroom|T-1\b/);
+      expect(await other.text("/tasks/T-1")).toBe(await other.text("/tasks/T-99"));
+      expect((await other.post("/tasks/T-1/cancel")).status).toBe(422);
+    }
+
+    hilo.chat.leave(board, hilo.alice);
+    await hilo.chat.settled();
+    for (const path of [...things, ...lists]) expect(await alice.text(path), path).not.toContain(SECRET);
+  });
+
+  test("a live update does not stir for hidden activity", async () => {
+    const { hilo, bob, tellSecret } = await startWithSecret();
+    const tags = new Map<string, string | null>();
+    for (const path of [
+      "/conversation",
+      "/tasks",
+      "/releases",
+      "/audit",
+      "/facts",
+      "/memory",
+      "/schedules",
+    ]) {
+      tags.set(path, (await bob.get(path)).headers.get("etag"));
+    }
+    const statusOf = async (path: string) =>
+      (await bob.get(path, { "if-none-match": tags.get(path) })).status;
+    await tellSecret();
+    for (const path of tags.keys()) expect(await statusOf(path), path).toBe(304);
+    await hilo.ask(hilo.bob, hilo.general, "@hilo again");
+    expect(await statusOf("/conversation")).toBe(200);
+  });
+
+  test("a Task is steered and cancelled, and a schedule paused, as by the commands", async () => {
+    const { hilo, as, tellSecret } = await startWithSecret();
+    await tellSecret();
+    const alice = await as(hilo.alice);
+    await alice.post("/tasks/T-1/change", { text: "The big ones" });
+    expect(await alice.text("/tasks/T-1")).toContain("T-1 is now at version 2");
+    await alice.post("/tasks/T-1/cancel");
+    expect(hilo.services.tasks.lifecycle.rows.byId("T-1")?.state).toBe("cancelled");
+    await alice.post("/schedules/S-1/pause");
+    expect(await hilo.chat.command(hilo.alice, hilo.general, "schedules")).toContain("paused");
+  });
+});
