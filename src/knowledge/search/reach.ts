@@ -1,7 +1,7 @@
 import type { ConversationId } from "../../chat/types.ts";
 import type { Directory } from "../../directory/directory.ts";
-import { belongsInView, mayRead, type Reader } from "../../ifc/flow.ts";
-import { type Label } from "../../ifc/label.ts";
+import { belongsInView, hasMembersOnly, mayRead, type Reader } from "../../ifc/flow.ts";
+import type { Audience, Label } from "../../ifc/label.ts";
 import type { Readers } from "../../ifc/readers.ts";
 import type { Scope, Scopes } from "./scopes.ts";
 
@@ -12,8 +12,8 @@ export interface Searcher {
 }
 
 export function mayFind({ reader, viewOf }: Searcher, label: Label, readers: Readers): boolean {
-  if (!mayRead(reader, label, readers)) return false;
-  return viewOf === undefined || belongsInView(viewOf, label, readers);
+  if (viewOf !== undefined && !belongsInView(viewOf, label, readers)) return false;
+  return mayRead(reader, label, readers);
 }
 
 /** The scopes that one search looks in. */
@@ -27,7 +27,7 @@ export interface Reach {
 
 const MAX_NARROW_SCOPES = 48;
 const MAX_NARROW_SHARE = 0.1;
-const MAX_REMEMBERED = 2000;
+const MAX_REMEMBERED = 200;
 const MAX_LOOKUPS = 10;
 
 /** Where each reader is likely to be allowed, by the rosters last known. Hits are checked again. */
@@ -51,9 +51,7 @@ export class Reaches {
     this.#basis = basis;
 
     const name = JSON.stringify(searcher);
-    const reach =
-      this.#bySearcher.get(name) ??
-      this.within(this.#scopes.all.filter((scope) => mayFind(searcher, scope.label, lastKnown)));
+    const reach = this.#bySearcher.get(name) ?? this.within(this.#likelyScopes(searcher));
     this.#bySearcher.set(name, reach);
     return reach;
   }
@@ -73,6 +71,18 @@ export class Reaches {
       .filter((audience) => !directory.roster(audience))
       .filter((audience) => !directory.lastKnown.roster(audience)?.surely.allMembers);
     await directory.resolve(missing.slice(0, MAX_LOOKUPS));
+  }
+
+  /** A turn can meet thousands of scopes, so its view compares rosters only where that can matter. */
+  #likelyScopes(searcher: Searcher): Scope[] {
+    const { lastKnown } = this.#directory;
+    const { viewOf } = searcher;
+    const hasNoGuests = viewOf !== undefined && hasMembersOnly(viewOf, lastKnown);
+    const isPublic = (audience: Audience): boolean => lastKnown.roster(audience)?.surely.allMembers === true;
+    return this.#scopes.all.filter(({ label }) => {
+      if (hasNoGuests && !label.includes(viewOf)) return label.every(isPublic);
+      return mayFind(searcher, label, lastKnown);
+    });
   }
 }
 

@@ -19,7 +19,8 @@ const CHANGES_BETWEEN_READS = 5000;
 /** The scopes of one workspace. */
 export class Scopes {
   readonly #records: Records;
-  #all: readonly Scope[] | undefined;
+  #all: readonly Scope[] = [];
+  #hasNew = true;
   #changes = 0;
 
   constructor(records: Records) {
@@ -28,10 +29,16 @@ export class Scopes {
 
   /** The same list until there is a new scope, or the sizes have drifted. */
   get all(): readonly Scope[] {
+    if (!this.#hasNew) return this.#all;
     const { store, id } = this.#records;
-    this.#all ??= store
-      .all(store.db.selectFrom("search_scopes").selectAll().where("workspace", "=", id))
-      .map((row) => ({ ...row, label: decodeLabel(row.label) }));
+    // The plus makes SQLite go by id, past the scopes that are known already.
+    const sql =
+      "SELECT id, conversation, label, size FROM search_scopes WHERE id > ? AND +workspace = ? ORDER BY id";
+    const rows = store
+      .statement<Omit<Scope, "label"> & { label: string }>(sql)
+      .all(this.#all.at(-1)?.id ?? 0, id);
+    this.#all = this.#all.concat(rows.map((row) => ({ ...row, label: decodeLabel(row.label) })));
+    this.#hasNew = false;
     return this.#all;
   }
 
@@ -39,7 +46,10 @@ export class Scopes {
   count(conversation: ConversationId, label: Label, change: 1 | -1): number {
     const { store, id: workspace } = this.#records;
     const identity = [workspace, conversation, encodeLabel(label)];
-    if (++this.#changes % CHANGES_BETWEEN_READS === 0) this.#all = undefined;
+    if (++this.#changes % CHANGES_BETWEEN_READS === 0) {
+      this.#all = [];
+      this.#hasNew = true;
+    }
 
     const find = "SELECT id FROM search_scopes WHERE workspace = ? AND conversation = ? AND label = ?";
     const found = store.statement<{ id: number }>(find).get(identity);
@@ -47,7 +57,7 @@ export class Scopes {
       store.statement("UPDATE search_scopes SET size = size + ? WHERE id = ?").run(change, found.id);
       return found.id;
     }
-    this.#all = undefined;
+    this.#hasNew = true;
     const insert = "INSERT INTO search_scopes (workspace, conversation, label, size) VALUES (?, ?, ?, 1)";
     return Number(store.statement(insert).run(identity).lastInsertRowid);
   }
