@@ -77,11 +77,13 @@ export class TaskRows {
   /** Newest first. */
   labelled(labels: readonly { label: Label }[], which: "open" | "ended", limit: number): Task[] {
     const state = which === "open" ? IS_OPEN : `NOT (${IS_OPEN})`;
-    const condition = `${state} AND label = ? ORDER BY number DESC LIMIT ?`;
-    return labels
-      .flatMap(({ label }) => this.#select(condition, encodeLabel(label), limit))
-      .sort((a, b) => b.number - a.number)
-      .slice(0, limit);
+    // By number, SQLite would walk past every hidden Task. By label, it reads at most `limit` of each.
+    const index = which === "open" ? "tasks_open_by_label" : "tasks_by_label";
+    const sql = `SELECT * FROM tasks INDEXED BY ${index}
+                 WHERE workspace = ? AND ${state} AND label IN (SELECT value FROM json_each(?))
+                 ORDER BY number DESC LIMIT ?`;
+    const encoded = JSON.stringify(labels.map(({ label }) => encodeLabel(label)));
+    return this.#all<TaskRow>(sql, encoded, limit).map(toTask);
   }
 
   counts(): { label: Label; stage: Stage; count: number }[] {

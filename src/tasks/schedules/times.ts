@@ -5,6 +5,17 @@ import { RequestError } from "../../support/errors.ts";
 const MIN_GAP_MS = 5 * MINUTE_MS;
 const RUNS_CHECKED = 15;
 const DATE_AND_TIME = /^\d{4}-\d\d-\d\d/;
+const LOCAL_TIME: Intl.DateTimeFormatOptions = {
+  weekday: "short",
+  day: "numeric",
+  month: "short",
+  year: "numeric",
+  hour: "2-digit",
+  minute: "2-digit",
+};
+
+/** Making a format takes a hundred times as long as using it. There are only some hundreds of zones. */
+const formatsByZone = new Map<string, Intl.DateTimeFormat>();
 
 export interface Timing {
   /** Undefined for a schedule that runs once. */
@@ -33,7 +44,7 @@ export function nextDueMs({ cron, timeZone }: Timing, afterMs: number): number |
 
 /** The next few run times as the creator's clock shows them. */
 export function nextRunsInWords({ cron, timeZone, dueMs }: Timing, count: number): string {
-  const later = cron === undefined ? [] : timesAfter(cron, timeZone, dueMs, count - 1);
+  const later = cron === undefined || count === 1 ? [] : timesAfter(cron, timeZone, dueMs, count - 1);
   return `${[dueMs, ...later].map((atMs) => localTime(atMs, timeZone)).join("; ")} (${timeZone})`;
 }
 
@@ -56,6 +67,7 @@ function canonicalZone(timeZone: string): string {
 }
 
 function localTime(atMs: number, timeZone: string): string {
-  const date = { weekday: "short", day: "numeric", month: "short", year: "numeric" } as const;
-  return new Date(atMs).toLocaleString("en-GB", { ...date, hour: "2-digit", minute: "2-digit", timeZone });
+  const format = formatsByZone.get(timeZone) ?? new Intl.DateTimeFormat("en-GB", { ...LOCAL_TIME, timeZone });
+  formatsByZone.set(timeZone, format);
+  return format.format(atMs);
 }
