@@ -1,9 +1,9 @@
 // Recall at 10 on LoCoMo (snap-research/locomo), through `hilo import` and `hilo search`.
-// Usage: node test/bench/recall.ts LOCOMO_JSON
-import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+// Usage, after `npm run build`: node test/bench/recall.ts LOCOMO_JSON
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { scratchFolder } from "./child.ts";
+import { runVerb } from "./scale/stage.ts";
 
 interface Sample {
   sample_id: string;
@@ -19,7 +19,6 @@ interface Turn {
 
 const LAYOUTS = ["threads", "top-level messages"] as const;
 const UNANSWERABLE = 5;
-const MAIN = join(import.meta.dirname, "../../src/main.ts");
 
 /** Writes the sessions into one channel. Returns the id of each turn by its message's id. */
 function writeExport(folder: string, { conversation }: Sample, asThreads: boolean): Map<string, string> {
@@ -50,25 +49,14 @@ function writeExport(folder: string, { conversation }: Sample, asThreads: boolea
 }
 
 function recallsOf(sample: Sample, asThreads: boolean): number[] {
-  const folder = mkdtempSync(join(tmpdir(), "hilo-recall-"));
-  const env = { ...process.env, HILO_DATA_DIR: join(folder, "data") };
-  const hilo = (args: string[], input = "") =>
-    execFileSync(process.execPath, [MAIN, ...args], {
-      env,
-      input,
-      encoding: "utf8",
-      stdio: "pipe",
-      maxBuffer: 2 ** 28,
-    });
-
+  const folder = scratchFolder();
   const turnIds = writeExport(join(folder, "export"), sample, asThreads);
   const questions = sample.qa.filter(
     ({ category, evidence }) => category !== UNANSWERABLE && evidence.length > 0,
   );
-  hilo(["import", join(folder, "export")]);
+  runVerb(folder, ["import", join(folder, "export")]);
   const input = questions.map(({ question }) => question).join("\n");
-  const answers = hilo(["search", "--json", "--limit", "10"], input).trim().split("\n");
-  rmSync(folder, { recursive: true });
+  const answers = runVerb(folder, ["search", "--json", "--limit", "10"], input).trim().split("\n");
 
   return questions.map(({ evidence }, index) => {
     const { hits } = JSON.parse(answers[index]!) as { hits: { message: string }[] };

@@ -1,10 +1,10 @@
-// Search latency and indexing speed, on messages built from IRC logs (lines of "[12:18] <nick> text").
+// Search latency and indexing speed, on messages built from IRC logs.
 // Usage: node test/bench/search.ts IRC_FOLDER [MESSAGES]
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import type { ChatMessage } from "../../src/chat/types.ts";
 import { Library, openBasics } from "../knowledge/search/library.ts";
+import { scratchFolder } from "./child.ts";
+import { readIrc } from "./irc.ts";
+import { percentile } from "./subject.ts";
 
 const CHANNELS = 1000;
 const BATCH = 2000;
@@ -16,17 +16,8 @@ const [folder, size = "1000000"] = process.argv.slice(2);
 if (!folder) throw new Error("Usage: node test/bench/search.ts IRC_FOLDER [MESSAGES]");
 const total = Number(size);
 
-// One log is kept out of the index, and gives the queries.
-const [unseen = [], ...logs] = readdirSync(folder)
-  .filter((name) => name.endsWith(".raw.txt"))
-  .map((name) => readFileSync(join(folder, name), "utf8"))
-  .map((log) =>
-    Array.from(log.matchAll(/^\[.{5}\] <(.+?)> (.+)$/gm), ([, author = "", text = ""]) => ({ author, text })),
-  );
-const lines = logs.flat();
-
-const dataDir = mkdtempSync(join(tmpdir(), "hilo-bench-"));
-const basics = await openBasics(dataDir);
+const irc = readIrc(folder);
+const basics = await openBasics(scratchFolder());
 const library = new Library(basics);
 library.addPerson("ana", "Ana");
 library.addPerson("guest", "Guest", "guest");
@@ -36,7 +27,7 @@ for (let channel = 0; channel < CHANNELS; channel++) {
 await library.directory.resolve(Array.from({ length: CHANNELS }, (_, channel) => `c${channel}`));
 
 function messageAt(index: number): ChatMessage {
-  const { author, text } = lines[index % lines.length]!;
+  const { author, text } = irc.line(index);
   const conversation = `c${index % CHANNELS}`;
   return library.message(text, { author, conversation, sentAtMs: Date.UTC(2024, 0, 1) + index * 60_000 });
 }
@@ -52,16 +43,12 @@ async function fill(what: string, from: number, to: number, batch: number) {
 async function measure(what: string, linesPerQuery: number, search: (text: string) => Promise<unknown>) {
   const times: number[] = [];
   for (let query = 0; query < QUERIES; query++) {
-    const text = unseen
-      .slice(query * 3, query * 3 + linesPerQuery)
-      .map((line) => line.text)
-      .join(" ");
+    const text = irc.question(query, linesPerQuery);
     const startMs = performance.now();
     await search(text);
     times.push(performance.now() - startMs);
   }
-  times.sort((a, b) => a - b);
-  const at = (share: number) => times[Math.floor(share * QUERIES)]!.toFixed(2);
+  const at = (share: number) => percentile(times, share).toFixed(2);
   console.log(`${what}: p50 ${at(0.5)} ms, p95 ${at(0.95)} ms`);
 }
 
@@ -83,4 +70,3 @@ await measure("automatic hits, guest", 4, (text) => finder.glance("c0", text, 4,
 
 await library.directory.stop();
 basics.store.close();
-rmSync(dataDir, { recursive: true });
