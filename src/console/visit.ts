@@ -19,7 +19,7 @@ export interface Local {
 }
 
 /** One request of a signed-in person. Pages reach Hilo only through `asker`, as commands do. */
-export interface Visit {
+interface Visit {
   readonly asker: Asker;
   readonly session: string;
   readonly local: Local | undefined;

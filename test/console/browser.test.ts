@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { type Browser, chromium, type Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { findChromium } from "../../src/outside/browser/chromium.ts";
@@ -110,6 +111,30 @@ describe.skipIf(!executablePath)("the console in Chromium", () => {
     await expect
       .poll(() => page.locator("#revisions").innerText())
       .toMatch(/June\s+Current.*May\s+Superseded/s);
+  });
+
+  test("the local chat takes a file, a reply in its thread and a command", async () => {
+    const page = await open((await startTrial()).link);
+    const write = async (text: string) => {
+      await page.getByLabel("Message", { exact: true }).fill(text);
+      await press(page, "Send");
+    };
+    await go(page, "Local chat");
+    const notes = { name: "notes.html", mimeType: "text/html", buffer: Buffer.from("<b>hi</b>") };
+    await page.getByLabel("Attach a file").setInputFiles(notes);
+    await write("See this");
+    const downloading = page.waitForEvent("download");
+    await page.getByRole("link", { name: notes.name }).click();
+    expect(await readFile(await (await downloading).path())).toEqual(notes.buffer);
+
+    await page.getByRole("link", { name: "Reply in this thread" }).click();
+    await shows(page, "Replying to");
+    await write("/hilo audience");
+    await shows(page, "only you see this");
+    expect(await page.locator(".thread").count()).toBe(1);
+    await press(page, "Ben");
+    await page.locator(".account").getByText("Ben Sample").waitFor();
+    expect(await page.locator("#messages").innerText()).not.toContain("only you see this");
   });
 
   test("a hostile message is harmless text", async () => {

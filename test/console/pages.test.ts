@@ -71,6 +71,33 @@ describe("the console's pages", () => {
     for (const path of [...things, ...lists]) expect(await alice.text(path), path).not.toContain(SECRET);
   });
 
+  test("hidden spend is one sum for an owner, and is in nobody else's chart", async () => {
+    const { hilo, as, bob, tellSecret } = await startWithSecret();
+    const chartOf = async (visitor: typeof bob) =>
+      /<figure.*<\/figure>/s.exec(await visitor.text("/spend"))![0];
+    const before = await chartOf(bob);
+    await tellSecret();
+    expect(await chartOf(bob)).toBe(before);
+    const total = hilo.services.workspace.spend.tokensToday.toLocaleString("en");
+    expect(await chartOf(await as(hilo.chat.owner))).toContain(`${total} tokens`);
+  });
+
+  test("pages are counted in records that the person may read", async () => {
+    const { hilo, board, bob } = await startWithSecret();
+    const { store, audit } = hilo.services.workspace;
+    await store.commit(() => {
+      for (let number = 1; number <= 600; number++) {
+        const label = [number % 10 === 0 ? hilo.general : board];
+        audit.record({ event: "changed", detail: `Record ${number}.`, label });
+      }
+    });
+    const recordsOn = async (page: number) => (await bob.text(`/audit?page=${page}`)).match(/Record \d+/g);
+    expect(await recordsOn(1)).toHaveLength(50);
+    expect(await recordsOn(2)).toEqual(
+      Array.from({ length: 10 }, (_, index) => `Record ${100 - 10 * index}`),
+    );
+  });
+
   test("a live update does not stir for hidden activity", async () => {
     const { hilo, bob, tellSecret } = await startWithSecret();
     const tags = new Map<string, string | null>();

@@ -4,7 +4,7 @@ import type { Services } from "../../commands/services.ts";
 import type { PersonId } from "../../ifc/readers.ts";
 import { LINES, type ScriptedModel } from "./model.ts";
 
-export interface Stage {
+interface Stage {
   readonly chat: LocalChat;
   readonly services: Services;
   readonly model: ScriptedModel;
@@ -39,10 +39,7 @@ export const STORY: readonly [Scene, ...Scene[]] = [
       "Gus, a guest, asks in #customer. Meanwhile Cleo names a discount, and a secret floor, in the private #pricing. Neither addresses Hilo, so it stores their words and calls no model.",
     person: "ada",
     conversation: "customer",
-    async play({ chat, services }) {
-      await services.workspace.store.commit(() =>
-        services.workspace.directory.people.setGuestAccess("gus", "allowed"),
-      );
+    async play({ chat }) {
       await chat.say("gus", topOf("customer"), LINES.wish);
       await chat.say("cleo", topOf("pricing"), LINES.secret);
     },
