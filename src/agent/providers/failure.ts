@@ -32,6 +32,7 @@ const NO_CREDIT = /insufficient_quota|credit balance/i;
 const BAD_KEY = /API_KEY_INVALID|API key (not valid|expired)/i;
 const NO_TOOLS = /not support tools|tool[ -]choice|--jinja/i;
 const ABOUT_IMAGES = /image|vision|multi-?modal|content.{0,20} must be a string/i;
+const ABOUT_BREAKPOINTS = /cache_breakpoint|cache_control/i;
 const ABOUT_REASONING = /signature|thinking|reasoning|encrypted/i;
 const WANTS_REASONING =
   /missing.{0,9}(reasoning_content|thought_signature)|reasoning_content.{0,40}(missing|passed back)/i;
@@ -95,6 +96,7 @@ function findRemedies(status: number, complaint: string): Concession[] {
   const remedies: Concession[] = [];
   if (status === 413 || ABOUT_IMAGES.test(complaint)) remedies.push("no-images");
   if (status >= 500) return remedies;
+  if (ABOUT_BREAKPOINTS.test(complaint)) remedies.push("no-breakpoints");
   if (WANTS_REASONING.test(complaint)) remedies.push("stand-in-reasoning");
   if (ABOUT_REASONING.test(complaint)) remedies.push("no-reasoning");
   return remedies;

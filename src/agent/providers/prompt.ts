@@ -13,7 +13,7 @@ import { fromNative, type NativePart } from "./native.ts";
 import { fullName, type ModelSettings } from "./provider.ts";
 
 /** A change to a prompt that gets it past a provider which refused it. */
-export type Concession = "no-images" | "no-reasoning" | "stand-in-reasoning";
+export type Concession = "no-images" | "no-reasoning" | "stand-in-reasoning" | "no-breakpoints";
 
 interface Draft {
   readonly settings: ModelSettings;
@@ -25,7 +25,10 @@ interface Draft {
 type UserPart = LanguageModelV4TextPart | LanguageModelV4FilePart;
 type ReplyPart = LanguageModelV4TextPart | LanguageModelV4ReasoningPart | LanguageModelV4ToolCallPart;
 
-const BREAKPOINT = { anthropic: { cacheControl: { type: "ephemeral" } } };
+const BREAKPOINT = {
+  anthropic: { cacheControl: { type: "ephemeral" } },
+  openai: { promptCacheBreakpoint: { mode: "explicit" } },
+};
 /** Google documents this value for calls that another model made. */
 const STAND_IN_SIGNATURE = { google: { thoughtSignature: "skip_thought_signature_validator" } };
 const GO_ON: Content = { kind: "text", text: "Go on." };
@@ -39,7 +42,7 @@ export function toPrompt(
   concessions: ReadonlySet<Concession>,
 ): LanguageModelV4Prompt {
   const steps = toSteps(request.messages);
-  const hasBreakpoints = settings.provider === "anthropic";
+  const hasBreakpoints = takesBreakpoints(settings) && !concessions.has("no-breakpoints");
   const cacheMarks = hasBreakpoints ? chooseCacheMarks(steps) : [];
   const draft: Draft = { settings, concessions, cacheMarks, callIds: new Set() };
   const prompt = steps.flatMap((step) => toMessages(step, draft));
@@ -47,7 +50,7 @@ export function toPrompt(
     prompt.unshift({ role: "system", content: request.instructions.toWellFormed() });
   }
   if (hasBreakpoints) {
-    // Tools come before the instructions in Anthropic's prefix, so one breakpoint covers both.
+    // Tools come before the instructions in the prefix, so one breakpoint covers both.
     for (const message of [prompt.at(0), prompt.at(-1)]) {
       if (message) message.providerOptions = BREAKPOINT;
     }
@@ -55,7 +58,12 @@ export function toPrompt(
   return prompt;
 }
 
-/** Two of Anthropic's four breakpoints are free. They go to the most widely shared prefix and the longest. */
+/** Unless it is given some, a recent OpenAI model caches only a whole prompt, which no other turn repeats. */
+export function takesBreakpoints({ provider }: ModelSettings): boolean {
+  return provider === "anthropic" || provider === "openai";
+}
+
+/** Two of the four breakpoints are free. They go to the most widely shared prefix and the longest. */
 function chooseCacheMarks(steps: readonly Step[]): (Content | undefined)[] {
   const marks = steps.flatMap((step) => step.input).filter((part) => part.kind === "text" && part.cache);
   return [marks.at(0), marks.at(-1)];

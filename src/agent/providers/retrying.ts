@@ -1,12 +1,12 @@
-import type { LanguageModelV4FunctionTool } from "@ai-sdk/provider";
 import { backoffMs, type Clock, sleep } from "../../support/clock.ts";
 import type { Logger } from "../../support/logger.ts";
 import { type Message, type Model, ModelError, type ModelReply, type ModelRequest } from "../model.ts";
 import { diagnose, type Failure, TimedOut } from "./failure.ts";
-import { type Concession, toPrompt } from "./prompt.ts";
+import { type Concession, takesBreakpoints, toPrompt } from "./prompt.ts";
 import { fullName, type ModelSettings, type Provider } from "./provider.ts";
 import { toReply } from "./reply.ts";
 import { Throttle } from "./throttle.ts";
+import { toTool } from "./tools.ts";
 
 export interface RetryOptions {
   /** For one attempt, from its wait for a turn to the last byte of the reply. */
@@ -27,6 +27,8 @@ export class RetryingModel implements Model {
   readonly #provider: Provider;
   readonly #options: RetryOptions;
   readonly #throttle: Throttle;
+  /** What a run needed, by its first message. The next run starts afresh: the fault may lie in one image. */
+  readonly #conceded = new WeakMap<object, ReadonlySet<Concession>>();
 
   constructor(settings: ModelSettings, provider: Provider, options: RetryOptions) {
     this.name = fullName(settings);
@@ -39,12 +41,16 @@ export class RetryingModel implements Model {
   async complete(request: ModelRequest): Promise<ModelReply> {
     const { clock, logger, patienceMs } = this.#options;
     const lastStartMs = clock.now() + patienceMs;
-    const concessions = new Set<Concession>();
+    const run = request.messages[0] ?? request;
+    const concessions = new Set(this.#conceded.get(run));
     let waits = 0;
     let faults = 0;
     for (;;) {
       const outcome = await this.#attempt(request, concessions);
-      if ("message" in outcome) return outcome;
+      if ("message" in outcome) {
+        if (concessions.size > 0) this.#conceded.set(run, concessions);
+        return outcome;
+      }
       const { code, advice, busyForMs, remedies = [] } = outcome;
       const remedy = remedies.find((one) => !concessions.has(one) && this.#applies(one, request.messages));
       logger.warn({ model: this.name, code, advice, remedy }, "A model call failed");
@@ -69,7 +75,7 @@ export class RetryingModel implements Model {
     const { clock, timeoutMs } = this.#options;
     const { model, options } = this.#provider;
     const prompt = toPrompt(request, this.#settings, concessions);
-    const tools = toTools(request);
+    const tools = request.tools.map(toTool);
 
     // `AbortSignal.any` would keep a little memory for each call as long as the request's signal lives.
     request.signal.throwIfAborted();
@@ -101,6 +107,8 @@ export class RetryingModel implements Model {
         return messages.some(hasImage);
       case "no-reasoning":
         return replies.some((reply) => reply.native?.model === this.name);
+      case "no-breakpoints":
+        return takesBreakpoints(this.#settings);
       case "stand-in-reasoning":
         return this.#settings.provider === "compatible" && replies.length > 0;
     }
@@ -110,13 +118,4 @@ export class RetryingModel implements Model {
 function hasImage(message: Message): boolean {
   if (message.role === "user") return message.content.some((part) => part.kind === "image");
   return message.role === "tool" && Boolean(message.images?.length);
-}
-
-function toTools(request: ModelRequest): LanguageModelV4FunctionTool[] {
-  return request.tools.map(({ name, description, jsonSchema }) => ({
-    type: "function",
-    name,
-    description,
-    inputSchema: jsonSchema,
-  }));
 }

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { z } from "zod";
 import { type Content, type Message, userMessage } from "../../../src/agent/model.ts";
-import { json, KEY, refuse, setUp } from "./setup.ts";
+import { connect, json, KEY, refuse, setUp, startServer } from "./setup.ts";
 import {
   ANSWERS,
   BAD_REASONING,
@@ -183,3 +184,45 @@ test("usage is estimated when a server reports none, without counting an image a
   expect(usage.inputTokens).toBeLessThan(2700);
   expect(usage.outputTokens).toBeGreaterThanOrEqual(100);
 });
+
+test("a refused image costs one extra request in a run, and is tried again in the next", async () => {
+  const { ask, requests } = await setUp("compatible", refuse(400, "Invalid image"), json(ANSWERS.compatible));
+  const opening = (): Message => ({ role: "user", content: [IMAGE] });
+  const first = opening();
+  const { message } = await ask([first]);
+  await ask([first, message]);
+  await ask([opening()]);
+  expect(requests.map(({ raw }) => raw.includes("PIXELS"))).toEqual([true, false, false, true]);
+});
+
+test("a recent OpenAI model gets breakpoints, an earlier one none, and a refusal removes them", async () => {
+  const marked: Content[] = [
+    { kind: "text", text: "a", cache: true },
+    { kind: "text", text: "b" },
+  ];
+  const refusal = json(errorBody("openai", "Unknown parameter: prompt_cache_breakpoint"), 400);
+  const { settings, requests } = await startServer("openai", refusal, json(ANSWERS.openai));
+  for (const name of ["gpt-5.6", "gpt-5"]) {
+    const { ask } = await connect({ ...settings, name });
+    await ask([{ role: "user", content: marked }]);
+  }
+  expect(requests.map(({ raw }) => raw.split("prompt_cache_breakpoint").length - 1)).toEqual([2, 0, 0]);
+});
+
+test.each(PROVIDERS)(
+  "%s gets tool schemas without the keywords that some servers refuse",
+  async (provider) => {
+    const { ask, requests } = await setUp(provider);
+    const schema = z.object({
+      emoji: z.emoji(),
+      files: z.record(z.string(), z.string()),
+      format: z.string(),
+    });
+    await ask(undefined, {
+      tools: [{ name: "odd", description: "Odd.", jsonSchema: z.toJSONSchema(schema) }],
+    });
+    expect(requests[0]?.raw).not.toMatch(/propertyNames|"pattern"|"format":"|"strict":true/);
+    expect(requests[0]?.raw).toContain('"format":{"type":"string"}');
+    expect(requests[0]?.body.tools[0].strict).toBe(provider === "openai" ? false : undefined);
+  },
+);
