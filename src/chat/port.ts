@@ -78,8 +78,13 @@ export interface HistoryReader {
   thread(place: Place): AsyncIterable<ChatMessage>;
   /** About the latest `limit` messages of a conversation, with their replies. */
   recent(conversation: ConversationId, limit: number): AsyncIterable<ChatMessage>;
-  /** What was written since then, wherever Hilo can hear. `active` are the threads it lately took part in. */
+  /**
+   * What was written since then, wherever Hilo can hear, and the edits since then that it comes across.
+   * `active` are the threads it lately took part in, the latest first.
+   */
   missed(sinceMs: number, active: readonly Place[]): AsyncIterable<ChatMessage>;
+  /** Which of a thread's latest messages are surely gone. A platform that never misses a deletion has no such call. */
+  deleted?(place: Place, messages: readonly MessageId[]): Promise<MessageId[]>;
   download(attachment: Attachment, maxBytes: number): Promise<Uint8Array>;
 }
 

@@ -51,10 +51,14 @@ export class Audiences {
       return shared.circle;
     };
 
+    const surely = circleFor(VIEW | READ_HISTORY | connect);
+    const viewers = circleFor(VIEW);
     const roster: Roster = {
-      surely: circleFor(VIEW | READ_HISTORY | connect),
-      possibly: insiders === undefined && this.#reachesOutside(channel) ? "unlisted" : circleFor(VIEW),
+      surely,
+      possibly: insiders === undefined && this.#reachesOutside(channel) ? "unlisted" : viewers,
       writers: circleFor(VIEW | send | connect),
+      // Whoever reads history is a viewer too, so the circles can differ only by viewers who do not.
+      hidesHistory: surely.allMembers !== viewers.allMembers || surely.people.size !== viewers.people.size,
     };
     this.#use(conversation, keys);
     return roster;

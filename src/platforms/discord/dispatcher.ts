@@ -131,7 +131,7 @@ export class Dispatcher {
   #message(name: string, message: Message, guild: string | undefined): void {
     const { self, receipts } = this.#session;
     if (message.author.id === self) {
-      if (message.nonce) receipts.add(String(message.nonce), message.id);
+      if (message.nonce) receipts.heard(String(message.nonce), message.id);
       return;
     }
     // A preview, a pin or a new thread also updates a message. A bot fills in a deferred reply that way.

@@ -1,5 +1,12 @@
+import { ChatError } from "../../chat/errors.ts";
 import type { HistoryReader } from "../../chat/port.ts";
-import { type Attachment, type ChatMessage, type Place, UNTHREADED } from "../../chat/types.ts";
+import {
+  type Attachment,
+  type ChatMessage,
+  type MessageId,
+  type Place,
+  UNTHREADED,
+} from "../../chat/types.ts";
 import { unlessRejected } from "./api.ts";
 import { kindOf } from "./channels.ts";
 import { typedCommand } from "./commands.ts";
@@ -16,6 +23,11 @@ import type { Session } from "./session.ts";
 /** How far back a conversation is searched for the replies to a message, and a DM for its context. */
 const LOOK_BACK = 300;
 const MAX_FORUM_POSTS = 25;
+/** How many of a channel's latest messages are checked for edits and deletions. One request holds them. */
+const RECHECKED_MESSAGES = 50;
+/** How many of the active threads are checked for edits even if nothing new was written there. */
+const RECHECKED_THREADS = 20;
+const UNKNOWN_MESSAGE = "10008";
 
 export class History implements HistoryReader {
   readonly #guild: Guild;
@@ -65,12 +77,14 @@ export class History implements HistoryReader {
     const { api, dms } = this.#session;
     // Every id up to this one is too old, so a channel whose last message has such an id needs no request.
     let tooOld = "0";
-    const since = (channel: string): Promise<Message[]> =>
-      latest(api, channel, ({ id, timestamp }) => {
+    const since = async (channel: string): Promise<Message[]> => {
+      const messages = await latest(api, channel, ({ id, timestamp }, count) => {
         if (timestamp >= sinceMs) return true;
         if (compareIds(id, tooOld) > 0) tooOld = id;
-        return false;
+        return count < RECHECKED_MESSAGES;
       });
+      return messages.filter((message) => (message.edited_timestamp ?? message.timestamp) >= sinceMs);
+    };
 
     for (const { conversation, thread } of active) {
       if (dms.personIn(conversation) === undefined) await this.#places.channel(thread || conversation);
@@ -78,9 +92,12 @@ export class History implements HistoryReader {
     const channels = [...this.#guild.channels.values()]
       .filter((channel) => kindOf(channel) !== "forum" && this.#guild.hiloMay(channel, READ_HISTORY))
       .sort((one, other) => compareIds(other.last_message_id ?? "0", one.last_message_id ?? "0"));
+    const rechecked = new Set(
+      active.slice(0, RECHECKED_THREADS).flatMap((place) => [place.conversation, place.thread]),
+    );
     const messages: Message[][] = [];
     for (const { id, last_message_id: last } of channels) {
-      if (!last || compareIds(last, tooOld) > 0) messages.push(await since(id));
+      if (!last || compareIds(last, tooOld) > 0 || rechecked.has(id)) messages.push(await since(id));
     }
     // A thread's first message stands in another channel than its replies, and must come before them.
     yield* this.#read(messages.flat().sort((first, second) => compareIds(first.id, second.id)));
@@ -91,8 +108,30 @@ export class History implements HistoryReader {
     }
   }
 
+  async deleted(place: Place, messages: readonly MessageId[]): Promise<MessageId[]> {
+    const gone: MessageId[] = [];
+    for (const [channel, held] of Map.groupBy(messages, (id) => this.#places.holding(place, id))) {
+      const listed = await latest(this.#session.api, channel, (_, count) => count < RECHECKED_MESSAGES);
+      // What is out of sight is not known to be gone.
+      if (listed.length === 0) continue;
+      const standing = new Set(listed.map(({ id }) => id));
+      for (const id of held) if (!standing.has(id) && (await this.#isGone(channel, id))) gone.push(id);
+    }
+    return gone;
+  }
+
   download(attachment: Attachment, maxBytes: number): Promise<Uint8Array> {
     return download(this.#session, attachment, maxBytes);
+  }
+
+  async #isGone(channel: string, message: MessageId): Promise<boolean> {
+    try {
+      await this.#session.api.write("get", `/channels/${channel}/messages/${message}`);
+      return false;
+    } catch (error) {
+      if (error instanceof ChatError && error.kind === "rejected") return error.code === UNKNOWN_MESSAGE;
+      throw error;
+    }
   }
 
   async #starterAndReplies(conversation: string, starter: string): Promise<Message[]> {

@@ -127,7 +127,12 @@ class Connection {
       return guilds.every((guild) => guild.id === only || guild.members.get(person) === undefined);
     };
     const host = this.#host;
-    const parts = { api: this.#api, gateway: this.#gateway, dms: new DmBook(host), receipts: new Receipts() };
+    const parts = {
+      api: this.#api,
+      gateway: this.#gateway,
+      dms: new DmBook(host),
+      receipts: new Receipts(host, logger),
+    };
     return { ...parts, self, application, apiUrl, host, clock, logger, isOnlyIn };
   }
 }

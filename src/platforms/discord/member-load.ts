@@ -8,10 +8,12 @@ import type { Session } from "./session.ts";
 /** Discord lists a guild's members on the socket at most once in this time. */
 const ASK_AGAIN_MS = 30 * SECOND_MS;
 
+const CHUNK_SIZE = 1000;
+
 const Chunk = z.object({
   members: z.array(Member),
-  chunk_index: z.number(),
-  chunk_count: z.number(),
+  chunk_index: z.number().default(0),
+  chunk_count: z.number().optional(),
   nonce: z.string().optional(),
 });
 
@@ -38,7 +40,9 @@ export class MemberLoad {
     const chunk = Chunk.parse(data);
     if (chunk.nonce !== this.#nonce) return;
     this.#chunks.set(chunk.chunk_index, chunk.members);
-    if (this.#chunks.size === chunk.chunk_count) this.#complete([...this.#chunks.values()].flat());
+    const isLast = chunk.members.length < CHUNK_SIZE;
+    const count = chunk.chunk_count ?? (isLast ? chunk.chunk_index + 1 : undefined);
+    if (this.#chunks.size === count) this.#complete([...this.#chunks.values()].flat());
     else this.#askAgainAfter(ASK_AGAIN_MS);
   }
 

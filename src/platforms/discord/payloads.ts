@@ -36,7 +36,7 @@ export const Role = z.object({
 export type Role = z.infer<typeof Role>;
 
 const Overwrite = z
-  .object({ id: Id, type: z.number(), allow: Bits, deny: Bits })
+  .object({ id: Id, type: z.number(), allow: Bits.default(0n), deny: Bits.default(0n) })
   .transform(({ type, ...rest }) => ({ ...rest, isForRole: type === 0 }));
 export type Overwrite = z.infer<typeof Overwrite>;
 

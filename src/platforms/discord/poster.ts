@@ -9,7 +9,7 @@ import type { Guild } from "./guild.ts";
 import { repliedTo } from "./incoming.ts";
 import { type MessageBody, messageBody } from "./outgoing.ts";
 import { latest } from "./pages.ts";
-import { Identified, type Message } from "./payloads.ts";
+import { compareIds, Identified, type Message } from "./payloads.ts";
 import { READ_HISTORY } from "./permissions.ts";
 import type { Places } from "./places.ts";
 import type { Session } from "./session.ts";
@@ -55,7 +55,7 @@ export class DiscordPoster implements Poster {
     await this.#noteOffers(delivery);
     const { api, receipts } = this.#session;
     const { id } = await api.create(Identified, `/channels/${channel}/messages`, { body, files });
-    receipts.add(key, id);
+    receipts.delivered(delivery, id);
     if (isReply) await this.#places.noteReply(id);
     return id;
   }
@@ -63,14 +63,17 @@ export class DiscordPoster implements Poster {
   async find(delivery: Delivery, sinceMs: number): Promise<{ id: MessageId } | "absent" | "unknown"> {
     const { clock, receipts } = this.#session;
     const own = await this.#ownMessages(delivery, sinceMs - CLOCK_SKEW_MS);
-    const receipt = receipts.messageOf(delivery.key);
-    const alike = own.filter((message) => !receipts.has(message.id) && looksLike(message, delivery));
+    const receipt = receipts.messageOf(delivery);
+    const previous = receipts.lastIn(delivery)?.message ?? "0";
+    const alike = own.filter(
+      (message) => compareIds(message.id, previous) > 0 && looksLike(message, delivery),
+    );
     const found =
       own.find(({ id, nonce }) => id === receipt || nonce === delivery.key) ??
       alike.find(({ timestamp }) => timestamp >= sinceMs);
 
     if (found !== undefined) {
-      receipts.add(delivery.key, found.id);
+      receipts.delivered(delivery, found.id);
       const isReply = delivery.thread !== UNTHREADED && found.channel_id === delivery.conversation;
       if (isReply) await this.#places.noteReply(found.id);
       return { id: found.id };

@@ -1,27 +1,46 @@
-import type { MessageId } from "../../chat/types.ts";
+import { LRUCache } from "lru-cache";
+import type { Host } from "../../chat/port.ts";
+import type { Delivery, MessageId, Place } from "../../chat/types.ts";
+import type { Logger } from "../../support/logger.ts";
 
 const KEPT = 5000;
 
-/** Which of Hilo's latest messages has which nonce. Discord tells that once, and never in history. */
+/** Which of Hilo's messages has which nonce. Discord tells that once, and never in history. */
 export class Receipts {
-  readonly #messageByKey = new Map<string, MessageId>();
-  readonly #messages = new Set<MessageId>();
+  readonly #host: Host;
+  readonly #logger: Logger;
+  readonly #messageByKey = new LRUCache<string, MessageId>({ max: KEPT });
 
-  add(key: string, message: MessageId): void {
+  constructor(host: Host, logger: Logger) {
+    this.#host = host;
+    this.#logger = logger;
+  }
+
+  /** For the gateway's copy of a post, which can come though the response is lost. */
+  heard(key: string, message: MessageId): void {
     this.#messageByKey.set(key, message);
-    this.#messages.add(message);
-    for (const [oldKey, oldMessage] of this.#messageByKey) {
-      if (this.#messageByKey.size <= KEPT) break;
-      this.#messageByKey.delete(oldKey);
-      this.#messages.delete(oldMessage);
-    }
   }
 
-  messageOf(key: string): MessageId | undefined {
-    return this.#messageByKey.get(key);
+  /** Not awaited, so that it shares a commit with the outbox's own note of the post, which follows it. */
+  delivered(delivery: Delivery, message: MessageId): void {
+    this.heard(delivery.key, message);
+    this.#host.remember(memoryKey(delivery), `${message} ${delivery.key}`).catch((err: unknown) => {
+      this.#logger.warn({ err }, "Could not note a Discord post");
+    });
   }
 
-  has(message: MessageId): boolean {
-    return this.#messages.has(message);
+  messageOf(delivery: Delivery): MessageId | undefined {
+    const last = this.lastIn(delivery);
+    return last?.key === delivery.key ? last.message : this.#messageByKey.get(delivery.key);
   }
+
+  /** Posts go out in order within a place, so a doubtful one can only stand after this one. */
+  lastIn(place: Place): { message: MessageId; key: string | undefined } | undefined {
+    const [message, key] = this.#host.recall(memoryKey(place))?.split(" ") ?? [];
+    return message === undefined ? undefined : { message, key };
+  }
+}
+
+function memoryKey({ conversation, thread }: Place): string {
+  return `discord:last-post:${conversation}:${thread}`;
 }
