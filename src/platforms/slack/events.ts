@@ -48,6 +48,9 @@ export function readEvent(raw: unknown, identity: Self & Team, isRetry: boolean)
       const { old_channel_id: from, new_channel_id: to } = event;
       return from && to ? [{ kind: "conversation_moved", from, to }] : [];
     }
+    case "app_rate_limited":
+      // Slack is dropping events, and says so each minute.
+      return [{ kind: "connected", resumed: false }];
     case "app_uninstalled":
       return "revoked";
     case "tokens_revoked":

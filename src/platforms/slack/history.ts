@@ -4,12 +4,13 @@ import {
   type Attachment,
   type ChatMessage,
   type ConversationId,
+  type MessageId,
   type Place,
   UNTHREADED,
 } from "../../chat/types.ts";
 import type { SlackApi } from "./api.ts";
 import { isOutOfSight } from "./errors.ts";
-import { msToTimestamp, type Self, Timestamp, timestampToMs, toChatMessage } from "./message.ts";
+import { type Self, Timestamp, timestampToMs, toChatMessage } from "./message.ts";
 import type { SlackFiles } from "./files.ts";
 import { joinedConversations } from "./rosters.ts";
 
@@ -21,6 +22,8 @@ interface Listed {
   readonly ts: string;
   readonly reply_count?: number | undefined;
   readonly latest_reply?: string | undefined;
+  readonly edited?: unknown;
+  readonly subtype?: unknown;
 }
 
 const Page: z.ZodType<{ messages: Listed[] }> = z.object({
@@ -78,6 +81,20 @@ export class SlackHistory implements HistoryReader {
     }
   }
 
+  async deleted(place: Place, messages: readonly MessageId[]): Promise<MessageId[]> {
+    const oldestMs = Math.min(...messages.map(timestampToMs));
+    const listed =
+      place.thread === UNTHREADED
+        ? await this.#topLevel(place.conversation, (latest) =>
+            latest.some(({ ts }) => timestampToMs(ts) < oldestMs),
+          )
+        : (await Array.fromAsync(whileInSight(messagePages(this.#api, place)))).flat();
+    // What is out of sight is not known to be gone.
+    if (listed.length === 0) return [];
+    const standing = new Set(listed.filter(({ subtype }) => subtype !== "tombstone").map(({ ts }) => ts));
+    return messages.filter((message) => !standing.has(message));
+  }
+
   download(attachment: Attachment, maxBytes: number): Promise<Uint8Array> {
     return this.#files.download(attachment, maxBytes);
   }
@@ -108,11 +125,11 @@ export class SlackHistory implements HistoryReader {
     return listed;
   }
 
+  /** It reads the older messages too, since any of them may have been edited since. */
   async *#threadSince(place: Place, sinceMs: number): AsyncGenerator<ChatMessage> {
-    const oldest = sinceMs === 0 ? undefined : msToTimestamp(sinceMs - 1);
     // The message that starts a thread heads every page.
     const seen = new Set<string>();
-    for await (const page of whileInSight(messagePages(this.#api, place, { oldest }))) {
+    for await (const page of whileInSight(messagePages(this.#api, place))) {
       for (const listed of page) {
         if (!seen.has(listed.ts)) yield* this.#read(listed, place.conversation, sinceMs);
         seen.add(listed.ts);
@@ -121,9 +138,10 @@ export class SlackHistory implements HistoryReader {
   }
 
   *#read(listed: Listed, conversation: ConversationId, sinceMs: number): Generator<ChatMessage> {
-    if (timestampToMs(listed.ts) < sinceMs) return;
+    if (timestampToMs(listed.ts) < sinceMs && !listed.edited) return;
     const message = toChatMessage(listed, conversation, this.#self);
-    if (message !== undefined) yield message;
+    if (message !== undefined && Math.max(message.sentAtMs, message.editedAtMs ?? 0) >= sinceMs)
+      yield message;
   }
 }
 

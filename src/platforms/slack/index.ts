@@ -42,8 +42,10 @@ class StoringApp extends App {
   }
 
   override async processEvent(envelope: ReceiverEvent): Promise<void> {
-    if (envelope.body.event === undefined) return super.processEvent(envelope);
-    await this.#store(envelope.body.event, Boolean(envelope.retryNum));
+    const { body } = envelope;
+    const event: unknown = body.type === "app_rate_limited" ? body : body.event;
+    if (event === undefined) return super.processEvent(envelope);
+    await this.#store(event, Boolean(envelope.retryNum));
     await envelope.ack();
   }
 }
@@ -123,6 +125,7 @@ class SlackPlatform implements Platform {
         convoStore: false,
       },
       async (raw, isRetry) => {
+        poster.notice(raw);
         const events = readEvent(raw, identity, isRetry);
         if (events === "revoked") this.#fail(botTokenRefused());
         else await Promise.all(events.map(receive));

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { ChatError } from "../../chat/errors.ts";
 import { renderParts } from "../../chat/markdown/index.ts";
@@ -10,7 +11,7 @@ import { MRKDWN } from "./dialect.ts";
 import { hasCode, isOutOfSight } from "./errors.ts";
 import type { SlackFiles } from "./files.ts";
 import { messagePages } from "./history.ts";
-import { msToTimestamp, type Self, Timestamp, toChatMessage } from "./message.ts";
+import { msToTimestamp, type Self, Timestamp } from "./message.ts";
 import { setReaction } from "./reactions.ts";
 import { openDm } from "./rosters.ts";
 import type { WorkingSigns } from "./working.ts";
@@ -23,14 +24,22 @@ export const BUTTON_ACTION_PREFIX = "hilo_button_";
 /** How far this machine's clock may be ahead of Slack's. */
 const CLOCK_SKEW_MS = 5 * MINUTE_MS;
 
+const KEPT_ECHOES = 5000;
+
 const Posted = z.object({ ts: Timestamp });
 const Replies = z.object({ messages: z.array(z.object({ reply_count: z.number().optional() })) });
 const Traces = z.object({
+  ts: Timestamp,
+  user: z.string().nullish(),
+  bot_id: z.string().nullish(),
   metadata: z
     .object({ event_payload: z.object({ key: z.string() }) })
     .optional()
     .catch(undefined),
-  files: z.array(z.object({ id: z.string() })).catch([]),
+  files: z
+    .array(z.object({ id: z.string() }))
+    .optional()
+    .catch(undefined),
 });
 
 interface PosterParts {
@@ -42,6 +51,8 @@ interface PosterParts {
 
 export class SlackPoster implements Poster {
   readonly #parts: PosterParts;
+  /** Hilo's own messages as the socket brought them back, by key or by file id. History can lag behind it. */
+  readonly #echoes = new LRUCache<string, MessageId>({ max: KEPT_ECHOES });
 
   constructor(parts: PosterParts) {
     this.#parts = parts;
@@ -63,26 +74,19 @@ export class SlackPoster implements Poster {
     return ts;
   }
 
-  async find(delivery: Delivery, sinceMs: number): Promise<{ id: MessageId } | "absent" | "unknown"> {
-    const { api, files, self } = this.#parts;
-    const fileId = files.uploadedId(delivery);
-    if (delivery.part.kind === "file" && fileId === undefined) return "absent";
+  /** Takes any event. */
+  notice(event: unknown): void {
+    const trace = traceOf(event, this.#parts.self);
+    if (trace !== undefined) this.#echoes.set(trace.mark, trace.id);
+  }
 
-    const args = { oldest: msToTimestamp(sinceMs - CLOCK_SKEW_MS), include_all_metadata: true };
-    try {
-      for await (const page of messagePages(api, delivery, args)) {
-        // Anyone in the workspace can read a key, and another app could copy it.
-        const own = page.filter(
-          (listed) => toChatMessage(listed, delivery.conversation, self)?.from === "self",
-        );
-        const match = own.find((listed) => isResultOf(listed, delivery.key, fileId));
-        if (match !== undefined) return { id: fileId ?? match.ts };
-      }
-      return "absent";
-    } catch (error) {
-      if (error instanceof ChatError && error.kind === "rejected") return "unknown";
-      throw error;
-    }
+  async find(delivery: Delivery, sinceMs: number): Promise<{ id: MessageId } | "absent" | "unknown"> {
+    const mark = delivery.part.kind === "file" ? this.#parts.files.uploadedId(delivery) : delivery.key;
+    if (mark === undefined) return "absent";
+    const found = this.#echoes.has(mark) ? "absent" : await this.#findInHistory(delivery, mark, sinceMs);
+    // An echo may also have come while history was read.
+    const echoed = this.#echoes.get(mark);
+    return echoed === undefined ? found : { id: echoed };
   }
 
   async edit(message: MessageId, { conversation, part }: Delivery): Promise<void> {
@@ -120,6 +124,21 @@ export class SlackPoster implements Poster {
     return this.#parts.working.show(place);
   }
 
+  async #findInHistory(place: Place, mark: string, sinceMs: number): ReturnType<Poster["find"]> {
+    const { api, self } = this.#parts;
+    const args = { oldest: msToTimestamp(sinceMs - CLOCK_SKEW_MS), include_all_metadata: true };
+    try {
+      for await (const page of messagePages(api, place, args)) {
+        const match = page.map((listed) => traceOf(listed, self)).find((trace) => trace?.mark === mark);
+        if (match !== undefined) return { id: match.id };
+      }
+      return "absent";
+    } catch (error) {
+      if (error instanceof ChatError && error.kind === "rejected") return "unknown";
+      throw error;
+    }
+  }
+
   /** An ephemeral message in a thread that has no replies is accepted and never shown. */
   async #hasReplies({ conversation: channel, thread: ts }: Place): Promise<boolean> {
     if (ts === UNTHREADED) return false;
@@ -130,9 +149,16 @@ export class SlackPoster implements Poster {
   }
 }
 
-function isResultOf(message: unknown, key: string, fileId: string | undefined): boolean {
-  const { metadata, files } = Traces.parse(message);
-  return metadata?.event_payload.key === key || files.some((file) => file.id === fileId);
+/** What marks a message as one of Hilo's deliveries, its key or its file, and the id that `post` gave for it. */
+function traceOf(raw: unknown, self: Self): { mark: string; id: MessageId } | undefined {
+  const message = Traces.safeParse(raw).data;
+  if (message === undefined) return undefined;
+  // Anyone in the workspace can read a key, and another app could copy it.
+  const isOwn = message.user === self.userId || (Boolean(message.bot_id) && message.bot_id === self.botId);
+  if (!isOwn) return undefined;
+  const fileId = message.files?.[0]?.id;
+  if (fileId !== undefined) return { mark: fileId, id: fileId };
+  return message.metadata && { mark: message.metadata.event_payload.key, id: message.ts };
 }
 
 function addressed(place: Place, text: string): Record<string, unknown> {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ChatError } from "../../chat/errors.ts";
 import type { RosterReader } from "../../chat/port.ts";
 import type { Conversation, ConversationId, Person } from "../../chat/types.ts";
 import { type Circle, NOBODY, type PersonId } from "../../ifc/readers.ts";
@@ -13,6 +14,7 @@ const strings = z.array(z.string()).nullish();
 const RawConversation = z.object({
   name: z.string().nullish(),
   user: z.string().nullish(),
+  is_channel: flag,
   is_im: flag,
   is_mpim: flag,
   is_group: flag,
@@ -34,7 +36,9 @@ const Members = z.object({ members: z.array(z.string()) });
 const Users = z.object({ members: z.array(z.unknown()) });
 const User = z.object({ user: z.unknown() });
 const Opened = z.object({ channel: z.object({ id: z.string() }) });
-const Joined = z.object({ channels: z.array(z.object({ id: z.string(), name: z.string().catch("") })) });
+const Listed = z.object({
+  channels: z.array(z.object({ id: z.string(), name: z.string().catch(""), is_member: flag })),
+});
 
 export function createRosters(api: SlackApi, identity: Identity): RosterReader {
   return {
@@ -84,10 +88,15 @@ export async function joinedConversations(
   api: SlackApi,
   types: string,
 ): Promise<{ id: ConversationId; name: string }[]> {
-  const pages = await Array.fromAsync(
-    api.pages("users.conversations", { types, exclude_archived: true }, Joined),
-  );
-  return pages.flatMap((page) => page.channels);
+  const list = (method: string): Promise<z.infer<typeof Listed>[]> =>
+    Array.fromAsync(api.pages(method, { types, exclude_archived: true }, Listed));
+  const pages = await list("users.conversations").catch((error: unknown) => {
+    // A gateway in front of Slack may pass only some methods. This one lists every public channel too.
+    if (error instanceof ChatError && error.kind === "rejected") return list("conversations.list");
+    throw error;
+  });
+  const joined = pages.flatMap((page) => page.channels).filter((channel) => channel.is_member !== false);
+  return joined.map(({ id, name }) => ({ id, name }));
 }
 
 async function membersOf(api: SlackApi, channel: ConversationId, self: PersonId): Promise<Set<PersonId>> {
@@ -106,12 +115,13 @@ function toConversation(
 ): Conversation {
   const isPublic = !(raw.is_private || raw.is_group || raw.is_mpim || raw.is_im);
   const readers: Circle = { allMembers: isPublic, people: members };
+  const isSurelyPublic = isPublic && (raw.is_private === false || raw.is_channel === true);
   const kind = kindOf(raw);
   return {
     id,
     kind,
     name: kind === "channel" ? (raw.name ?? "") : "",
-    surely: readers,
+    surely: { allMembers: isSurelyPublic, people: members },
     possibly: kind === "channel" && hasUnlistedReaders(raw, isPublic) ? "unlisted" : readers,
     writers: writersOf(raw, readers),
   };

@@ -1,10 +1,12 @@
 import { SocketModeReceiver } from "@slack/bolt";
+import { z } from "zod";
 import { backoffMs, type Clock, SECOND_MS, sleep } from "../../support/clock.ts";
 import { SetupError } from "../../support/errors.ts";
 import type { Logger } from "../../support/logger.ts";
 import { clientOptions, SILENT } from "./api.ts";
 import { toChatError } from "./errors.ts";
 import { appTokenFault, checkSocketMode, type SlackSettings, unreachable } from "./setup.ts";
+import { proxy } from "./transport.ts";
 
 const CONNECT_TIMEOUT_MS = 20 * SECOND_MS;
 const MAX_FIRST_ATTEMPTS = 3;
@@ -16,13 +18,18 @@ const OTHER_SOCKETS = /"num_connections":\s*(?:[2-9]|\d\d)/;
 const SHARED_APP =
   "Another socket is open for this Slack app, and Slack gives each event to only one. If another Hilo uses these tokens, stop it or give it its own app.";
 
+const RefreshNotice = z.object({
+  type: z.literal("disconnect"),
+  reason: z.enum(["warning", "refresh_requested"]),
+});
+
 interface SocketOptions extends SlackSettings {
   readonly clock: Clock;
   readonly logger: Logger;
 }
 
 interface SocketListener {
-  /** Called before any event of the new socket is passed on. */
+  /** Called before any event of the new socket is passed on, unless its predecessor is still open. */
   connected(): void;
   disconnected(): void;
   failed(error: SetupError): void;
@@ -39,12 +46,16 @@ export class SlackSocket {
   /** Attempts since the last healthy socket. */
   #attempts = 0;
   #waitMs = 0;
+  /** The latest socket that said hello, while it is open. */
+  #live: { socket: unknown; sinceMs: number } | undefined;
+  #isReplacing = false;
 
   constructor(options: SocketOptions) {
     this.#options = options;
     this.receiver = new SocketModeReceiver({
       appToken: options.appToken,
       logger: SILENT,
+      dispatcher: proxy,
       autoReconnectEnabled: false,
       installerOptions: { clientOptions: clientOptions(options.apiUrl) },
       // An event that was not stored is not acknowledged, so Slack sends it again.
@@ -58,22 +69,20 @@ export class SlackSocket {
   /** Resolves once the first socket is open. */
   async open(listener: SocketListener): Promise<void> {
     const { client } = this.receiver;
-    let connectedAtMs: number | undefined;
+    this.#onRefreshNotice(() => this.#replace(listener));
     client.once("ws_message", (hello: unknown) => {
       if (OTHER_SOCKETS.test(String(hello))) this.#options.logger.warn(SHARED_APP);
     });
     client.on("connected", () => {
-      connectedAtMs = this.#options.clock.now();
-      listener.connected();
+      const wasUnbroken = this.#live !== undefined;
+      this.#live = { socket: client.websocket, sinceMs: this.#options.clock.now() };
+      if (!wasUnbroken) listener.connected();
     });
-    client.on("disconnected", () => {
-      if (connectedAtMs === undefined || this.#stopping.signal.aborted) return;
-      if (this.#options.clock.now() - connectedAtMs >= HEALTHY_AFTER_MS) this.#attempts = 0;
-      connectedAtMs = undefined;
+    client.on("close", (socket: unknown) => {
+      if (socket !== this.#live?.socket || this.#stopping.signal.aborted) return;
+      this.#replace(listener);
+      this.#live = undefined;
       listener.disconnected();
-      this.#connect(Infinity).catch((error: unknown) => {
-        if (error instanceof SetupError) listener.failed(error);
-      });
     });
     await this.#connect(MAX_FIRST_ATTEMPTS);
     this.#attempts = 0;
@@ -82,6 +91,29 @@ export class SlackSocket {
   async close(): Promise<void> {
     this.#stopping.abort();
     await this.receiver.client.disconnect();
+  }
+
+  /** With reconnecting off, the library would close the socket at such a notice, so it is not shown them. */
+  #onRefreshNotice(action: () => void): void {
+    const { client } = this.receiver;
+    const [passOn] = client.listeners("ws_message");
+    client.removeAllListeners("ws_message");
+    client.on("ws_message", (data: unknown, isBinary: boolean, socket: unknown) => {
+      if (socket === this.#live?.socket && isRefreshNotice(data)) action();
+      else passOn?.(data, isBinary, socket);
+    });
+  }
+
+  /** If the live socket is still open, the library goes on reading it beside the new one. */
+  #replace(listener: SocketListener): void {
+    if (this.#live === undefined || this.#isReplacing || this.#stopping.signal.aborted) return;
+    if (this.#options.clock.now() - this.#live.sinceMs >= HEALTHY_AFTER_MS) this.#attempts = 0;
+    this.#isReplacing = true;
+    this.#connect(Infinity)
+      .finally(() => (this.#isReplacing = false))
+      .catch((error: unknown) => {
+        if (error instanceof SetupError) listener.failed(error);
+      });
   }
 
   async #connect(maxAttempts: number): Promise<void> {
@@ -111,5 +143,14 @@ export class SlackSocket {
     const { client } = this.receiver;
     const cancel = this.#options.clock.after(CONNECT_TIMEOUT_MS, () => void client.disconnect());
     return client.start().finally(cancel);
+  }
+}
+
+function isRefreshNotice(data: unknown): boolean {
+  if (typeof data !== "string" || !data.includes('"disconnect"')) return false;
+  try {
+    return RefreshNotice.safeParse(JSON.parse(data)).success;
+  } catch {
+    return false;
   }
 }

@@ -1,5 +1,14 @@
 import type { FetchFunction } from "@slack/web-api";
-import { request } from "undici";
+import { type Dispatcher, EnvHttpProxyAgent, request, setGlobalDispatcher } from "undici";
+
+/** For the socket, whose library would otherwise connect directly. Undefined without `NODE_USE_ENV_PROXY`. */
+export const proxy: Dispatcher | undefined =
+  process.env.NODE_USE_ENV_PROXY === "1"
+    ? new EnvHttpProxyAgent({ allowH2: false, proxyTunnel: true })
+    : undefined;
+
+// On Node 22, loading undici replaces the proxy that Node had set up for `fetch`.
+if (proxy !== undefined) setGlobalDispatcher(proxy);
 
 /** As much of `fetch` as Slack's client uses. The real one's streams and objects double the cost of a post. */
 export const leanFetch: FetchFunction = async (url, init = {}) => {

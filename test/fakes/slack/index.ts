@@ -127,7 +127,7 @@ export class FakeSlack implements FakeChat {
 
   /** A channel or a group DM with any of the fields of `conversations.info`. */
   addConversation(info: Json, members: string[]) {
-    const { id } = this.#state.addChannel("C", info, members);
+    const { id } = this.#state.addChannel("C", { is_channel: !info.is_mpim, ...info }, members);
     if (!info.is_mpim) this.emit({ type: "member_joined_channel", channel: id, user: HILO });
     return id;
   }

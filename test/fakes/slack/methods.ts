@@ -44,6 +44,7 @@ export const METHODS: Record<string, [scope: string | undefined, method: Method]
   "users.list": ["users:read", listUsers],
   "users.info": ["users:read", (args, { workspace }) => ({ user: workspace.user(args.user) })],
   "users.conversations": [undefined, listConversations],
+  "conversations.list": [undefined, (args, context) => listConversations(args, context, true)],
   "conversations.info": [undefined, (args, context) => ({ channel: describe(seen(args, context, "read")) })],
   "conversations.members": [undefined, listMembers],
   "conversations.open": ["im:write", openDm],
@@ -91,10 +92,11 @@ function describe(channel: Channel) {
   return { id: channel.id, is_member: channel.members.has(HILO), ...channel.info };
 }
 
-function listConversations(args: Args, { workspace, requireScope }: Context) {
+function listConversations(args: Args, { workspace, requireScope }: Context, withUnjoined = false) {
   const types = (args.types ?? "public_channel").split(",");
   const channels = [...workspace.channels.values()]
-    .filter((channel) => channel.members.has(HILO) && types.includes(LISTED_TYPE[typeOf(channel)]))
+    .filter((channel) => channel.members.has(HILO) || (withUnjoined && isPublic(channel)))
+    .filter((channel) => types.includes(LISTED_TYPE[typeOf(channel)]))
     .filter((channel) => !(args.exclude_archived === "true" && channel.info.is_archived));
   for (const channel of channels) requireScope(`${SCOPE_PREFIX[typeOf(channel)]}:read`);
   return paged("channels", channels, args, describe);

@@ -22,6 +22,7 @@ export class Sockets {
   readonly #server: WebSocketServer;
   readonly #unacked = new Map<string, Envelope>();
   #live: WebSocket | undefined;
+  #warned: WebSocket | undefined;
   #lastEnvelope = 0;
   #waiting: (() => void)[] = [];
 
@@ -52,10 +53,14 @@ export class Sockets {
     }
   }
 
-  /** Asks Hilo to move to a new socket, as Slack does every few hours. */
+  /** Asks Hilo to move to a new socket, as Slack does every few hours. Until then, the old one has the events. */
   refresh() {
-    this.#live?.send(JSON.stringify({ type: "disconnect", reason: "refresh_requested" }));
-    this.#live = undefined;
+    this.#live?.send(JSON.stringify({ type: "disconnect", reason: "warning" }));
+    this.#warned = this.#live;
+  }
+
+  get open() {
+    return this.#server.clients.size;
   }
 
   /** The socket stays open, and nothing more passes through it, not even a pong. */
@@ -92,6 +97,14 @@ export class Sockets {
     socket.send(JSON.stringify({ type: "hello", num_connections: this.#server.clients.size }));
     this.retry();
     this.#wakeIfSettled();
+    this.#retireWarned();
+  }
+
+  #retireWarned() {
+    const notice = JSON.stringify({ type: "disconnect", reason: "refresh_requested" });
+    const warned = this.#warned;
+    this.#warned = undefined;
+    if (warned) setTimeout(() => warned.send(notice), 50).unref();
   }
 
   #retryOverdue() {

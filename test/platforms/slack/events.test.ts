@@ -129,22 +129,52 @@ test("an event that makes no sense is acknowledged and ignored", async () => {
   expect(hilo.events).toEqual([{ kind: "connected", resumed: false }]);
 });
 
-test.each(["drop", "refresh", "freeze"] as const)(
-  "after a %s of the socket, Hilo reconnects",
-  async (how) => {
-    const { slack, ana, general, hilo } = await connected();
-    slack.sockets[how]();
-    slack.say(ana, general, "meanwhile");
-    await slack.settled();
+test.each(["drop", "freeze"] as const)("after a %s of the socket, Hilo reconnects", async (how) => {
+  const { slack, ana, general, hilo } = await connected();
+  slack.sockets[how]();
+  slack.say(ana, general, "meanwhile");
+  await slack.settled();
 
-    expect(hilo.events).toMatchObject([
-      { kind: "connected" },
-      { kind: "disconnected" },
-      { kind: "connected", resumed: false },
-      { kind: "message", message: { text: "meanwhile" } },
-    ]);
-  },
-);
+  expect(hilo.events).toMatchObject([
+    { kind: "connected" },
+    { kind: "disconnected" },
+    { kind: "connected", resumed: false },
+    { kind: "message", message: { text: "meanwhile" } },
+  ]);
+});
+
+test("a routine refresh overlaps two sockets, and is no break", async () => {
+  const { slack, ana, general, hilo } = await connected();
+  for (const connections of [2, 3]) {
+    slack.sockets.refresh();
+    slack.say(ana, general, "on the old socket");
+    await expect.poll(() => [slack.sockets.connections, slack.sockets.open]).toEqual([connections, 1]);
+  }
+  slack.say(ana, general, "on the new socket");
+  await slack.settled();
+  expect(hilo.events.map((event) => event.kind)).toEqual(["connected", "message", "message", "message"]);
+});
+
+test("a refresh is a break if the old socket closes first", async () => {
+  const { slack, hilo } = await connected();
+  slack.fault = async ({ method }) => {
+    if (method !== "apps.connections.open") return;
+    slack.sockets.drop();
+    await expect.poll(() => hilo.events.at(-1)?.kind).toBe("disconnected");
+  };
+  slack.sockets.refresh();
+  await expect
+    .poll(() => hilo.events.slice(1))
+    .toEqual([{ kind: "disconnected" }, { kind: "connected", resumed: false }]);
+  expect(slack.calls.get("apps.connections.open")).toBe(2);
+});
+
+test("Slack's notice that it is dropping events is a break", async () => {
+  const { slack, hilo } = await connected();
+  slack.sockets.send("events_api", { type: "app_rate_limited", minute_rate_limited: 1518467820 });
+  await slack.settled();
+  expect(hilo.events.slice(1)).toEqual([{ kind: "connected", resumed: false }]);
+});
 
 test("reconnecting goes on through failures, and stops when Hilo does", async () => {
   const { slack, hilo } = await connected();

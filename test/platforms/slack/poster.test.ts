@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { REACTIONS } from "../../../src/chat/reactions.ts";
 import { connected, textDelivery } from "./harness.ts";
 
 const bytes = new TextEncoder().encode("a,b\n1,2\n");
@@ -217,4 +218,20 @@ describe("commands", () => {
       `${slack.owner} ${said.id} approve abc`,
     );
   });
+});
+
+test("a post whose response was lost is known by its echo, without history", async () => {
+  const { slack, ana, general, poster } = await connected();
+  const delivery = textDelivery(slack.say(ana, general, "go"), "once");
+  slack.fault = ({ kind }) => (kind === "post" ? "lost_response" : "server_error");
+  await expect(poster.post(delivery)).rejects.toMatchObject({ kind: "doubtful" });
+  await slack.settled();
+  expect(await poster.find(delivery, Date.now())).toEqual({ id: slack.posts[0]?.id });
+});
+
+test("Slack has a name for each reaction that Hilo offers", async () => {
+  const { slack, ana, general, poster } = await connected();
+  const said = slack.say(ana, general, "go");
+  for (const emoji of REACTIONS) await poster.react(said, said.id, emoji);
+  expect(slack.shown).toHaveLength(REACTIONS.length);
 });

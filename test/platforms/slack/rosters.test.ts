@@ -107,3 +107,12 @@ test("a lookup outlasts a passing fault, and fails on a lasting one instead of g
   slack.fault = ({ method }) => (method === "conversations.members" ? "server_error" : undefined);
   await expect(rosters.conversation(general)).rejects.toMatchObject({ kind: "doubtful" });
 });
+
+test("a conversation that does not say what it is may be public, but is not surely so", async () => {
+  const { slack, ana, rosters } = await connected();
+  const unclear = slack.addConversation({ name: "unclear", is_channel: undefined }, [ana]);
+  expect(await rosters.conversation(unclear)).toMatchObject({
+    surely: { allMembers: false },
+    possibly: { allMembers: true },
+  });
+});

@@ -117,7 +117,8 @@ describe("the manifest", () => {
   });
 
   test("subscribes to every event that the adapter reads", () => {
-    const handled = found(source("events.ts"), /(?<=case "|\btype === ")(?!message")\w+/g);
+    // `app_rate_limited` comes without a subscription.
+    const handled = found(source("events.ts"), /(?<=case "|\btype === ")(?!message"|app_rate_limited")\w+/g);
     const messages = ["message.channels", "message.groups", "message.im", "message.mpim"];
     expect(handled).toContain("user_change");
     expect(manifest.settings.event_subscriptions.bot_events).toEqual(

@@ -1,0 +1,21 @@
+/** The emoji that every platform takes as a reaction, each in the full form that Discord requires. */
+export const REACTIONS = [
+  "👍",
+  "👎",
+  "👀",
+  "👋",
+  "👏",
+  "🙏",
+  "✅",
+  "❌",
+  "❓",
+  "⚠️",
+  "🚨",
+  "❤️",
+  "🎉",
+  "🚀",
+  "💡",
+  "🐛",
+  "📌",
+  "🤔",
+] as const;
