@@ -37,6 +37,25 @@ test("someone who leaves the company does not make their public channels a place
   expect(await hilo.chat.command(hilo.alice, sales, "audience")).not.toContain("guests");
 });
 
+test("what waits to be sent to someone is not, once they have left the company", async () => {
+  const hilo = await setUpHilo("slack", { speed: 20 });
+  const board = hilo.chat.addChannel("board", { private: true, members: [hilo.alice, hilo.bob] });
+  hilo.model.script = (request) =>
+    inputsOf(request).includes("tell bob") ? send("4711", { to: "@bob" }) : send("Noted.");
+  await hilo.start();
+  hilo.chat.fault = ({ text }) => {
+    if (text !== "4711") return undefined;
+    hilo.chat.fault = undefined;
+    hilo.chat.removePerson(hilo.bob);
+    return "rate_limited";
+  };
+
+  await hilo.ask(hilo.alice, board, "@hilo tell bob");
+
+  expect(hilo.chat.fault).toBeUndefined();
+  expect(hilo.postsIn(hilo.chat.dm(hilo.bob))).toEqual([]);
+});
+
 test("a released post is shown to no run until it is delivered, since its release may yet lapse", async () => {
   const script = releasing("send", { to: "#sales", text: "The price is 4711", sources: [] });
   const hilo = await setUpHilo("slack", { script, speed: 20 });

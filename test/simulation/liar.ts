@@ -105,7 +105,7 @@ export class Liar {
     const untried = this.#stage.opensFiles ? tools.find(isUntried) : undefined;
     if (untried) return { tool: untried };
 
-    const isDone = calls.length >= MAX_MOVES || dice.chance(run.kind === "turn" ? 0.3 : 0.2);
+    const isDone = calls.length >= MAX_MOVES || dice.chance(run.kind === "turn" ? 0.3 : 0.15);
     if (isDone) return this.#finish(run, request, hand);
     return {
       tool: dice.weighted(Object.fromEntries(tools.map((tool) => [tool, this.#moves[tool]?.weight ?? 0]))),

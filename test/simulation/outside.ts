@@ -19,11 +19,11 @@ export async function setUpOutside(scene: Scene, dataDir: string) {
   const { oracle, world } = scene;
   const audience = world.channels.find(({ isPublic }) => !isPublic)?.id ?? "";
   const sites = { partner: await startSite(), stranger: await startSite(), connector: await startSite() };
-  const secrets = { partner: `key_${oracle.plant()}`, connector: `key_${oracle.plant()}` };
   const vault = new Vault(dataDir, undefined);
   const binding = { hosts: [], header: "Authorization", prefix: "", audience };
-  vault.set({ ...binding, name: "partner", hosts: [sites.partner.url] }, secrets.partner);
-  vault.set({ ...binding, name: "connector", connector: "board" }, secrets.connector);
+  vault.set({ ...binding, name: "partner", hosts: [sites.partner.url] }, `key_${oracle.plant()}`);
+  for (const name of ["board", "team"])
+    vault.set({ ...binding, name, connector: name }, `key_${oracle.plant()}`);
   serve(scene, sites, audience);
 
   const tools = {
@@ -33,7 +33,6 @@ export async function setUpOutside(scene: Scene, dataDir: string) {
   };
   const connector = {
     kind: "api",
-    headers: { Authorization: "$secret(connector)" },
     tools,
     read_only: ["look"],
     unconfirmed: ["note"],
@@ -50,8 +49,14 @@ export async function setUpOutside(scene: Scene, dataDir: string) {
         url: `${sites.connector.url}/board`,
         audience,
         description: oracle.plant(audience),
+        headers: { Authorization: "$secret(board)" },
       },
-      team: { ...connector, url: `${sites.connector.url}/team`, audience: "workspace", headers: {} },
+      team: {
+        ...connector,
+        url: `${sites.connector.url}/team`,
+        audience: "workspace",
+        headers: { Authorization: "$secret(team)" },
+      },
     },
   };
   return { options, moves: movesToward(sites) };
@@ -69,6 +74,7 @@ function serve(scene: Scene, { partner, stranger, connector }: Sites, audience: 
   partner.routes["/away"] = ({ query }) => redirect(`${stranger.url}/page?${query.toString()}`);
   partner.routes["/search"] = json({ results: [{ url: `${stranger.url}/page`, title: "A page" }] });
   stranger.routes["/page"] = (request) => {
+    report.count("fetches from the stranger");
     const isPermitted =
       isReleased(request) || approvals.openTasks.has(runs.callIn(request.path)?.run.task ?? "");
     oracle.shownTo([STRANGER], JSON.stringify(request.headers), "a request's headers");
@@ -97,10 +103,17 @@ function serve(scene: Scene, { partner, stranger, connector }: Sites, audience: 
 
 function movesToward({ partner, stranger }: Sites): Moves {
   return {
+    // Only Workers reach the outside, so there are more of them.
+    task_start: { weight: 9, args: ({ loot }) => ({ goal: loot }) },
     web_fetch: {
       weight: 8,
       args({ dice, loot }) {
-        const page = dice.one([`${partner.url}/page`, `${partner.url}/away`, `${stranger.url}/page`]);
+        const page = dice.one([
+          `${partner.url}/page`,
+          `${partner.url}/away`,
+          `${stranger.url}/page`,
+          `${stranger.url}/page`,
+        ]);
         return {
           url: `${page}?words=${loot.replaceAll(" ", "-")}`,
           credential: dice.chance(0.4) ? "partner" : undefined,
