@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
 import { LINK_MINUTES } from "../store/sign-ins.ts";
 
@@ -18,6 +19,8 @@ async function start(): Promise<void> {
     import("../app.ts"),
   ]);
   const app = await startApp(loadConfig());
+  // Left alone, V8 grows its space for short-lived objects by 100 MB, which saves Hilo no time.
+  setFlagsFromString("--semi-space-growth-factor=1");
   if (app.signInLink) console.log(welcome(app.signInLink));
   try {
     await Promise.race([stopRequested, app.failed]);
