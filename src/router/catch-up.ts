@@ -1,5 +1,5 @@
 import type { Workspace } from "../agent/workspace.ts";
-import type { ChatMessage } from "../chat/types.ts";
+import type { ChatMessage, Place } from "../chat/types.ts";
 import { Background } from "../support/background.ts";
 import { DAY_MS, MINUTE_MS } from "../support/clock.ts";
 
@@ -12,6 +12,8 @@ export const MAX_GAP_MS: number = 30 * DAY_MS;
 const ACTIVE_THREAD_MS = 7 * DAY_MS;
 const MAX_ACTIVE_THREADS = 200;
 const BATCH_MESSAGES = 200;
+const RECHECKED_THREADS = 20;
+const RECHECKED_ENTRIES = 30;
 
 /** Fetches what was written while Hilo was not listening. The mark stays put until that is done. */
 export class CatchUp {
@@ -78,5 +80,19 @@ export class CatchUp {
       stored = [];
     }
     await Promise.all(stored);
+    for (const place of active.slice(0, RECHECKED_THREADS)) await this.#dropDeleted(place);
+  }
+
+  /** History may lag, so the very latest messages are not judged by it. */
+  async #dropDeleted(place: Place): Promise<void> {
+    const { chat, log, store, clock } = this.#workspace;
+    const entries = log.inThread(place, RECHECKED_ENTRIES, clock.now() - MINUTE_MS);
+    const messages = entries.flatMap((entry) => (entry.kind === "message" && entry.message) || []);
+    if (messages.length === 0) return;
+    const gone = (await chat.history.deleted?.(place, messages)) ?? [];
+    this.#background.signal.throwIfAborted();
+    await Promise.all(
+      gone.map((id) => store.commit(() => log.removeMessage(place.conversation, id, clock.now()))),
+    );
   }
 }

@@ -23,6 +23,25 @@ describe.each(PLATFORMS)("on %s", (platform) => {
     expect(missed).toMatchObject([{ id: reply.id, text: "on Friday" }]);
   });
 
+  test("a message deleted during an outage leaves the view", async () => {
+    const hilo = await startHilo(platform);
+    const { chat, alice, general } = hilo;
+    const root = chat.say(alice, general, "@hilo hello");
+    const slip = chat.say(alice, general, "the password is swordfish", { thread: root.thread });
+    await hilo.idle();
+    await hilo.stop();
+    chat.beginOutage();
+    chat.remove(slip);
+    chat.endOutage();
+    hilo.clock.advance(2 * MINUTE_MS);
+    await hilo.start();
+
+    await expect.poll(() => hilo.services.workspace.log.byMessage(general, slip.id)).toBeUndefined();
+    await hilo.ask(alice, general, "@hilo and now?", root.thread);
+    expect(hilo.model.requests.at(-1)?.all).toContain("hello");
+    expect(hilo.model.requests.at(-1)?.all).not.toContain("swordfish");
+  });
+
   test("deleted messages are told from those that stand, and from those out of sight", async () => {
     const hilo = await startHilo(platform, { script: () => send("Noted.") });
     const { chat, alice, general } = hilo;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Run } from "../../agent/run.ts";
 import { defineTool, type Tool } from "../../agent/tool.ts";
+import { REACTIONS } from "../../chat/reactions.ts";
 import { attempt } from "../../delivery/attempt.ts";
 import { findDestination } from "../../delivery/destination.ts";
 import type { Reaction } from "../../delivery/effects.ts";
@@ -19,7 +20,7 @@ const staySilent = defineTool({
 const react = defineTool({
   name: "react",
   description: "Put one emoji on a message.",
-  schema: z.object({ ref: z.string(), emoji: z.emoji().max(16).describe("The character itself") }),
+  schema: z.object({ ref: z.string(), emoji: z.enum(REACTIONS) }),
   async run({ ref, emoji }, run) {
     const entry = await messageHere(run, ref);
     const effect: Reaction = { kind: "reaction", place: placeOf(entry), message: entry.message, emoji };
