@@ -6,7 +6,7 @@ import { percentile } from "../subject.ts";
 import { addWork, type Company, type Size, startCompany, writeExport } from "./company.ts";
 import { type Figures, repeat, runVerb, type Stage, startStage, timeMs } from "./stage.ts";
 
-const WARM_UP_MENTIONS = 300;
+const WARM_UP_MENTIONS = 100;
 const MENTIONS = 200;
 const COMMAND_RUNS = 3;
 const COMMANDS = [
@@ -31,23 +31,63 @@ const COMMANDS = [
   "skills",
 ];
 
-/** A company of this size. If `folder` has its data from an earlier run, that is used again. */
-export async function history(size: Size, irc: Irc, folder: string): Promise<Figures> {
-  const company = await startCompany(size);
-  const filling = existsSync(join(folder, "data")) ? {} : await fill(company, irc, folder);
+type Asker = (company: Company, index: number) => [person: string, conversation: string];
 
+const ASKERS = {
+  "one public channel": ({ chat, publicChannel }) => [chat.owner, publicChannel],
+  "the guest's channel": ({ chat, guestChannel }) => [chat.owner, guestChannel],
+  "each channel in turn": ({ chat, channels }, index) => [chat.owner, channels[index % channels.length]!.id],
+  "each person's DM in turn": ({ chat, people }, index) => {
+    const person = people[index % people.length]!;
+    return [person, chat.dm(person)];
+  },
+} satisfies Record<string, Asker>;
+
+/** Hilo running in a company of one size, and what has been measured there. */
+export interface Site {
+  readonly company: Company;
+  readonly folder: string;
+  readonly stage: Stage;
+  readonly figures: Figures;
+}
+
+/** If `folder` has the company's data from an earlier run, that is used again. */
+export async function openSite(size: Size, irc: Irc, folder: string): Promise<Site> {
+  const company = await startCompany(size);
+  const figures = existsSync(join(folder, "data")) ? {} : await fill(company, irc, folder);
   const stage = await startStage(company.chat, folder);
-  const figures = {
-    ...filling,
-    "start to ready, ms": stage.hilo.startMs,
-    "first mention after the start, ms": await stage.mention(company.chat.owner, company.publicChannel),
-    ...(await mentions(stage, company, irc)),
-    ...(await commands(company)),
-    "memory, MiB": stage.hilo.memoryMib(),
-  };
+  figures["start to ready, ms"] = stage.hilo.startMs;
+  figures["first mention, ms"] = await stage.mention(company.chat.owner, company.publicChannel);
+  figures["then until it has caught up, ms"] = await timeMs(() => stage.untilIdle());
+  return { company, folder, stage, figures };
+}
+
+/** The sites take turns, so that whatever else the machine does slows them alike. */
+export async function timeMentions(sites: readonly Site[], irc: Irc) {
+  function askEach(asker: Asker, index: number) {
+    return repeat(sites.length, 1, (site) => {
+      const { stage, company } = sites[site]!;
+      return stage.mention(...asker(company, index), irc.question(index, 2));
+    });
+  }
+
+  await repeat(WARM_UP_MENTIONS, 1, (index) => askEach(ASKERS["one public channel"], MENTIONS + index));
+  for (const [name, asker] of Object.entries(ASKERS)) {
+    const rounds = await repeat(MENTIONS, 1, (index) => askEach(asker, index));
+    for (const [site, { figures }] of sites.entries()) {
+      const timesMs = rounds.map((round) => round[site]!);
+      figures[`mention in ${name}, p50 ms`] = percentile(timesMs, 0.5);
+      figures[`mention in ${name}, p95 ms`] = percentile(timesMs, 0.95);
+    }
+  }
+}
+
+/** Times the commands, stops Hilo, and times the command line. */
+export async function finishSite({ company, folder, stage, figures }: Site): Promise<Figures> {
+  const running = { ...figures, ...(await commands(company)), "memory, MiB": stage.hilo.memoryMib() };
   await stage.stop();
   await company.chat.close();
-  return { ...figures, "database, MB": databaseBytes(folder) / 1e6, ...(await verbs(folder)) };
+  return { ...running, "database, MB": databaseBytes(folder) / 1e6, ...(await verbs(folder)) };
 }
 
 async function fill(company: Company, irc: Irc, folder: string): Promise<Figures> {
@@ -61,33 +101,6 @@ async function fill(company: Company, irc: Irc, folder: string): Promise<Figures
   await addWork(stage, company, irc);
   await stage.untilIdle();
   await stage.stop();
-  return figures;
-}
-
-async function mentions(
-  stage: Stage,
-  { chat, channels, people, publicChannel, guestChannel }: Company,
-  irc: Irc,
-) {
-  const ask = (person: string, place: string, index: number) =>
-    stage.mention(person, place, irc.question(index, 2));
-  const askers = {
-    "one public channel": (index: number) => ask(chat.owner, publicChannel, index),
-    "the guest's channel": (index: number) => ask(chat.owner, guestChannel, index),
-    "each channel in turn": (index: number) => ask(chat.owner, channels[index % channels.length]!.id, index),
-    "each person's DM in turn": (index: number) => {
-      const person = people[index % people.length]!;
-      return ask(person, chat.dm(person), index);
-    },
-  };
-
-  await repeat(WARM_UP_MENTIONS, 1, () => stage.mention(chat.owner, publicChannel));
-  const figures: Figures = {};
-  for (const [name, asker] of Object.entries(askers)) {
-    const timesMs = await repeat(MENTIONS, 1, asker);
-    figures[`mention in ${name}, p50 ms`] = percentile(timesMs, 0.5);
-    figures[`mention in ${name}, p95 ms`] = percentile(timesMs, 0.95);
-  }
   return figures;
 }
 
