@@ -57,7 +57,7 @@ async function* dm() {
 async function* chatter() {
   const ticks = 40;
   const tickMs = 100;
-  for (const perSecond of [500, 2000, 4000, 8000]) {
+  for (const perSecond of [500, 2000, 4000, 8000, 16_000]) {
     yield await inNewWorkspace(async (stage, { chat, people, channels, publicChannel }) => {
       const mentions: Promise<number>[] = [];
       const startedMs = performance.now();
@@ -140,7 +140,7 @@ async function* workspaces() {
     });
     const stage = await startStage(chat, scratchFolder());
     await stage.untilIdle();
-    const timesMs = await repeat(40, 1, (index) => stage.mention(chat.owner, lobbies[index % count]!));
+    const timesMs = await repeat(40, 1, (index) => stage.mention(chat.owner, lobbies[Math.floor((index * count) / 40)]!));
     yield {
       workspaces: count,
       "start to ready, ms": stage.hilo.startMs,
