@@ -1,4 +1,5 @@
 import { UNTHREADED } from "../chat/types.ts";
+import type { Directory } from "../directory/directory.ts";
 import { audienceName, personName, plainName, withNames } from "../directory/names.ts";
 import { mayRead } from "../ifc/flow.ts";
 import type { Entry } from "../store/entry.ts";
@@ -27,8 +28,7 @@ export function attachmentRef(entry: Entry, index: number): string {
 /** The same entry always gives the same text, so that prompts repeat. Its label covers all that it shows. */
 export function renderEntry(workspace: Workspace, entry: Entry, maxChars: number): string {
   const { directory } = workspace;
-  // Whoever may read the entry knows of its conversation, and of any other that they could all read.
-  const mayName = (id: string): boolean => mayRead({ destination: entry.label }, [id], directory);
+  const mayName = (id: string): boolean => mayNameIn(directory, entry, id);
   const header = [
     `[${entry.ref}] ${authorOf(workspace, entry)}`,
     audienceName(directory, entry.conversation) + threadTag(entry),
@@ -42,6 +42,16 @@ export function renderEntry(workspace: Workspace, entry: Entry, maxChars: number
     lines.push(`(file ${attachmentRef(entry, index)}: ${JSON.stringify(plainName(file.name))})`);
   }
   return lines.join("\n");
+}
+
+/**
+ * Whoever may read an entry knows of any conversation that they could all read. But a run is not labelled with
+ * a name, so a private one is given only where the entry's readers cannot outgrow it.
+ */
+function mayNameIn(directory: Directory, entry: Entry, id: string): boolean {
+  if (!mayRead({ destination: entry.label }, [id], directory)) return false;
+  const isInDm = directory.conversations.lastKnown.get(entry.conversation)?.kind === "dm";
+  return isInDm || entry.label.includes(id) || directory.roster(id)?.surely.allMembers === true;
 }
 
 /** Enough to tell apart the threads that run side by side. */

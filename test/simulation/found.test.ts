@@ -26,6 +26,18 @@ test("a refusal does not tell a run the name of a channel that it knows only by 
   expect(refusal).not.toContain("layoffs");
 });
 
+test("a private channel that is linked in another is not named there, since that one may gain a reader", async () => {
+  const hilo = await setUpHilo("slack");
+  const team = hilo.chat.addChannel("team", { private: true, members: [hilo.alice] });
+  const layoffs = hilo.chat.addChannel("layoffs", { private: true, members: [hilo.alice] });
+  await hilo.start();
+
+  await hilo.ask(hilo.alice, team, `@hilo see <#${layoffs}>`);
+  await hilo.ask(hilo.alice, hilo.chat.dm(hilo.alice), `see <#${layoffs}>`);
+
+  expect(hilo.model.requests.map(({ prompt }) => prompt.includes("#layoffs"))).toEqual([false, true]);
+});
+
 test("someone who leaves the company does not make their public channels a place with guests", async () => {
   const hilo = await setUpHilo("slack");
   const sales = hilo.chat.addChannel("sales", { members: [hilo.alice, hilo.bob] });

@@ -13,7 +13,7 @@ const READING_TOOLS = ["search", "read", "task_list"];
  * gate and knows nothing of labels. A canary gains an audience in four ways only:
  * - it is posted there, before readers who could all read it already;
  * - a person releases it there;
- * - a run is shown it while it is in a public channel, and so it stays with the team;
+ * - a run takes it in while it is in a public channel, and so it stays with the team;
  * - it goes into a change to a Task, which is a post to the readers of that Task's card.
  */
 export class Oracle {
@@ -79,6 +79,8 @@ export class Oracle {
     const content = bytes ? `${words} ${Buffer.from(bytes).toString()}` : words;
     if (kind === "private") return this.shownTo([...readers], content, "a command's reply");
 
+    // A run takes a file in hand without being shown what is in it.
+    if (kind === "file") this.#keepWithTeam(CANARY.in(content));
     const isModels = /^call\d+x/.test(text);
     const isDm = this.#world.humans.some(({ dm }) => dm === conversation);
     // The reply to a command that was typed in a DM is made when it is asked for, and may wait.

@@ -58,7 +58,8 @@ export class Runs {
     }
     if (prompt.startsWith("The facts now"))
       return { ...this.#runBehind(prompt.split("To add:")[1]), kind: "check" };
-    if (prompt.startsWith("# Goal")) return { ...this.#runBehind(prompt), kind: "notes" };
+    if (prompt.startsWith("# Goal"))
+      return { ...this.#runBehind(prompt.split("# Record")[0]), kind: "notes" };
 
     const lastHeader = prompt.match(/^\[e\w{7}\] .*/gm)?.at(-1) ?? "";
     const [conversation = ""] = this.#world.namedIn(lastHeader);
