@@ -128,7 +128,10 @@ async function runTasks(stage: Stage, { chat, people, channels, publicChannel }:
   };
 }
 
-/** Discord servers of 20 people and 5 channels. Discord itself allows 2,500 on one connection. */
+/**
+ * Discord servers of 20 people and 5 channels. Discord allows 2,500 on one connection, and lists the members of
+ * only about 100 a minute, so the mentions go to the first ones.
+ */
 async function* workspaces() {
   for (const count of [1, 100, 1000, 2500]) {
     const chat = await startFakeDiscord();
@@ -140,7 +143,7 @@ async function* workspaces() {
     });
     const stage = await startStage(chat, scratchFolder());
     await stage.untilIdle();
-    const timesMs = await repeat(40, 1, (index) => stage.mention(chat.owner, lobbies[Math.floor((index * count) / 40)]!));
+    const timesMs = await repeat(40, 1, (index) => stage.mention(chat.owner, lobbies[index % count]!));
     yield {
       workspaces: count,
       "start to ready, ms": stage.hilo.startMs,
