@@ -10,7 +10,9 @@ import {
   SimpleShardingStrategy,
   WebSocketShardDestroyRecovery,
 } from "discord.js";
+import PQueue from "p-queue";
 import { ChatError } from "../../chat/errors.ts";
+import { MINUTE_MS } from "../../support/clock.ts";
 import { SetupError } from "../../support/errors.ts";
 import type { Logger } from "../../support/logger.ts";
 import { restOptions } from "./api.ts";
@@ -23,6 +25,9 @@ const INTENTS = [
   GatewayIntentBits.DirectMessages,
   GatewayIntentBits.MessageContent,
 ];
+
+/** A socket may send 120 frames a minute. Past that the library holds them back, and the heartbeats with them. */
+const MEMBER_REQUEST_PACE = { intervalCap: 100, interval: MINUTE_MS, strict: true };
 
 const FATAL_CLOSES: Readonly<Record<number, string>> = {
   [GatewayCloseCodes.AuthenticationFailed]: BAD_TOKEN,
@@ -49,6 +54,7 @@ export interface GatewayListener {
 export class Gateway {
   readonly #client: Client;
   readonly #fatal = Promise.withResolvers<Error>();
+  readonly #memberRequests = new PQueue(MEMBER_REQUEST_PACE);
   #isClosed = false;
   #requests = 0;
   #strategy: SimpleShardingStrategy | undefined;
@@ -90,12 +96,16 @@ export class Gateway {
     if (fault !== undefined) throw fault;
   }
 
-  /** They arrive as `GUILD_MEMBERS_CHUNK` events with the nonce that this returns. */
-  requestMembers(guild: string): string {
-    const nonce = String(++this.#requests);
-    const request = { guild_id: guild, query: "", limit: 0, nonce };
-    this.#client.ws.shards.first()?.send({ op: GatewayOpcodes.RequestGuildMembers, d: request });
-    return nonce;
+  /** Asks when its turn comes. They arrive as `GUILD_MEMBERS_CHUNK` events with the nonce that `onAsked` gets. */
+  requestMembers(guild: string, signal: AbortSignal, onAsked: (nonce: string) => void): void {
+    const ask = (): void => {
+      const nonce = String(++this.#requests);
+      const request = { guild_id: guild, query: "", limit: 0, nonce };
+      this.#client.ws.shards.first()?.send({ op: GatewayOpcodes.RequestGuildMembers, d: request });
+      onAsked(nonce);
+    };
+    // It rejects when the list is no longer wanted.
+    this.#memberRequests.add(ask, { signal }).catch(() => {});
   }
 
   startNewSession(): void {

@@ -25,8 +25,8 @@ export class MemberLoad {
   /** An event is newer than a list that was already on its way. Undefined is for someone who left. */
   readonly #changes = new Map<PersonId, Member | undefined>();
   readonly #chunks = new Map<number, Member[]>();
+  readonly #over = new AbortController();
   #nonce = "";
-  #isOver = false;
   #cancelTimer = (): void => {};
 
   constructor(guild: string, session: Session, onComplete: (members: Member[]) => void) {
@@ -60,14 +60,16 @@ export class MemberLoad {
   }
 
   cancel(): void {
-    this.#isOver = true;
+    this.#over.abort();
     this.#cancelTimer();
   }
 
   #ask(): void {
-    this.#chunks.clear();
-    this.#askAgainAfter(ASK_AGAIN_MS);
-    this.#nonce = this.#session.gateway.requestMembers(this.#guild);
+    this.#session.gateway.requestMembers(this.#guild, this.#over.signal, (nonce) => {
+      this.#nonce = nonce;
+      this.#chunks.clear();
+      this.#askAgainAfter(ASK_AGAIN_MS);
+    });
   }
 
   #askAgainAfter(delayMs: number): void {
@@ -76,7 +78,7 @@ export class MemberLoad {
   }
 
   #complete(listed: Member[]): void {
-    if (this.#isOver) return;
+    if (this.#over.signal.aborted) return;
     this.cancel();
     const unchanged = listed.filter(({ user }) => !this.#changes.has(user.id));
     const changed = [...this.#changes.values()].filter((member) => member !== undefined);
