@@ -46,11 +46,11 @@ export class ScheduleRows {
     return row && toSchedule(row);
   }
 
-  /** The one that is due first, of those that are not paused. */
-  next(): Schedule | undefined {
-    const row = this.#records.store.get(
-      this.#query().where("paused_for", "is", null).orderBy("due_ms").limit(1),
-    );
+  /** The one that is due first, of those that are neither paused nor among `except`. */
+  next(except: ReadonlySet<number>): Schedule | undefined {
+    const query = this.#query().where("paused_for", "is", null).orderBy("due_ms");
+    const earliest = this.#records.store.all(query.limit(except.size + 1));
+    const row = earliest.find(({ number }) => !except.has(number));
     return row && toSchedule(row);
   }
 

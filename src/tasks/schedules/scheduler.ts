@@ -29,8 +29,9 @@ export class Scheduler {
   readonly #lifecycle: Lifecycle;
   readonly #rows: ScheduleRows;
   readonly #background: Background;
+  /** By number. One whose rosters cannot be read stays here and is tried again, while the others go ahead. */
+  readonly #firing = new Set<number>();
   #cancelTimer = (): void => {};
-  #isFiring = false;
 
   constructor(workspace: Workspace, outbox: Outbox, lifecycle: Lifecycle, rows: ScheduleRows) {
     this.#workspace = workspace;
@@ -45,19 +46,20 @@ export class Scheduler {
   arm(): void {
     const { clock } = this.#workspace;
     this.#cancelTimer();
-    const next = this.#rows.next();
-    if (!next || this.#isFiring || this.#background.signal.aborted) return;
+    const next = this.#rows.next(this.#firing);
+    if (!next || this.#background.signal.aborted) return;
     const delayMs = next.dueMs - clock.now();
     if (delayMs > 0) {
       this.#cancelTimer = clock.after(Math.min(delayMs, RECHECK_MS), () => this.arm());
       return;
     }
-    this.#isFiring = true;
+    this.#firing.add(next.number);
     this.#background.insist("starting a scheduled Task", async () => {
-      await this.#fireNext();
-      this.#isFiring = false;
+      await this.#fire(next.number);
+      this.#firing.delete(next.number);
       this.arm();
     });
+    this.#cancelTimer = clock.after(0, () => this.arm());
   }
 
   stop(): Promise<void> {
@@ -66,10 +68,10 @@ export class Scheduler {
   }
 
   /** The due time moves on in the transaction that starts the Task, so neither a restart nor the clock repeats it. */
-  async #fireNext(): Promise<void> {
+  async #fire(number: number): Promise<void> {
     const { directory, store, clock } = this.#workspace;
-    const found = this.#rows.next();
-    if (!found) return;
+    const found = this.#rows.byNumber(number);
+    if (!found || found.pausedFor) return;
     const hasAccess = await mayActFor(
       directory,
       found.inherited.requesters,
@@ -78,7 +80,7 @@ export class Scheduler {
     );
 
     await store.commit(() => {
-      const schedule = this.#rows.byNumber(found.number);
+      const schedule = this.#rows.byNumber(number);
       if (!schedule || schedule.pausedFor || schedule.dueMs > clock.now()) return;
       if (!hasAccess) return this.#pause(schedule, "access");
 
