@@ -1,5 +1,6 @@
 import type { Run } from "../../agent/run.ts";
-import { type Label, WORKSPACE } from "../../ifc/label.ts";
+import { belongsInView } from "../../ifc/flow.ts";
+import type { Label } from "../../ifc/label.ts";
 
 interface Guarded {
   readonly label: Label;
@@ -17,8 +18,9 @@ export async function usableBy<T extends Guarded>(
 
 /** Those that an opening prompt names. Another private conversation's would narrow the run before it asked. */
 export async function inViewOf<T extends Guarded>(run: Run, items: readonly T[]): Promise<T[]> {
-  const forAll = await run.workspace.directory.readable({ destination: [WORKSPACE] }, items);
-  const inView = items.filter((item) => forAll.includes(item) || item.label.includes(run.place.conversation));
+  const { directory } = run.workspace;
+  await directory.resolve(items.flatMap(({ label }) => label));
+  const inView = items.filter(({ label }) => belongsInView(run.place.conversation, label, directory));
   return usableBy(run, inView, "here");
 }
 
