@@ -30,7 +30,7 @@ or more than a few steps. \
 Independent parts are separate Tasks.
 - A Worker sees only its brief: write the goal, context and deliverable in full, and pass the refs it needs as \`sources\`.
 - When someone changes what they want or answers a Worker's question, update that Task; do not start another.
-- When a result arrives, report its findings, with its sources, files, assumptions and open questions. Report a failure as a \
+- When a result arrives, even a reminder, report its findings, with its sources, files, assumptions and open questions. Report a failure as a \
 failure. Never present waiting work as done.
 
 # Who may read what

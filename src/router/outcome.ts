@@ -8,13 +8,16 @@ function hasStoppedAfterAnswering(run: Run, outcome: Outcome): boolean {
   return outcome.kind === "failed" && outcome.failure === "no_call" && run.state.answered !== undefined;
 }
 
-/** A person is never left with nothing in their thread, unless the model chose silence. */
+/** A person is never left with nothing in their thread, unless the model chose silence. A result outlasts even that. */
 export function noticeFor(run: Run, outcome: Outcome, inputs: readonly Input[]): string | undefined {
+  const tasks = inputs.filter(({ kind }) => kind === "result").map(({ entry }) => entry.author);
+  const pointers = tasks.map((task) => `${task} has ended: \`/hilo task ${task}\` shows how.`);
   if (outcome.kind === "failed" && !hasStoppedAfterAnswering(run, outcome)) {
-    const tasks = inputs.filter(({ kind }) => kind === "result").map(({ entry }) => entry.author);
-    const pointers = tasks.map((task) => `${task} has ended: \`/hilo task ${task}\` shows how.`);
     return [FAILURE_NOTICES[outcome.failure], ...pointers].join(" ");
   }
+  const hasSaidNothing = outcome.kind !== "waiting" && run.state.answered === undefined;
+  if (hasSaidNothing && pointers.length > 0) return pointers.join(" ");
+
   const wasAsked = inputs.some(({ kind }) => kind === "request");
   return wasAsked && outcome.kind !== "waiting" && run.state.answered === "elsewhere"
     ? NOTICES.sentElsewhere

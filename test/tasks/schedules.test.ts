@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { DAY_MS, HOUR_MS } from "../../src/support/clock.ts";
 import { nextDueMs, parseTiming } from "../../src/tasks/schedules/times.ts";
 import { call, type Script } from "../fakes/model.ts";
-import { inputsOf, PLATFORMS, type PlatformName } from "../harness.ts";
+import { inputsOf, isWorker, PLATFORMS, type PlatformName } from "../harness.ts";
 import { finish, obedientRouter, reaches, silence, startWithTasks, stateOf } from "./setup.ts";
 
 const router: Script = (request) => {
@@ -85,6 +85,28 @@ describe("a schedule", () => {
     await skip(HOUR_MS);
     await expect.poll(() => hilo.reportsIn(said)).toHaveLength(1);
     expect(await hilo.command("schedules")).toContain("no schedules");
+  });
+
+  test("that is a reminder is not lost to the Router's silence", async () => {
+    const when = new Date(Date.now() + HOUR_MS).toISOString();
+    const { hilo, said, skip } = await withSchedule("slack", undefined, when);
+    hilo.model.script = (request) => (isWorker(request) ? finish("Call the bank") : silence);
+    await skip(HOUR_MS);
+    await expect.poll(() => hilo.repliesTo(said).join()).toContain("`/hilo task T-1` shows");
+    expect(await hilo.command("task T-1")).toContain("Call the bank");
+  });
+
+  test("whose readers cannot be looked up holds up no other", async () => {
+    const inHours = (hours: number) => new Date(Date.now() + hours * HOUR_MS).toISOString();
+    const { hilo } = await withSchedule("slack", undefined, inHours(1));
+    const dm = hilo.chat.dm(hilo.alice);
+    await hilo.ask(hilo.alice, dm, `@hilo plan ${inHours(2)}`);
+    await hilo.stop();
+    hilo.clock.advance(2 * HOUR_MS);
+    hilo.chat.fault = ({ method }) => (method === "conversations.members" ? "rejected" : undefined);
+    await hilo.start();
+    await expect.poll(() => hilo.postsIn(dm).join()).toContain("Summed up");
+    expect(stateOf(hilo, "T-2")).toBeUndefined();
   });
 
   test("is paused after three failures in a row", async () => {
