@@ -125,6 +125,24 @@ describe("a Worker", () => {
     expect(hilo.services.tasks.lifecycle.rows.current("T-1").condensedSteps).toBe(steps);
   });
 
+  test("is condensed once its history is long, before any model refuses it", async () => {
+    let steps = 0;
+    const hilo = await startWithTasks("slack", {
+      worker(request) {
+        if (!isWorker(request)) return { text: "NOTES so far" };
+        if (request.all.includes("NOTES so far")) return finish("Condensed");
+        return { ...call("task_progress", { text: `Step ${++steps}` }), text: "x".repeat(110_000) };
+      },
+    });
+    const said = await hilo.startTask("Read the archive");
+
+    await expect.poll(() => hilo.reportsIn(said)).toEqual([expect.stringContaining("Condensed")]);
+    expect(steps).toBe(3);
+    const condensed = hilo.model.requests.findLast(isWorker)?.all;
+    expect(condensed).toMatch(/Read the archive.*NOTES so far.*Step 3/s);
+    expect(condensed).not.toContain("xxx");
+  });
+
   test.each([
     ["question", call("task_ask", { question: "Which day?" })],
     ["message", send("Monday it is")],

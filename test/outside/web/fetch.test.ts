@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { json, plain, redirect, startSite } from "../../fakes/site.ts";
+import { pdf } from "../documents/samples.ts";
 import { NEEDS_RELEASE, setUpPuppets, startPuppets } from "../puppet.ts";
 
 /** Two sites that stand for any on the internet, and one that the owner trusts. */
@@ -141,6 +142,19 @@ test("a redirect carries the model's words to no untrusted host, and nothing to 
   expect(inside.connections).toBe(0);
   expect(await worker.call("web_fetch", { url: `${site.url}/loop` })).toContain("more than 8 times");
   expect(await worker.call("web_fetch", { url: `${site.url}/short` })).toContain("Arrived");
+});
+
+test("a PDF is read as text, and kept as a file", async () => {
+  const { hilo, startTask, listed } = await setUp();
+  const body = pdf("Net 30 days", "No refunds");
+  listed.routes["/terms.pdf"] = { headers: { "content-type": "application/pdf" }, body };
+  const worker = await startTask(hilo.alice, hilo.general);
+
+  expect(await worker.call("web_fetch", { url: `${listed.url}/terms.pdf` })).toMatch(
+    /Net 30 days.*No refunds/s,
+  );
+  const [kept] = hilo.services.files.ofTask("T-1");
+  expect(kept).toMatchObject({ name: "terms.pdf", sizeBytes: body.length });
 });
 
 test("a long file is fetched once, read in pages and kept", async () => {
