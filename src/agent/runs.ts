@@ -20,6 +20,10 @@ export interface RunState {
   hasWithdrawn?: boolean;
   /** Where its requester has had a sign of life: a message, or a Task's card. */
   answered?: "here" | "elsewhere" | undefined;
+  /** A Worker's: the refs that its Task was given as sources. */
+  given?: readonly string[];
+  /** A turn's: the Tasks that it has started, each under a digest of what was asked for. */
+  started?: Record<string, { readonly task: string; readonly step: number }>;
   heldSends?: number;
   isSecondTry?: boolean;
 }
@@ -36,6 +40,7 @@ export interface StoredRun {
 export class Runs {
   readonly #records: Records;
   readonly #listeners: ((run: string) => void)[] = [];
+  readonly #retirementListeners: ((run: string) => void)[] = [];
 
   constructor(records: Records) {
     this.#records = records;
@@ -77,6 +82,16 @@ export class Runs {
     this.forgetSteps(run);
     store.statement("DELETE FROM run_inbox WHERE run = ?").run(run);
     store.statement("DELETE FROM runs WHERE id = ?").run(run);
+  }
+
+  /** The listener runs inside the transaction of `retire`. */
+  onRetire(listener: (run: string) => void): void {
+    this.#retirementListeners.push(listener);
+  }
+
+  /** A Worker's Task has ended, so whatever was lent to it or offered in its name must end too. */
+  retire(run: string): void {
+    for (const listener of this.#retirementListeners) listener(run);
   }
 
   /** The listener runs inside the transaction of `notify`. */

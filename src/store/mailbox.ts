@@ -23,6 +23,7 @@ export class Mailbox {
   readonly #workspace: string;
   readonly #log: Log;
   readonly #clock: Clock;
+  readonly #removalListeners: ((entry: Entry) => void)[] = [];
   #wake: (place: Place) => void = () => {};
 
   constructor(store: Store, workspace: string, log: Log, clock: Clock) {
@@ -54,8 +55,15 @@ export class Mailbox {
     this.wake(entry);
   }
 
-  remove(entry: Pick<Entry, "id">): void {
-    this.#store.statement("DELETE FROM mailbox WHERE entry = ?").run(entry.id);
+  /** The listener runs inside the transaction that takes an entry out. */
+  onRemove(listener: (entry: Entry) => void): void {
+    this.#removalListeners.push(listener);
+  }
+
+  remove(entry: Entry): void {
+    const { changes } = this.#store.statement("DELETE FROM mailbox WHERE entry = ?").run(entry.id);
+    if (changes === 0) return;
+    for (const listener of this.#removalListeners) listener(entry);
   }
 
   has(entry: Pick<Entry, "id">): boolean {

@@ -31,6 +31,10 @@ export class Cards {
     this.#lifecycle = lifecycle;
     this.#background = new Background(workspace.clock, workspace.logger);
     lifecycle.onChange((after, before) => (before ? this.markStale(after) : this.#post(after)));
+    workspace.mailbox.onRemove(({ kind, author }) => {
+      const reported = kind === "result" && lifecycle.rows.byId(author);
+      if (reported) this.markStale(reported);
+    });
   }
 
   start(): void {
@@ -83,7 +87,9 @@ export class Cards {
   /** The fullest comes first, and the last is fixed text. */
   #faces(task: Task): Face[] {
     const version = task.version > 1 ? ` · version ${task.version}` : "";
-    const heading = `**${task.id}** · ${stateInWords(task)}${version}`;
+    const isHeld = task.state === "done" && this.#lifecycle.isUnreported(task);
+    const state = isHeld ? "finished, and not yet reported" : stateInWords(task);
+    const heading = `**${task.id}** · ${state}${version}`;
     const lines = [heading, inline(task.goal, MAX_LINE_CHARS)];
     const events = isOpen(task) ? this.#lifecycle.history.of(task) : [];
     const withProgress = events

@@ -152,25 +152,27 @@ export class Lifecycle {
     if (!isOpen(task)) return undefined;
     this.history.add(task, { kind: "cancelled", version: task.version, person, text: "", label: task.label });
     this.#leaveSlot(task, { state: "cancelled" });
-    this.#delivery.releases.cancelFrom(task.run);
+    this.#retire(task);
     return { droppedPosts: this.#delivery.outbox.cancelFrom(task.run) };
   }
 
-  /** Whether it has ended and its result has yet to reach its thread. */
-  isUnreported({ resultEntry }: Task): boolean {
-    return resultEntry !== undefined && this.#workspace.mailbox.has({ id: resultEntry });
+  /** Whether it has ended and its result has yet to reach its thread, or its requester's DM. */
+  isUnreported(task: Task): boolean {
+    return this.rows.waitingResult(task) !== undefined;
   }
 
   #takeBackResult(task: Task): void {
     const { log } = this.#workspace;
     const mayReopen = task.state === "done" && this.isUnreported(task) && this.rows.workerState(task);
-    const entry = task.resultEntry === undefined ? undefined : log.byId(task.resultEntry);
-    if (!mayReopen || !entry) {
+    if (!mayReopen) {
       throw new RequestError(
         `${task.id} has ended (${task.state}). Start a new Task with ${task.id} as a source.`,
       );
     }
-    log.remove(entry);
+    for (const id of new Set([task.resultEntry, this.rows.waitingResult(task)])) {
+      const entry = id === undefined ? undefined : log.byId(id);
+      if (entry) log.remove(entry);
+    }
     this.history.add(task, { kind: "set_aside", version: task.version, text: "", label: task.label });
   }
 
@@ -185,8 +187,13 @@ export class Lifecycle {
     });
     addExchange(this.#workspace, entry);
     mailbox.append({ entry, kind: "result", requester: task.requester });
-    this.#delivery.releases.cancelFrom(task.run);
+    this.#retire(task);
     this.#leaveSlot(task, { state, resultEntry: entry.id });
+  }
+
+  #retire({ run }: Task): void {
+    this.#delivery.releases.cancelFrom(run);
+    this.#workspace.runs.retire(run);
   }
 
   /** A running Task became active when it was claimed. */

@@ -12,6 +12,10 @@ type TaskRow = Selectable<TaskTables["tasks"]>;
 /** Word for word the condition of the partial indexes, so that no query for open Tasks reads the ended ones. */
 const IS_OPEN = "result_entry IS NULL AND state != 'cancelled'";
 
+/** A result that its origin may not read is copied to a DM, so a Task's id finds it where its entry does not. */
+const WAITING_RESULTS = `mailbox CROSS JOIN entries ON entries.id = mailbox.entry
+                         WHERE mailbox.workspace = ? AND mailbox.kind = 'result'`;
+
 export type NewTaskRow = Pick<
   Task,
   "goal" | "place" | "requester" | "requesters" | "label" | "schedule" | "depth" | "awaitedBy" | "activeAtMs"
@@ -87,10 +91,18 @@ export class TaskRows {
   }
 
   counts(): { label: Label; stage: Stage; count: number }[] {
-    const sql = `SELECT label, iif(result_entry IN (SELECT entry FROM mailbox), 'reporting', state) AS stage,
-                        count(*) AS count FROM tasks WHERE workspace = ? GROUP BY label, stage`;
-    const rows = this.#all<{ label: string; stage: Stage; count: number }>(sql);
+    const isReporting = `'T-' || number IN (SELECT author FROM ${WAITING_RESULTS})`;
+    const sql = `SELECT label, iif(${isReporting}, 'reporting', state) AS stage, count(*) AS count
+                 FROM tasks WHERE workspace = ? GROUP BY label, stage`;
+    const rows = this.#all<{ label: string; stage: Stage; count: number }>(sql, this.#records.id);
     return rows.map((row) => ({ ...row, label: decodeLabel(row.label) }));
+  }
+
+  /** The id of the entry that holds its result, while that waits in the mailbox. */
+  waitingResult({ id, resultEntry }: Task): number | undefined {
+    if (resultEntry === undefined) return undefined;
+    const sql = `SELECT mailbox.entry FROM ${WAITING_RESULTS} AND mailbox.entry >= ? AND author = ? LIMIT 1`;
+    return this.#all<{ entry: number }>(sql, resultEntry, id)[0]?.entry;
   }
 
   withStaleCard(): Task[] {

@@ -1,12 +1,14 @@
+import { hash } from "node:crypto";
 import { z } from "zod";
 import type { Run } from "../agent/run.ts";
 import { defineTool, type Tool, type ToolResult } from "../agent/tool.ts";
-import { sourcesSchema } from "../delivery/sources.ts";
+import { cite, sourcesSchema } from "../delivery/sources.ts";
 import { RequestError } from "../support/errors.ts";
 import type { Lifecycle, NewTask } from "./lifecycle.ts";
 import { inheritedFrom, stateInWords, type Task } from "./task.ts";
 import type { TaskView } from "./view.ts";
 import { briefOf, readSources } from "./worker/brief.ts";
+import { countModelCalls } from "./worker/condense.ts";
 
 /** A result may lead to a further Task, but not without end. */
 const MAX_DEPTH = 3;
@@ -29,14 +31,16 @@ export function startTool(lifecycle: Lifecycle, view: TaskView, awaitMs: number)
   async function describe(args: z.infer<typeof schema>, run: Run): Promise<NewTask> {
     const { directory, clock } = run.workspace;
     const depth = depthFor(run, lifecycle);
-    const sources = await readSources(run, args.sources);
+    const citations = await cite(run, args.sources);
+    const sources = await readSources(run, citations);
     await directory.resolve([...run.label, run.place.conversation]);
-    const inherited = inheritedFrom(run);
+    const inherited = { ...inheritedFrom(run), given: citations.map(({ ref }) => ref) };
     const brief = briefOf(directory, run.requesters, args, sources);
     return { goal: args.goal, brief, place: run.place, inherited, depth, wantedAtMs: clock.now() };
   }
 
-  function started(run: Run, task: Task): ToolResult {
+  function started(run: Run, digest: string, task: Task): ToolResult {
+    run.state.started = { ...run.state.started, [digest]: { task: task.id, step: countModelCalls(run) } };
     view.show(run, task);
     if (task.resultEntry !== undefined)
       return { text: `${task.id} has ended. Its result comes to you next.` };
@@ -61,19 +65,38 @@ export function startTool(lifecycle: Lifecycle, view: TaskView, awaitMs: number)
     description: "Give longer work to a Worker. It sees only these fields, and the sources (refs) verbatim.",
     schema,
     async run(args, run) {
+      const digest = digestOf(run, args);
+      const earlier = startedEarlier(run, digest, lifecycle);
+      if (earlier)
+        return { text: `You have already started this, as ${earlier.id}.`, end: { kind: "answered" } };
+
       if (!args.wait) {
         const wanted = await describe(args, run);
-        return run.commit(() => started(run, lifecycle.create(wanted)));
+        return run.commit(() => started(run, digest, lifecycle.create(wanted)));
       }
       const { id } = lifecycle.rows.awaitedBy(run.id) ?? (await startAwaited(run, await describe(args, run)));
       await whileWorking(run, lifecycle, id, awaitMs);
       return run.commit(() => {
         const task = { ...lifecycle.rows.current(id), awaitedBy: undefined };
         lifecycle.rows.save(task);
-        return started(run, task);
+        return started(run, digest, task);
       });
     },
   });
+}
+
+/** The same words make another Task once a person has written again. */
+function digestOf({ workspace, place }: Run, args: z.infer<typeof schema>): string {
+  const request = workspace.mailbox.inputs(place, MAX_INPUTS).findLast(({ kind }) => kind === "request");
+  return hash("sha256", JSON.stringify([request?.entry.id, args]), "base64url");
+}
+
+/** A model that makes an earlier step's call again has lost track. It may try a Task again that came to nothing. */
+function startedEarlier(run: Run, digest: string, { rows }: Lifecycle): Task | undefined {
+  const started = run.state.started?.[digest];
+  if (!started || started.step === countModelCalls(run)) return undefined;
+  const task = rows.current(started.task);
+  return task.state === "failed" || task.state === "cancelled" ? undefined : task;
 }
 
 /** Only a person's own message carries authority. A turn's inputs stay in the mailbox until it ends. */

@@ -5,6 +5,7 @@ import {
   cardOf,
   finish,
   latch,
+  never,
   obedientRouter,
   reaches,
   silence,
@@ -91,9 +92,11 @@ describe.each(PLATFORMS)("a Task's result on %s", (platform) => {
       reporting: 1,
       done: 0,
     });
+    await expect.poll(() => cardOf(hilo, "T-1")?.text).toContain("finished, and not yet reported");
 
     await hilo.command(`deny ${code}`);
     await expect.poll(() => hilo.reportsIn(said)).toHaveLength(1);
+    await expect.poll(() => cardOf(hilo, "T-1")?.text).toContain("· done");
   });
 
   test("a change sets the old result aside, and a cancelled sibling's is never reported", async () => {
@@ -211,6 +214,59 @@ describe("an awaited Task", () => {
     work.open();
     await expect.poll(() => hilo.reportsIn(said)).toHaveLength(1);
     expect(stateOf(hilo, "T-2")).toBeUndefined();
+  });
+});
+
+describe("a Router that repeats its call of task_start", () => {
+  test("starts one Task, and its turn ends with no notice", async () => {
+    const hilo = await startWithTasks("slack", { router: () => start("Think"), worker: () => never });
+    const replies = await hilo.ask(hilo.alice, hilo.chat.dm(hilo.alice), "think it over");
+    expect(replies).toEqual([expect.stringContaining("T-1")]);
+    expect(stateOf(hilo, "T-2")).toBeUndefined();
+  });
+
+  test("starts another for a new message, or for each call of one step", async () => {
+    const turn = latch();
+    const twice = { calls: [start("Think"), start("Think")].flatMap(({ calls = [] }) => calls) };
+    const steps = [() => twice, () => turn.hold(call("task_list")), () => start("Think")];
+    const hilo = await startWithTasks("slack", {
+      router: () => steps.shift()?.() ?? silence,
+      worker: () => never,
+    });
+    hilo.chat.say(hilo.alice, hilo.chat.dm(hilo.alice), "think it over twice");
+    await turn.reached();
+    hilo.chat.say(hilo.alice, hilo.chat.dm(hilo.alice), "and once more");
+    await hilo.chat.settled();
+    turn.open();
+    await reaches(hilo, "T-3", "running");
+  });
+});
+
+describe("a result that goes to its requester's DM", () => {
+  test("is not done until it is reported there, and a change until then reopens its Task", async () => {
+    const reporting = latch();
+    const hilo = await startWithTasks("slack", {
+      worker({ all, calls }) {
+        if (calls.length === 0) return call("search", { query: "budget", scope: "requester" });
+        return finish(all.includes("in euros") ? "EUROS" : "DOLLARS");
+      },
+      router: (request) =>
+        inputsOf(request).includes("DOLLARS")
+          ? reporting.hold(send("Report: DOLLARS"))
+          : obedientRouter(request),
+    });
+    await hilo.ask(hilo.alice, hilo.board, "The budget is 4 million");
+    await hilo.ask(hilo.alice, hilo.board, "@hilo hello");
+    hilo.chat.say(hilo.alice, hilo.general, "@hilo start Price it");
+    await reporting.reached();
+    expect(await hilo.command("tasks")).toContain("being reported");
+    expect(await hilo.services.tasks.counts({ people: [hilo.alice] })).toMatchObject({ reporting: 1 });
+
+    expect(await hilo.command("task T-1 change in euros")).toContain("version 2");
+    reporting.open();
+    await expect
+      .poll(() => hilo.postsIn(hilo.chat.dm(hilo.alice)))
+      .toEqual([expect.stringContaining("EUROS")]);
   });
 });
 

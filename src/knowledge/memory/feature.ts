@@ -50,7 +50,9 @@ export function memoryFeature(
     tools: { turn: [writeTool(items)] },
     executors: [writeExecutor(items)],
     find(ref, run) {
-      const item = run.kind === "worker" ? undefined : items.rows.byRef(ref);
+      // A Worker has no memory, beyond what its Task was given.
+      const isWithheld = run.kind === "worker" && !run.state.given?.includes(ref);
+      const item = isWithheld ? undefined : items.rows.byRef(ref);
       if (!item) return undefined;
       const noun = `Memory (${item.content.kind})`;
       return sourceWithHistory(run, items, item, { noun, textOf: memoryText });

@@ -21,6 +21,8 @@ export const inputSchema = z.discriminatedUnion("kind", [
 export type Outcome = "returned" | "declined" | "expired";
 
 export interface Offer {
+  /** The run whose window it is. */
+  readonly run: string;
   readonly window: BrowserWindow;
   readonly lifetimeMs: number;
   /** Called once. */
@@ -71,7 +73,8 @@ export class Handoffs {
   readonly #random: Random;
   readonly #byToken = new Map<string, { readonly key: string; readonly handoff: Handoff }>();
   readonly #byKey = new Map<string, Handoff>();
-  readonly #cancelTimers = new Set<() => void>();
+  /** How to close each run's hand-off, until it is closed. */
+  readonly #closers = new Map<string, () => void>();
 
   constructor(clock: Clock, random: Random) {
     this.#clock = clock;
@@ -86,15 +89,25 @@ export class Handoffs {
   offer(token: string, offer: Offer): void {
     const key = this.newToken();
     const cancelTimer = this.#clock.after(offer.lifetimeMs, () => void handoff.end("expired"));
-    const handoff = new Handoff(offer.window, async (outcome) => {
-      if (!this.#cancelTimers.delete(cancelTimer)) return;
+    const close = (): void => {
       cancelTimer();
       this.#byToken.delete(token);
       this.#byKey.delete(key);
+      this.#closers.delete(offer.run);
+    };
+    const handoff = new Handoff(offer.window, async (outcome) => {
+      if (this.#closers.get(offer.run) !== close) return;
+      close();
       await offer.onEnd(outcome);
     });
-    this.#cancelTimers.add(cancelTimer);
+    this.withdraw(offer.run);
+    this.#closers.set(offer.run, close);
     this.#byToken.set(token, { key, handoff });
+  }
+
+  /** Its link and its key stop working, and `onEnd` is not called. */
+  withdraw(run: string): void {
+    this.#closers.get(run)?.();
   }
 
   /** Resolves to the key, unless the token is unknown, used or expired. */
@@ -113,9 +126,6 @@ export class Handoffs {
 
   /** Their Workers are told at the next start. */
   stop(): void {
-    for (const cancel of this.#cancelTimers) cancel();
-    this.#cancelTimers.clear();
-    this.#byToken.clear();
-    this.#byKey.clear();
+    for (const close of this.#closers.values()) close();
   }
 }

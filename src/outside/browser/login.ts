@@ -53,6 +53,14 @@ export function loginFeature(desk: Desk, handoffs: Handoffs, publicUrl: () => st
     tell(login.origin.run, outcome === "returned" && !isKept ? "lost" : outcome);
   }
 
+  workspace.runs.onRetire((run) => {
+    forgetHandoff(workspace, run);
+    store.afterCommit(() => {
+      handoffs.withdraw(run);
+      if (desk.windows.of(run)) background.run("closing a window", () => desk.windows.close(run));
+    });
+  });
+
   const tool = defineTool({
     name: "browser_login",
     description:
@@ -74,6 +82,7 @@ export function loginFeature(desk: Desk, handoffs: Handoffs, publicUrl: () => st
           login.window.isHandedOver = true;
           const lifetimeMs = options.login_minutes * MINUTE_MS;
           handoffs.offer(token, {
+            run: run.id,
             window: login.window,
             lifetimeMs,
             onEnd: (outcome) => end(login, outcome),
@@ -103,9 +112,13 @@ export function lostLogins(workspace: Workspace): Feature {
   };
 }
 
-function wake({ store, runs }: Workspace, run: string, text: string): void {
+function wake(workspace: Workspace, run: string, text: string): void {
+  forgetHandoff(workspace, run);
+  workspace.runs.notify(run, { text, label: OPEN });
+}
+
+function forgetHandoff({ store }: Workspace, run: string): void {
   store.run(store.db.deleteFrom("handoffs").where("run", "=", run));
-  runs.notify(run, { text, label: OPEN });
 }
 
 async function prepare(desk: Desk, run: Run): Promise<Login> {

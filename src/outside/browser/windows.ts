@@ -7,7 +7,7 @@ import { Chromium } from "./chromium.ts";
 import { BrowserWindow } from "./window.ts";
 
 const USE_LIMIT_MS = MINUTE_MS;
-/** Most Tasks end without closing their windows. One that has rested this long gives way to a new one. */
+/** A Task seldom closes its window before it ends. One that has rested this long gives way to a new one. */
 const GIVES_WAY_AFTER_MS = MINUTE_MS;
 
 export interface WindowRequest {

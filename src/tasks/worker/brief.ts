@@ -3,7 +3,7 @@ import { quote } from "../../agent/render.ts";
 import type { Run } from "../../agent/run.ts";
 import type { ToolResult } from "../../agent/tool.ts";
 import { ChatError } from "../../chat/errors.ts";
-import { type Citation, cite } from "../../delivery/sources.ts";
+import type { Citation } from "../../delivery/sources.ts";
 import type { Directory } from "../../directory/directory.ts";
 import { personName, plainName } from "../../directory/names.ts";
 import type { PersonId } from "../../ifc/readers.ts";
@@ -20,12 +20,12 @@ export interface Assignment {
   readonly deliverable: string;
 }
 
-/** The sources of a Task, verbatim. The starting run sees each first, so its label covers the brief. */
-export async function readSources(run: Run, refs: readonly string[]): Promise<Content[]> {
+/** The sources of a Task, verbatim. The starting run has seen each by citing it, so its label covers the brief. */
+export async function readSources(run: Run, citations: readonly Citation[]): Promise<Content[]> {
   const texts: Content[] = [];
   const images: Content[] = [];
   let chars = 0;
-  for (const citation of await cite(run, refs)) {
+  for (const citation of citations) {
     const read: ToolResult =
       chars < MAX_SOURCE_CHARS ? await readFirstPage(run, citation) : { text: "(Read it by its ref.)" };
     chars += read.text.length;

@@ -155,7 +155,24 @@ describe("memory", () => {
     expect(store.all(store.db.selectFrom("item_revisions").selectAll())).toEqual([]);
   });
 
-  test("a Worker can neither write nor read memory", async () => {
+  test("a Worker gets a memory that is a source of its Task verbatim, and can read and cite it", async () => {
+    const team = await startTeam();
+    const id = idIn(await team.use(team.alice, team.general, "memory_write", memory("in May")));
+    const steps = [
+      call("read", { ref: id }),
+      call("task_finish", { summary: "May", findings: [{ text: "It is May", sources: [id] }] }),
+    ];
+    team.check = ({ calls }) => steps[calls.length] ?? { text: "Refused." };
+    const brief = { goal: "Find the launch date", context: "None", deliverable: "A date", sources: [id] };
+    await team.turn(team.alice, team.general, [call("read", { ref: id }), call("task_start", brief)]);
+
+    await expect.poll(() => team.command(team.alice, "task T-1")).toContain(`sources: ${id}`);
+    const [first, afterRead] = team.hilo.model.requests.filter(isWorker);
+    expect(first?.all).toContain("in May");
+    expect(afterRead?.last).toContain("in May");
+  });
+
+  test("a Worker can neither write memory nor read any other", async () => {
     const team = await startTeam();
     const id = idIn(await team.use(team.alice, team.general, "memory_write", memory("in May")));
     team.check = ({ calls }) =>

@@ -154,6 +154,19 @@ describe.skipIf(!executablePath)("a login hand-off in Chromium", () => {
     expect(await worker.call("browser_snapshot")).toContain("No window is open");
   });
 
+  test("a window that was taken ends with its Task", async () => {
+    const { hilo, claim, post } = await setUp();
+    const { key } = (await (await claim()).json()) as { key: string };
+    await hilo.chat.command(hilo.alice, hilo.general, "cancel T-1");
+    expect((await post("input", key, { kind: "key", key: "Tab" })).status).toBe(410);
+  });
+
+  test("a cancelled Task's unused link opens nothing", async () => {
+    const { hilo, claim } = await setUp();
+    await hilo.chat.command(hilo.alice, hilo.general, "cancel T-1");
+    expect((await claim()).status).toBe(410);
+  });
+
   test("after a restart the Worker is told that it is not logged in", async () => {
     const { hilo, worker } = await setUp();
     await hilo.restart();
