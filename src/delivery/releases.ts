@@ -167,6 +167,8 @@ export class Releases {
       return this.#settle(release, "approved");
     }
     this.#rows.setState(release.code, "performing");
+    // Before the call, so that a Task that is cancelled meanwhile reports it.
+    this.#audit(release, "approved");
     store.afterCommit(() =>
       this.#background.run("a released call", async () => {
         const result = await executor
@@ -192,7 +194,8 @@ export class Releases {
     const { origin, proposal } = release;
     const text = OUTCOMES[state];
     this.#rows.setState(release.code, state);
-    this.#audit(release, state);
+    const wasPerformed = result !== undefined;
+    if (!wasPerformed) this.#audit(release, state);
 
     const isPostHere =
       proposal.effect.kind === "post" && proposal.destination.includes(origin.place.conversation);

@@ -144,6 +144,18 @@ test("a redirect carries the model's words to no untrusted host, and nothing to 
   expect(await worker.call("web_fetch", { url: `${site.url}/short` })).toContain("Arrived");
 });
 
+test("cancelling reports a released call that is still under way", async () => {
+  const { hilo, startTask, site } = await setUp();
+  site.routes["/slow"] = () => new Promise(() => {});
+  const worker = await startTask(hilo.alice, hilo.general);
+  await worker.call("web_fetch", { url: `${site.url}/slow` });
+  await worker.requestRelease();
+  await hilo.chat.command(hilo.alice, hilo.general, `approve ${await hilo.releaseCode(hilo.alice)}`);
+  await expect.poll(() => site.requests).toHaveLength(1);
+
+  expect(await hilo.chat.command(hilo.alice, hilo.general, "cancel T-1")).toContain("fetch a URL");
+});
+
 test("a PDF is read as text, and kept as a file", async () => {
   const { hilo, startTask, listed } = await setUp();
   const body = pdf("Net 30 days", "No refunds");
