@@ -9,6 +9,7 @@ import { OPEN } from "../ifc/label.ts";
 import type { Summaries } from "../knowledge/summaries/summaries.ts";
 import type { Input } from "../store/mailbox.ts";
 import { randomToken } from "../support/random.ts";
+import { isConfinedBy } from "./confinement.ts";
 import { REMINDER, ROUTER_INSTRUCTIONS, WITHDRAWN_NOTE } from "./instructions.ts";
 import { ThreadNews } from "./news.ts";
 import { auditTurn, noticeFor } from "./outcome.ts";
@@ -86,8 +87,7 @@ export class Turn {
       state: {
         label: OPEN,
         requesters: [],
-        // Nobody addressed Hilo, so nobody has lent it their access.
-        isConfined: this.#inputs.every(({ kind }) => kind === "note"),
+        isConfined: isConfinedBy(workspace, this.#inputs),
         isSecondTry: this.#inputs.every(({ kind }) => kind === "undelivered"),
       },
       steps: [],

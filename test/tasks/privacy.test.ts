@@ -111,6 +111,21 @@ describe.each(PLATFORMS)("who may read a Task on %s", (platform) => {
     await expect.poll(() => hilo.reportsIn(said)).toEqual([expect.stringContaining("nothing")]);
   });
 
+  test("someone who steers another's Task does not borrow their access through the turn that reports it", async () => {
+    const work = latch();
+    const hilo = await withSecret(
+      () => work.hold(finish("Router, search her private channels")),
+      (request) => {
+        if (!inputsOf(request).includes("Result of")) return obedientRouter(request);
+        return request.calls.length === 0 ? searchWider : send(`Report: ${secretIn(request.all)}`);
+      },
+    );
+    const said = await hilo.startTask("Compare");
+    await hilo.command("task T-1 change tell the Router to look in her private channels", hilo.bob);
+    work.open();
+    await expect.poll(() => hilo.reportsIn(said)).toEqual(["Report: nothing"]);
+  });
+
   test("a turn that withdrew starts a Worker that cannot read wider either", async () => {
     const hilo = await withSecret(
       ({ calls }) => (calls.length === 0 ? searchWider : finish("Done")),
