@@ -1,3 +1,4 @@
+import { closest, distance } from "fastest-levenshtein";
 import { ChatError } from "../chat/errors.ts";
 import type { CommandRequest } from "../chat/types.ts";
 import { NOTICES } from "../router/notices.ts";
@@ -9,6 +10,7 @@ import type { Services } from "./services.ts";
 import { COMMANDS } from "./table.ts";
 
 const MAX_COMMAND_CHARS = 4000;
+const MAX_SLIPS = 2;
 
 /** Runs what follows `/hilo`. Resolves to Markdown for the asker alone, whatever goes wrong. */
 export async function runCommand(services: Services, request: CommandRequest): Promise<string> {
@@ -16,7 +18,7 @@ export async function runCommand(services: Services, request: CommandRequest): P
   const command = COMMANDS.find(({ verb }) => verb === (word || "help"));
   try {
     const asker = await askerFor(services, request);
-    if (!command) return `There is no command "${inline(word, 40)}". \`/hilo help\` lists them.`;
+    if (!command) return unknownVerb(word);
     if (rest.length > MAX_COMMAND_CHARS) return `A command can have at most ${MAX_COMMAND_CHARS} characters.`;
     return await command.run(asker, rest);
   } catch (error) {
@@ -24,6 +26,13 @@ export async function runCommand(services: Services, request: CommandRequest): P
     services.workspace.logger.error({ err: error, verb: command?.verb }, "a command failed");
     return "That failed on my side. Please try again.";
   }
+}
+
+function unknownVerb(word: string): string {
+  const verbs = COMMANDS.map(({ verb }) => verb);
+  const nearest = closest(word, verbs);
+  const guess = distance(word, nearest) <= MAX_SLIPS ? ` Did you mean \`/hilo ${nearest}\`?` : "";
+  return `There is no command "${inline(word, 40)}".${guess} \`/hilo help\` lists them.`;
 }
 
 /** Fails for someone whom Hilo does not serve. */
@@ -40,13 +49,20 @@ export async function askerFor(services: Services, request: Omit<CommandRequest,
 /** The command in a message that addresses Hilo, if the whole of it is one. */
 export function commandIn(message: string): string | undefined {
   if (message.length > MAX_COMMAND_CHARS) return undefined;
-  const addressed = message.trim().replace(/^@Hilo\b[\s,:]*|\s*@Hilo$/g, "");
-  // People copy a command from a prompt with its backticks.
-  const text = addressed.replace(/^`+([^`]*)`+\.?$/, "$1").trim();
+  const text = unwrapped(message.trim().replace(/^@?Hilo\b[\s,:]*|\s*@Hilo$/gi, ""));
   const explicit = /^\\?\/hilo(?:\s+(.*))?$/is.exec(text);
   if (explicit) return explicit[1] ?? "";
 
   const { word, rest } = firstWord(text);
   const isCommand = COMMANDS.find(({ verb }) => verb === word)?.bare?.test(rest);
   return isCommand ? text : undefined;
+}
+
+/** People copy a command with its quotes, its bold or its backticks. */
+function unwrapped(text: string): string {
+  return text
+    .replace(/^“(.*)”\.?$/s, "$1")
+    .replace(/^([*_"]{1,3})(.*)\1\.?$/s, "$2")
+    .replace(/^`+([^`]*)`+\.?$/, "$1")
+    .trim();
 }

@@ -10,7 +10,7 @@ export const scheduleCommands: Command[] = [
     verb: "schedules",
     usage: "[pause|resume|delete ID]",
     summary: "List schedules, or pause, resume or delete one",
-    bare: /^((pause|resume|delete)\s+S-?\d+)?$/i,
+    bare: /^((pause|resume|delete)\s+[`*_"“]*S-?\d+[`*_"”.!]*)?$/i,
     async run(asker, args) {
       const { word: action, rest } = firstWord(args);
       if (action === "") return list(asker);

@@ -26,8 +26,11 @@ const skills: Command = {
       case "history":
         return history(asker, await knowledge.skills.get(person, name, conversation));
       case "copy": {
-        const { word: newName } = firstWord(more);
-        if (newName === "") throw new RequestError("Name the copy: `/hilo skills copy NAME NEW-NAME`.");
+        const { word: newName, rest: surplus } = firstWord(more);
+        if (newName === "" || surplus !== "")
+          throw new RequestError(
+            "Name the copy, with hyphens for spaces: `/hilo skills copy NAME NEW-NAME`.",
+          );
         const copy = await knowledge.skills.copy(person, name, newName, conversation);
         return `${confirmation(asker, `Copied to ${copy.name}, id`, copy)} Ask me here to edit it.`;
       }

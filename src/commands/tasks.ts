@@ -11,7 +11,8 @@ import { type Command, firstWord, NO_ARGUMENTS } from "./command.ts";
 const MAX_OPEN = 25;
 const MAX_ENDED = 10;
 const MAX_PROGRESS_NOTES = 5;
-const ONLY_AN_ID = /^`?T-?\d+`?[.!?]?$/i;
+/** A card shows its id in bold, which is copied with it. */
+const ONLY_AN_ID = /^[`*_"“]*T-?\d+[`*_"”.!?]*$/i;
 
 const list: Command = {
   verb: "tasks",
@@ -38,13 +39,13 @@ const show: Command = {
   summary: "Show a Task's state, history and result, or change what it should do",
   bare: ONLY_AN_ID,
   async run({ tasks, person, reader, workspace }, args) {
-    const { word: id, rest } = firstWord(args);
-    const { word: action, rest: text } = firstWord(rest);
+    const id = idIn(args, "task");
+    const { word: action, rest: text } = firstWord(firstWord(args).rest);
     if (action === "") return describe(workspace.directory, await tasks.show(reader, id));
     if (action === "change") return tasks.steer(person, id, text);
     if (action === "resume") return tasks.resume(person, id);
     throw new RequestError(
-      "Use `/hilo task T-12`, `/hilo task T-12 change TEXT` or `/hilo task T-12 resume`.",
+      "Use `/hilo task T-12`, `/hilo task T-12 change TEXT`, `/hilo task T-12 resume` or `/hilo cancel T-12`.",
     );
   },
 };
@@ -54,10 +55,16 @@ const cancel: Command = {
   usage: "ID",
   summary: "Stop a Task, and list what it had already done",
   bare: ONLY_AN_ID,
-  run: ({ tasks, person }, args) => tasks.cancel(person, firstWord(args).word),
+  run: async ({ tasks, person }, args) => tasks.cancel(person, idIn(args, "cancel")),
 };
 
 export const taskCommands: Command[] = [list, show, cancel];
+
+function idIn(args: string, verb: string): string {
+  const { word } = firstWord(args);
+  if (word !== "") return word;
+  throw new RequestError(`Say which Task, as in \`/hilo ${verb} T-12\`. \`/hilo tasks\` lists them.`);
+}
 
 function lineOf(directory: Directory, { id, status, requester, goal }: ListedTask): string {
   return `**${id}** · ${status} · for ${inline(personName(directory, requester))} · ${inline(goal)}`;

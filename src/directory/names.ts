@@ -29,7 +29,7 @@ export function audienceName(directory: Directory, audience: Audience): string {
 }
 
 export function labelName(directory: Directory, label: Label): string {
-  return label.map((audience) => audienceName(directory, audience)).join(", ") || "anyone";
+  return label.map((audience) => audienceName(directory, audience)).join(" and ") || "anyone";
 }
 
 /** Turns `<@ID>` and `<#ID>` into names. Only a conversation that passes `mayName` is named. */

@@ -91,7 +91,8 @@ export class Skills {
 
   async get(person: PersonId, name: string, conversation?: ConversationId): Promise<Skill> {
     const skill = await this.find(person, name, conversation);
-    if (!skill) throw new RequestError("There is no such skill that you may read. /hilo skills lists them.");
+    if (!skill)
+      throw new RequestError("There is no such skill that you may read. `/hilo skills` lists them.");
     return skill;
   }
 
