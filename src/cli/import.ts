@@ -27,7 +27,8 @@ export function register(program: Command): void {
 async function importAll(source: SlackExport, records: Records): Promise<void> {
   const { Importer } = await import("../knowledge/import/importer.ts");
   const importer = new Importer(records);
-  console.error(`Importing ${source.conversations.length} conversations in ${source.dayCount} files.`);
+  const conversations = counted(source.conversations.length, "conversation");
+  console.error(`Importing ${conversations} in ${counted(source.dayCount, "file")}.`);
   for (const problem of source.problems) reportProblem(problem);
   await importer.addDirectory(source.people, source.conversations);
 
@@ -47,9 +48,13 @@ async function importAll(source: SlackExport, records: Records): Promise<void> {
 
   const { added, updated, unchanged, deleted } = importer.counts;
   console.log(
-    `Imported into ${records.id}: ${added} new messages, ${updated} edited, ${deleted} deleted, ` +
+    `Imported into ${records.id}: ${counted(added, "new message")}, ${updated} edited, ${deleted} deleted, ` +
       `${unchanged} already there. Left out ${read.notes} of Slack's own notes, such as joins.`,
   );
+}
+
+function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** The rest is still imported, and the exit code tells a script that something was not. */

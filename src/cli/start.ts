@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
 import { LINK_MINUTES } from "../store/sign-ins.ts";
+import { invocation } from "./invocation.ts";
 
 /** Nothing is lost by leaving at once: all pending work is rows. */
 const STOP_TIMEOUT_MS = 8000;
@@ -37,7 +38,7 @@ function welcome(signInLink: string): string {
     `  ${signInLink}`,
     "",
     `The link works once, for ${LINK_MINUTES} minutes; starting again prints a new one.`,
-    "To connect Slack or Discord, run `hilo init`.",
+    `To connect Slack or Discord, run \`${invocation("init")}\` and start Hilo again.`,
     "",
   ].join("\n");
 }

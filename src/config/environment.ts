@@ -5,13 +5,13 @@ const url = z
   .url({ protocol: /^https?$/, error: "must be an address that starts with http:// or https://" })
   .optional();
 
-function wholeNumber(min: number, max: number, example: string): z.ZodType<number, string> {
-  const error = `must be a whole number from ${min} to ${max}, such as ${example}`;
+function wholeNumber(max: number, example: string): z.ZodType<number, string> {
+  const error = `must be a whole number, such as ${example}`;
   return z
     .string()
     .regex(/^(\d+|\d{1,3}([_,]\d{3})+)$/, error)
     .transform((digits) => Number(digits.replaceAll(/[_,]/g, "")))
-    .pipe(z.number().min(min, error).max(max, error));
+    .pipe(z.number().max(max, `must be at most ${max}`));
 }
 
 export const PROVIDERS = ["anthropic", "openai", "google", "compatible"] as const;
@@ -29,7 +29,7 @@ export const environmentSchema = z.object({
   HILO_DATA_DIR: z.string().default("data"),
   HILO_CONFIG: text,
   HILO_HOST: z.string().default("127.0.0.1"),
-  HILO_PORT: wholeNumber(0, 65_535, "4456").default(4456),
+  HILO_PORT: wholeNumber(65_535, "4456").default(4456),
   HILO_URL: url,
   HILO_LOG_LEVEL: z
     .string()
@@ -38,7 +38,7 @@ export const environmentSchema = z.object({
     .default("info"),
   HILO_OWNERS: text,
   HILO_SECRET_KEY_FILE: text,
-  HILO_DAILY_TOKENS: wholeNumber(0, Number.MAX_SAFE_INTEGER, "10000000").default(10_000_000),
+  HILO_DAILY_TOKENS: wholeNumber(Number.MAX_SAFE_INTEGER, "10000000").default(10_000_000),
   HILO_MODEL: model,
   HILO_MODEL_URL: url,
   HILO_MODEL_KEY: text,

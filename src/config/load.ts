@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { resolve } from "node:path";
-import type { z } from "zod";
+import { closest } from "fastest-levenshtein";
+import { z } from "zod";
 import { SetupError } from "../support/errors.ts";
 import { type Environment, environmentSchema } from "./environment.ts";
 import { type FileOptions, fileSchema } from "./file.ts";
@@ -59,9 +60,31 @@ function reviveYaml(_key: unknown, value: unknown): unknown {
 }
 
 function check<T>(schema: z.ZodType<T>, value: unknown, prefix: string): T {
-  const { data, error } = schema.safeParse(value);
+  const { data, error } = schema.safeParse(value, { error: inPlainWords });
   if (!error) return data;
   throw new SetupError(`${prefix}${error.issues.map(describeIssue).join("; ")}. See docs/configuration.md.`);
+}
+
+const EXPECTED: Record<string, string> = {
+  boolean: "true or false",
+  number: "a number, with no quotes, unit or separator",
+  int: "a whole number",
+  string: "text",
+  array: "a list, such as [one, two]",
+  object: "a section, with a `key: value` on each indented line",
+};
+
+/** For the commonest slips, which zod describes in a programmer's words. */
+function inPlainWords(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code === "unrecognized_keys" && issue.inst instanceof z.ZodObject) {
+    const known = Object.keys(issue.inst.shape);
+    const describe = (key: string): string => `"${key}" is not a key (the nearest is ${closest(key, known)})`;
+    return issue.keys.map(describe).join(", ");
+  }
+  if (issue.code !== "invalid_type") return undefined;
+  if (issue.input === undefined) return "must be set";
+  const expected = EXPECTED[issue.expected];
+  return expected && `must be ${expected}`;
 }
 
 function describeIssue(issue: z.core.$ZodIssue): string {

@@ -6,6 +6,7 @@ import type { Logger } from "../support/logger.ts";
 import { environmentSchema } from "./environment.ts";
 import type { Config } from "./load.ts";
 import { configuredModel, KEY_VARIABLES } from "./models.ts";
+import { unquoted } from "./variables.ts";
 
 interface Context {
   readonly config: Config;
@@ -62,19 +63,21 @@ export class ModelSlot implements Model {
   }
 }
 
-function variablesOf({ provider, name, key, url }: ModelChoice): Record<string, string | undefined> {
-  const named = { HILO_MODEL: `${provider}:${name}` };
+function variablesOf(choice: ModelChoice): Record<string, string | undefined> {
+  const { provider } = choice;
+  const key = unquoted(choice.key);
+  const named = { HILO_MODEL: `${provider}:${unquoted(choice.name)}` };
   const keyVariable = Object.entries(KEY_VARIABLES).find(([known]) => known === provider)?.[1];
   // A provider's key may be set already. A server's never is, or one server's key would go to another.
   const variables = keyVariable
     ? { ...named, ...(key === "" ? {} : { [keyVariable]: key }) }
-    : { ...named, HILO_MODEL_URL: url, HILO_MODEL_KEY: key || undefined };
+    : { ...named, HILO_MODEL_URL: unquoted(choice.url), HILO_MODEL_KEY: key || undefined };
 
   const problem = MODEL_VARIABLES.safeParse(variables).error?.issues[0];
   if (!problem) return variables;
   throw new RequestError(
     problem.path[0] === "HILO_MODEL"
       ? "Choose a provider, and give the model's name."
-      : "Give the server's base URL, such as http://localhost:11434/v1.",
+      : "Give the server's base URL with its http:// or https://, such as http://localhost:11434/v1.",
   );
 }

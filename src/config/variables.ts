@@ -54,11 +54,13 @@ function readEnvFile(file: string): Variables {
   throw new SetupError(`Line ${index + 1} of ${file} is not NAME=value. Mend it, or start it with #.`);
 }
 
-/** An empty variable is an unset one. Quotes come from word processors, which curl them, and `docker --env-file`. */
+/** A value without the spaces and quotes that come from pasting, word processors and `docker --env-file`. */
+export function unquoted(value: string): string {
+  return value.trim().replace(/^["'`“”„‘’](.*)["'`“”‘’]$/, "$1");
+}
+
+/** An empty variable is an unset one. */
 function tidy(variables: Variables): Record<string, string> {
-  const tidied = Object.entries(variables).map(([name, value = ""]) => [
-    name,
-    value.trim().replace(/^["'“”„‘’](.*)["'“”‘’]$/, "$1"),
-  ]);
+  const tidied = Object.entries(variables).map(([name, value = ""]) => [name, unquoted(value)]);
   return Object.fromEntries(tidied.filter(([, value]) => value !== ""));
 }

@@ -36,6 +36,12 @@ test("without a terminal it proves the model, checks the tokens, and saves all t
   await expect.poll(() => slack.posts.length).toBe(1);
 });
 
+test("the next step is named as it can be typed, with or without npm", async () => {
+  const { run } = await setUpScene();
+  expect((await run(["init"])).stdout).toContain("Next: hilo start");
+  expect((await run(["init"], { npm_package_name: "hilo-agent" })).stdout).toContain("Next: npm start");
+});
+
 test("a second run changes only what it is given, and can mend a malformed value", async () => {
   const { cwd, model } = await setUpScene();
   const file = join(cwd, ".env");

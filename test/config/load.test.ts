@@ -66,8 +66,11 @@ test("hilo.yml is read too, with its empty sections and curled quotes", () => {
 });
 
 test.each([
-  ["retention_day: 90", /Unrecognized key: "retention_day"/],
-  ["retention_days: 90 days", /retention_days: .*expected number/],
+  ["retention_day: 90", /"retention_day" is not a key \(the nearest is retention_days\)/],
+  ["tasks: { max_step: 3 }", /tasks: "max_step" is not a key \(the nearest is max_steps\)/],
+  ["browser: { enabled: yes }", /browser.enabled must be true or false/],
+  ["web: { hosts: example.com }", /web.hosts must be a list/],
+  ["retention_days: 90 days", /retention_days must be a number, with no quotes, unit/],
   ["discord: { member_roles: { Acme: '1' } }", /member_roles.Acme must be a server's id/],
   ["router:\n\tconcurrency: 2", /not valid YAML: .*line 2/],
 ])("%j in hilo.yaml is refused", (text, fix) => {

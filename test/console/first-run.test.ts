@@ -36,7 +36,8 @@ describe("a first run", () => {
     );
     const trial = await startTrial();
     const visitor = await signIn(trial.link);
-    expect((await visitor.post("/model", { ...choice, key: "secret-key" })).status).toBe(303);
+    const asPasted = { ...choice, name: "“small” ", key: "`secret-key`" };
+    expect((await visitor.post("/model", asPasted)).status).toBe(303);
     await visitor.post("/chat/dm-ada", { text: "hello" });
     await expect.poll(() => visitor.text("/chat/dm-ada")).toContain("At your service");
     expect(readFileSync(join(trial.folder, ".env"), "utf8")).toContain("HILO_MODEL_KEY=secret-key");

@@ -12,6 +12,7 @@ import { blobFolder, readBlob } from "../../store/blobs.ts";
 import { DATABASE_FILE } from "../../store/open.ts";
 import { SetupError } from "../../support/errors.ts";
 import { checkIntegrity } from "../database.ts";
+import { invocation } from "../invocation.ts";
 import {
   CREDENTIALS_FOLDER,
   copyDurably,
@@ -57,7 +58,7 @@ export async function restore(
     return [
       `Restored the backup of ${made} into ${dataDir}. ${since}`,
       ...credentialNotes,
-      "Next: hilo start",
+      `Next: ${invocation("start")}`,
     ];
   } catch (error) {
     return explainFailure(error);

@@ -1,4 +1,5 @@
 import { isCancel, password, text } from "@clack/prompts";
+import { unquoted } from "../../config/variables.ts";
 import { SetupError } from "../../support/errors.ts";
 
 export async function answerTo<T>(prompt: Promise<T>): Promise<Exclude<T, symbol>> {
@@ -13,15 +14,15 @@ export async function askText(
   current: string | undefined,
   findFault: (answer: string) => string | undefined = requireSomething,
 ): Promise<string> {
-  const validate = (typed = ""): string | undefined => findFault(typed.trim());
-  return (await answerTo(text({ message, initialValue: current, validate }))).trim();
+  const validate = (typed = ""): string | undefined => findFault(unquoted(typed));
+  return unquoted(await answerTo(text({ message, initialValue: current, validate })));
 }
 
 /** The current value is never shown. */
 export async function askSecret(message: string, current: string | undefined): Promise<string | undefined> {
   const hint = current === undefined ? "" : " (Enter keeps the current one)";
   const typed = await answerTo(password({ message: `${message}${hint}` }));
-  return typed.trim() || current;
+  return unquoted(typed) || current;
 }
 
 function requireSomething(answer: string): string | undefined {

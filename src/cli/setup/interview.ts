@@ -3,6 +3,7 @@ import type { Config } from "../../config/load.ts";
 import type { Finding } from "../../support/finding.ts";
 import { checkModels } from "../checks/model.ts";
 import { checkDiscord, checkSlack } from "../checks/platforms.ts";
+import { invocation } from "../invocation.ts";
 import { printable } from "../printable.ts";
 import { answerTo } from "./ask.ts";
 import { type Answers, type Draft, isRefusal } from "./draft.ts";
@@ -19,7 +20,7 @@ export async function interview(draft: Draft): Promise<void> {
   if (platforms === "discord" || platforms === "both") await settle(draft, askDiscord, checkDiscord);
 
   save(draft, await askBudget(draft));
-  outro(`Saved in ${draft.envFile}. Next: hilo start`);
+  outro(`Saved in ${draft.envFile}. Next: ${invocation("start")}`);
 }
 
 function askPlatforms(draft: Draft): Promise<string> {

@@ -5,6 +5,7 @@ import type { Finding } from "../../support/finding.ts";
 import { describeFinding } from "../checks/examine.ts";
 import { checkModels } from "../checks/model.ts";
 import { checkPlatforms } from "../checks/platforms.ts";
+import { invocation } from "../invocation.ts";
 import { type Answers, type Draft, isRefusal } from "./draft.ts";
 
 type Name = keyof Answers;
@@ -48,7 +49,7 @@ export async function setUpUnattended(draft: Draft): Promise<void> {
   if (!names.includes("SLACK_BOT_TOKEN") && !names.includes("DISCORD_TOKEN")) {
     console.log("`hilo manifest slack` and `hilo manifest discord` print the links that add Hilo to a chat.");
   }
-  console.log("Next: hilo start");
+  console.log(`Next: ${invocation("start")}`);
 }
 
 async function checkAnswers(config: Config): Promise<Finding[]> {
