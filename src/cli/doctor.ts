@@ -21,6 +21,6 @@ async function doctor({ json }: { json?: boolean }): Promise<void> {
   console.log(
     faults > 0
       ? `\n${faults} to fix.`
-      : "\nNothing to fix. If one message got no answer, `/hilo why` in its thread says why.",
+      : "\nNothing to fix. If one message got no answer, write `@Hilo /hilo why` in its thread.",
   );
 }

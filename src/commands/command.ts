@@ -1,5 +1,7 @@
 import type { CommandSpec, Place } from "../chat/types.ts";
+import { withNamesFor } from "../directory/names.ts";
 import type { Reader } from "../ifc/flow.ts";
+import { WORKSPACE } from "../ifc/label.ts";
 import type { PersonId } from "../ifc/readers.ts";
 import type { Services } from "./services.ts";
 
@@ -27,6 +29,11 @@ export interface Command extends CommandSpec {
 
 /** For `bare`. */
 export const NO_ARGUMENTS: RegExp = /^$/;
+
+/** Typed text that is to be stored, with names for the ids of its mentions. A private conversation stays an id. */
+export function textToKeep({ workspace }: Asker, typed: string): string {
+  return withNamesFor(workspace.directory, typed, { destination: [WORKSPACE] });
+}
 
 /** The first word as people type it: in any case, in quotes or backticks, with a full stop after it. */
 export function firstWord(args: string): { word: string; rest: string } {

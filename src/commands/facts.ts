@@ -1,6 +1,6 @@
 import { RequestError } from "../support/errors.ts";
 import { inline } from "../support/inline.ts";
-import { type Asker, type Command, firstWord, NO_ARGUMENTS } from "./command.ts";
+import { type Asker, type Command, firstWord, NO_ARGUMENTS, textToKeep } from "./command.ts";
 import { boundedList, confirmation, historyText, listLine } from "./items.ts";
 
 const USAGE = "[ID | add TEXT | add-here TEXT | correct ID TEXT | delete ID]";
@@ -13,7 +13,7 @@ const facts: Command = {
   async run(asker, args) {
     const { knowledge, person, place } = asker;
     if (!knowledge.facts.isOn) return "Facts are switched off in this Hilo's configuration.";
-    const { word, rest } = firstWord(args);
+    const { word, rest } = firstWord(textToKeep(asker, args));
     const { word: ref, rest: text } = firstWord(rest);
     switch (word) {
       case "":

@@ -2,7 +2,7 @@ import { bareRef, isItemRef } from "../knowledge/items/item.ts";
 import { memoryText } from "../knowledge/memory/memory.ts";
 import { RequestError } from "../support/errors.ts";
 import { inline } from "../support/inline.ts";
-import { type Asker, type Command, firstWord, NO_ARGUMENTS } from "./command.ts";
+import { type Asker, type Command, firstWord, NO_ARGUMENTS, textToKeep } from "./command.ts";
 import { confirmation, historyText, listLine } from "./items.ts";
 
 const MAX_LISTED = 20;
@@ -16,7 +16,7 @@ const memory: Command = {
     const { knowledge, person } = asker;
     const { word, rest } = firstWord(args);
     if (word === "correct") {
-      const { word: ref, rest: text } = firstWord(rest);
+      const { word: ref, rest: text } = firstWord(textToKeep(asker, rest));
       if (text === "")
         throw new RequestError("Give its id and its new text: `/hilo memory correct ID TEXT`.");
       return confirmation(asker, "Corrected", await knowledge.memory.correct(person, ref, text));

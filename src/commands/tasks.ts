@@ -6,7 +6,7 @@ import { inline } from "../support/inline.ts";
 import type { ListedTask, ShownTask } from "../tasks/desk.ts";
 import type { TaskEvent } from "../tasks/history.ts";
 import { eventInWords } from "../tasks/view.ts";
-import { type Command, firstWord, NO_ARGUMENTS } from "./command.ts";
+import { type Command, firstWord, NO_ARGUMENTS, textToKeep } from "./command.ts";
 
 const MAX_OPEN = 25;
 const MAX_ENDED = 10;
@@ -38,11 +38,12 @@ const show: Command = {
   usage: "ID [change TEXT | resume]",
   summary: "Show a Task's state, history and result, or change what it should do",
   bare: ONLY_AN_ID,
-  async run({ tasks, person, reader, workspace }, args) {
+  async run(asker, args) {
+    const { tasks, person, reader, workspace } = asker;
     const id = idIn(args, "task");
     const { word: action, rest: text } = firstWord(firstWord(args).rest);
     if (action === "") return describe(workspace.directory, await tasks.show(reader, id));
-    if (action === "change") return tasks.steer(person, id, text);
+    if (action === "change") return tasks.steer(person, id, textToKeep(asker, text));
     if (action === "resume") return tasks.resume(person, id);
     throw new RequestError(
       "Use `/hilo task T-12`, `/hilo task T-12 change TEXT`, `/hilo task T-12 resume` or `/hilo cancel T-12`.",

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { commandIn } from "../../src/commands/dispatch.ts";
-import { PLATFORMS, startHilo } from "../harness.ts";
+import { PLATFORMS, setUpHilo, startHilo } from "../harness.ts";
 
 test.each([
   ["**/hilo status**", "status"],
@@ -30,6 +30,18 @@ describe.each(PLATFORMS)("on %s", (platform) => {
     expect(await reply("weather")).not.toContain("Did you mean");
     expect(await reply("cancel")).toContain("as in `/hilo cancel T-12`");
     expect(await reply("skills copy research-brief My Brief")).toContain("with hyphens for spaces");
+  });
+
+  test("a fact keeps the names of the people and public channels that it mentions", async () => {
+    const hilo = await setUpHilo(platform);
+    const { chat, bob, general } = hilo;
+    const board = chat.addChannel("board", { private: true, members: [chat.owner] });
+    await hilo.start();
+    await chat.command(chat.owner, general, `facts add Ask <@${bob}> in <#${general}>, not <#${board}>`);
+
+    const reply = await chat.command(bob, general, "facts");
+    expect(reply).toContain("Ask @bob in #general, not");
+    expect(reply).not.toContain("board");
   });
 
   test("an address in a reply leads where it did when it was typed", async () => {

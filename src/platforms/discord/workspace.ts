@@ -176,6 +176,7 @@ export class Workspace {
     this.#stage = "whole";
     this.sync.renewAudiences();
     this.sync.isCurrent = true;
+    logger.info({ guild: this.guild.id }, "Discord is connected");
     this.feed.release({ kind: "connected", resumed: false });
   }
 
