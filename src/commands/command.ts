@@ -5,6 +5,9 @@ import { WORKSPACE } from "../ifc/label.ts";
 import type { PersonId } from "../ifc/readers.ts";
 import type { Services } from "./services.ts";
 
+/** Each conversation that a command mentions may cost a call to the platform. */
+const MAX_LOOKED_UP = 10;
+
 /** Someone whom Hilo serves, and where they asked. A slash command has no thread. */
 export interface Asker extends Services {
   readonly person: PersonId;
@@ -31,8 +34,10 @@ export interface Command extends CommandSpec {
 export const NO_ARGUMENTS: RegExp = /^$/;
 
 /** Typed text that is to be stored, with names for the ids of its mentions. A private conversation stays an id. */
-export function textToKeep({ workspace }: Asker, typed: string): string {
-  return withNamesFor(workspace.directory, typed, { destination: [WORKSPACE] });
+export async function textToKeep({ workspace: { directory } }: Asker, typed: string): Promise<string> {
+  const mentioned = Array.from(typed.matchAll(/<#([\w-]+)>/g), ([, id = ""]) => id);
+  await directory.resolve(mentioned.slice(0, MAX_LOOKED_UP));
+  return withNamesFor(directory, typed, { destination: [WORKSPACE] });
 }
 
 /** The first word as people type it: in any case, in quotes or backticks, with a full stop after it. */

@@ -49,7 +49,7 @@ export async function askerFor(services: Services, request: Omit<CommandRequest,
 /** The command in a message that addresses Hilo, if the whole of it is one. */
 export function commandIn(message: string): string | undefined {
   if (message.length > MAX_COMMAND_CHARS) return undefined;
-  const text = unwrapped(message.trim().replace(/^@?Hilo\b[\s,:]*|\s*@Hilo$/gi, ""));
+  const text = unwrapped(message.trim().replace(/^@?[Hh]ilo\b[\s,:]*|\s*@Hilo$/g, ""));
   const explicit = /^\\?\/hilo(?:\s+(.*))?$/is.exec(text);
   if (explicit) return explicit[1] ?? "";
 

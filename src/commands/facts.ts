@@ -13,7 +13,7 @@ const facts: Command = {
   async run(asker, args) {
     const { knowledge, person, place } = asker;
     if (!knowledge.facts.isOn) return "Facts are switched off in this Hilo's configuration.";
-    const { word, rest } = firstWord(textToKeep(asker, args));
+    const { word, rest } = firstWord(await textToKeep(asker, args));
     const { word: ref, rest: text } = firstWord(rest);
     switch (word) {
       case "":

@@ -16,7 +16,7 @@ const memory: Command = {
     const { knowledge, person } = asker;
     const { word, rest } = firstWord(args);
     if (word === "correct") {
-      const { word: ref, rest: text } = firstWord(textToKeep(asker, rest));
+      const { word: ref, rest: text } = firstWord(await textToKeep(asker, rest));
       if (text === "")
         throw new RequestError("Give its id and its new text: `/hilo memory correct ID TEXT`.");
       return confirmation(asker, "Corrected", await knowledge.memory.correct(person, ref, text));

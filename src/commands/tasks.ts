@@ -43,7 +43,7 @@ const show: Command = {
     const id = idIn(args, "task");
     const { word: action, rest: text } = firstWord(firstWord(args).rest);
     if (action === "") return describe(workspace.directory, await tasks.show(reader, id));
-    if (action === "change") return tasks.steer(person, id, textToKeep(asker, text));
+    if (action === "change") return tasks.steer(person, id, await textToKeep(asker, text));
     if (action === "resume") return tasks.resume(person, id);
     throw new RequestError(
       "Use `/hilo task T-12`, `/hilo task T-12 change TEXT`, `/hilo task T-12 resume` or `/hilo cancel T-12`.",
