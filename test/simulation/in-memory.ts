@@ -2,6 +2,7 @@ import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { loadConfig } from "../../src/config/load.ts";
+import { builtInSkills } from "../../src/knowledge/skills/built-in.ts";
 import type { ApiCall, Fault } from "../fakes/chat.ts";
 import { call, type ScriptReply, type ScriptRequest } from "../fakes/model.ts";
 import { Dice } from "./dice.ts";
@@ -50,6 +51,8 @@ export async function simulate(
   seed: number,
   { length = seed % 10 === 0 ? LONG : USUAL, crashAt }: Options = {},
 ) {
+  // Loading them takes real time, in which the virtual clock would run on.
+  await builtInSkills();
   const folder = mkdtempSync(join(existsSync("/dev/shm") ? "/dev/shm" : tmpdir(), "hilo-simulation-"));
   const stage = new MemoryStage(seed, folder, crashAt);
   const onRejection = (error: unknown) => stage.report.fail(`Unhandled: ${(error as Error).stack}`);
