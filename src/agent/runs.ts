@@ -24,6 +24,10 @@ export interface RunState {
   given?: readonly string[];
   /** A turn's: the Tasks that it has started, each under a digest of what was asked for. */
   started?: Record<string, { readonly task: string; readonly step: number }>;
+  /** A turn's: the entries that it has been given to answer. */
+  inputs?: readonly number[] | undefined;
+  /** Those of them that it had at its latest send. */
+  answeredInputs?: readonly number[] | undefined;
   heldSends?: number;
   isSecondTry?: boolean;
 }

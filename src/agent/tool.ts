@@ -4,8 +4,8 @@ import type { ToolMessage, ToolSpec } from "./model.ts";
 import type { Run } from "./run.ts";
 
 /**
- * How a tool ends its run. After `answered`, the other calls of the same step are still made, and an error
- * in any of them lets the run go on. Every other ending takes effect at once.
+ * How a tool ends its run. After `answered` or `silent`, the other calls of the same step are still made, and
+ * an error in any of them lets the run go on. Every other ending takes effect at once.
  */
 export type Ending =
   | { readonly kind: "answered" | "silent" | "withdrawn" | "finished" }
@@ -14,6 +14,8 @@ export type Ending =
 
 export interface ToolResult extends Pick<ToolMessage, "text" | "isError" | "images"> {
   readonly end?: Ending | undefined;
+  /** It shows a change that the step was written without, so the step's later calls are not made. */
+  readonly isHeld?: boolean;
 }
 
 export interface Tool extends ToolSpec {

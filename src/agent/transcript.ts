@@ -18,7 +18,8 @@ export function answerCall(steps: readonly Step[], result: ToolResult): { added:
   if (!call) throw new Error("There is no open call to answer.");
   const answer: Step = { ...result, role: "tool", callId: call.id, text: shortened(result.text) };
 
-  if (result.end && result.end.kind !== "answered") {
+  const endsAtOnce = result.end && result.end.kind !== "answered" && result.end.kind !== "silent";
+  if (endsAtOnce || result.isHeld) {
     const text = "Not run: an earlier call ended the step.";
     const skipped = later.map(({ id }): Step => ({ role: "tool", callId: id, text, isError: true }));
     return { added: [answer, ...skipped], ending: result.end };

@@ -27,7 +27,7 @@ async function stop(asker: Asker): Promise<string> {
   const stopped = await workspace.store.commit(() => {
     const places = router.busy.filter(isMeant);
     for (const busy of places) {
-      router.abandon(busy);
+      router.abandon(busy, person);
       const detail = "The turn was stopped by a command.";
       workspace.audit.record({ event: "ignored", detail, label: [busy.conversation], person, place: busy });
     }

@@ -15,7 +15,7 @@ const MAX_AGE_MS = DAY_MS;
 /** Why an effect is given up. */
 export class Undeliverable extends Error {
   override readonly name = "Undeliverable";
-  readonly reason: "refused" | "rejected" | "unknown" | "stale" | "cancelled";
+  readonly reason: "refused" | "rejected" | "unknown" | "stale" | "broken" | "cancelled";
 
   constructor(reason: Undeliverable["reason"], message: string) {
     super(message);

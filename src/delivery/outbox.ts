@@ -1,3 +1,4 @@
+import Database from "better-sqlite3";
 import type { Origin } from "../agent/feature.ts";
 import type { Workspace } from "../agent/workspace.ts";
 import { type MessageId, type Place, UNTHREADED } from "../chat/types.ts";
@@ -109,10 +110,17 @@ export class Outbox {
       await this.#carry(row, { call, isDoubtful });
       await store.commit(() => this.#rows.remove(row));
     } catch (error) {
-      if (!(error instanceof Undeliverable)) throw error;
-      if (error.reason === "cancelled") return;
-      await reportUndelivered(this.#workspace, this, row, error, () => this.#drop(row));
+      if (this.#background.signal.aborted || error instanceof Database.SqliteError) throw error;
+      const failure = error instanceof Undeliverable ? error : this.#broken(error);
+      if (failure.reason === "cancelled") return;
+      await reportUndelivered(this.#workspace, this, row, failure, () => this.#drop(row));
     }
+  }
+
+  /** Such as a file that is gone. Trying for ever would hold up everything behind it in the thread. */
+  #broken(error: unknown): Undeliverable {
+    this.#workspace.logger.error({ err: error }, "an effect could not be delivered");
+    return new Undeliverable("broken", "it failed on Hilo's side, and only a part of it may have arrived");
   }
 
   async #deliverPost(row: OutboxRow, post: Post, isDoubtful: boolean): Promise<void> {

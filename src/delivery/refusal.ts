@@ -48,5 +48,8 @@ export function optionsAfter(run: Run, proposal: Proposal, refusal: Refusal): st
   }
   if (mayAnswerHere || isDm) options.push('- Tell the requester: send to "here".');
   else options.push('- Answer the requester by DM: send to "@" and their handle.');
-  return ["Rewording it or citing other sources changes nothing. You can:", ...options];
+
+  const sealed = proposal.label.filter((audience) => directory.policy(audience) === "never");
+  const why = sealed.length > 0 ? [`The policy of ${labelName(directory, sealed)} allows no release.`] : [];
+  return [...why, "Rewording it or citing other sources changes nothing. You can:", ...options];
 }

@@ -28,17 +28,12 @@ export const sendTool: Tool = defineTool({
   description: "Post a message. This is the only way that anyone sees your words.",
   schema,
   async run({ to, text, sources, files = [], done }, run) {
-    const place = await findDestination(run, to);
     const citations = await cite(run, sources);
     const links = [...new Set(citations.flatMap((citation) => citation.link ?? []))];
-    const effect: Post = {
-      kind: "post",
-      role: "reply",
-      place,
-      text,
-      links,
-      files: await findFiles(run, files),
-    };
+    const attached = await findFiles(run, files);
+    // Last, so that a run cannot learn that a destination exists without an attempt that is audited.
+    const place = await findDestination(run, to);
+    const effect: Post = { kind: "post", role: "reply", place, text, links, files: attached };
 
     const isHere = placeKey(place) === placeKey(run.place);
     // Whoever asked in a thread can write in it, even under a channel that is read-only.
@@ -56,6 +51,7 @@ export const sendTool: Tool = defineTool({
           ),
         done(text) {
           run.state.answered = isHere ? "here" : (run.state.answered ?? "elsewhere");
+          run.state.answeredInputs = run.state.inputs;
           run.state.heldSends = 0;
           run.state.refused = undefined;
           // A Worker ends only with `task_finish`.
@@ -87,6 +83,6 @@ function holdIfChanged(run: Run, sources: readonly string[]): ToolResult | undef
   const advice = "Send it again, changed if this calls for it.";
   return {
     text: ["Held, not sent: this happened while you wrote.", ...changes, advice].join("\n\n"),
-    isError: true,
+    isHeld: true,
   };
 }

@@ -17,6 +17,7 @@ const ADVICE: Record<Undeliverable["reason"], string> = {
   rejected: "Say so only if that helps, and do not send the same again.",
   unknown: "Do not send it again. If it matters, ask whether it arrived.",
   stale: "Ask whether it is still wanted before you do anything else.",
+  broken: "Tell the requester, and do not send the same again.",
   cancelled: "",
 };
 

@@ -8,6 +8,7 @@ export const NOTICES = {
   sentElsewhere: "Done. My message went elsewhere, to a DM or another conversation.",
   resultByDm: "A Task has finished. Its result is not for everyone here, so it goes to its requester by DM.",
   resultWithheld: "A Task has finished, but its result can be shown neither here nor to its requester.",
+  stopped: "Someone stopped me before I had answered. Ask again if you still need it.",
   broken: "Something went wrong on my side, and I could not answer. Please ask again.",
 } as const;
 

@@ -8,13 +8,30 @@ function hasStoppedAfterAnswering(run: Run, outcome: Outcome): boolean {
   return outcome.kind === "failed" && outcome.failure === "no_call" && run.state.answered !== undefined;
 }
 
+/** A turn for a person can end with no word on a result that it was given. That result gets its own turn. */
+export function unreportedResults(run: Run, outcome: Outcome, inputs: readonly Input[]): Input[] {
+  const isNamedInNotice = outcome.kind === "failed" && !hasStoppedAfterAnswering(run, outcome);
+  if (isNamedInNotice || !inputs.some(({ kind }) => kind === "request")) return [];
+  const { answeredInputs = [] } = run.state;
+  return inputs.filter(({ kind, entry }) => kind === "result" && !answeredInputs.includes(entry.id));
+}
+
+/** The notice of a failure, and where to find the results that went unreported with it. */
+export function failureNotice(text: string, inputs: readonly Input[]): string {
+  return [text, ...pointersTo(inputs)].join(" ");
+}
+
+function pointersTo(inputs: readonly Input[]): string[] {
+  const tasks = inputs.filter(({ kind }) => kind === "result").map(({ entry }) => entry.author);
+  return tasks.map((task) => `${task} has ended: \`/hilo task ${task}\` shows how.`);
+}
+
 /** A person is never left with nothing in their thread, unless the model chose silence. A result outlasts even that. */
 export function noticeFor(run: Run, outcome: Outcome, inputs: readonly Input[]): string | undefined {
-  const tasks = inputs.filter(({ kind }) => kind === "result").map(({ entry }) => entry.author);
-  const pointers = tasks.map((task) => `${task} has ended: \`/hilo task ${task}\` shows how.`);
   if (outcome.kind === "failed" && !hasStoppedAfterAnswering(run, outcome)) {
-    return [FAILURE_NOTICES[outcome.failure], ...pointers].join(" ");
+    return failureNotice(FAILURE_NOTICES[outcome.failure], inputs);
   }
+  const pointers = pointersTo(inputs);
   const hasSaidNothing = outcome.kind !== "waiting" && run.state.answered === undefined;
   if (hasSaidNothing && pointers.length > 0) return pointers.join(" ");
 

@@ -1,10 +1,12 @@
 import PQueue from "p-queue";
 import type { Feature } from "../agent/feature.ts";
 import type { Place } from "../chat/types.ts";
+import type { PersonId } from "../ifc/readers.ts";
 import { placeKey, placeOf } from "../store/entry.ts";
 import type { LogChange } from "../store/log.ts";
 import { Background } from "../support/background.ts";
 import { NOTICES } from "./notices.ts";
+import { failureNotice } from "./outcome.ts";
 import { screenInputs } from "./screen.ts";
 import { staySilentTool, withdrawTool } from "./tools.ts";
 import { dueInputs, type RouterParts, Turn } from "./turn.ts";
@@ -57,12 +59,15 @@ export class Router implements Feature {
   }
 
   /** Inside a commit: drops a thread's requests and its turn, which commits nothing after this. */
-  abandon(place: Place): void {
-    const { mailbox } = this.#parts.workspace;
-    for (const { entry, kind } of mailbox.inputs(place, Number.MAX_SAFE_INTEGER)) {
-      if (kind === "request") mailbox.remove(entry);
-    }
+  abandon(place: Place, stoppedBy: PersonId): void {
+    const { workspace, delivery } = this.#parts;
+    const inputs = workspace.mailbox.inputs(place, Number.MAX_SAFE_INTEGER);
+    const requests = inputs.filter(({ kind }) => kind === "request");
+    for (const { entry } of requests) workspace.mailbox.remove(entry);
     this.#dropTurn(place);
+    // Only the one who stopped it sees the command's reply.
+    if (requests.some(({ requester }) => requester !== stoppedBy))
+      delivery.outbox.notice(place, NOTICES.stopped);
   }
 
   #dropTurn(place: Place): void {
@@ -81,6 +86,7 @@ export class Router implements Feature {
   }
 
   #wake(place: Place): void {
+    const { directory } = this.#parts.workspace;
     const key = placeKey(place);
     if (this.#lanes.has(key)) return;
     const lane: Lane = { place, failures: 0 };
@@ -89,12 +95,11 @@ export class Router implements Feature {
     this.#background.insist("a turn", async () => {
       // No await stands between the last look at the mailbox and the lane's end, so no input slips by.
       for (let due = dueInputs(this.#parts, place); due.length > 0; due = dueInputs(this.#parts, place)) {
+        // An outage is waited out: giving up would lose the inputs, and the notice could go no sooner.
+        if (!directory.isConnected) lane.failures = 0;
+        const isForPerson = due.some((input) => input.kind === "request");
         if (++lane.failures > MAX_FAILURES) await this.#giveUp(place);
-        else
-          await this.#queueTurn(
-            lane,
-            due.some((input) => input.kind === "request"),
-          );
+        else await this.#queueTurn(lane, isForPerson);
         lane.failures = 0;
       }
       this.#lanes.delete(key);
@@ -134,9 +139,10 @@ export class Router implements Feature {
   #giveUp(place: Place): Promise<void> {
     const { workspace, delivery } = this.#parts;
     return workspace.store.commit(() => {
-      for (const { entry } of dueInputs(this.#parts, place)) workspace.mailbox.remove(entry);
+      const inputs = dueInputs(this.#parts, place);
+      for (const { entry } of inputs) workspace.mailbox.remove(entry);
       this.#dropTurn(place);
-      delivery.outbox.notice(place, NOTICES.broken);
+      delivery.outbox.notice(place, failureNotice(NOTICES.broken, inputs));
       const detail = "No turn could be taken, after several tries, and a notice went out.";
       workspace.audit.record({ event: "ignored", detail, label: [place.conversation], place });
     });

@@ -1,4 +1,5 @@
 import type { Workspace } from "../agent/workspace.ts";
+import { ChatError } from "../chat/errors.ts";
 import { type Place, UNTHREADED } from "../chat/types.ts";
 import type { Outbox } from "../delivery/outbox.ts";
 import { addExchange } from "../directory/streams.ts";
@@ -73,7 +74,10 @@ async function dmThatMayRead(
   { directory }: Workspace,
   { entry, requester }: Input,
 ): Promise<Place | undefined> {
-  const conversation = await directory.conversations.dmWith(requester);
+  const conversation = await directory.conversations.dmWith(requester).catch((error) => {
+    if (!(error instanceof ChatError && error.kind === "rejected")) throw error;
+  });
+  if (!conversation) return undefined;
   const mayGo = await directory.allows({ destination: [conversation] }, entry.label);
   return mayGo ? { conversation, thread: UNTHREADED } : undefined;
 }

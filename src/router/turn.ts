@@ -5,6 +5,7 @@ import { toolsFor, type Workspace } from "../agent/workspace.ts";
 import type { Place } from "../chat/types.ts";
 import type { Delivery } from "../delivery/feature.ts";
 import { addExchange } from "../directory/streams.ts";
+import { obstacles } from "../ifc/flow.ts";
 import { OPEN } from "../ifc/label.ts";
 import type { Summaries } from "../knowledge/summaries/summaries.ts";
 import type { Input } from "../store/mailbox.ts";
@@ -12,7 +13,7 @@ import { randomToken } from "../support/random.ts";
 import { isConfinedBy } from "./confinement.ts";
 import { REMINDER, ROUTER_INSTRUCTIONS, WITHDRAWN_NOTE } from "./instructions.ts";
 import { ThreadNews } from "./news.ts";
-import { auditTurn, noticeFor } from "./outcome.ts";
+import { auditTurn, noticeFor, unreportedResults } from "./outcome.ts";
 import { mayReachTurn } from "./screen.ts";
 import { renderInputs } from "./situation.ts";
 import { readThreadOnce } from "./thread-history.ts";
@@ -35,7 +36,9 @@ export interface RouterParts {
 export function dueInputs({ workspace, delivery }: RouterParts, place: Place): Input[] {
   const inputs = workspace.mailbox.inputs(place, MAX_INPUTS);
   const mustWait = inputs.some((input) => input.kind === "result") && delivery.releases.isAwaitedIn(place);
-  return mustWait ? inputs.filter((input) => input.kind !== "result") : inputs;
+  if (!mustWait) return inputs;
+  const all = workspace.mailbox.inputs(place, Number.MAX_SAFE_INTEGER);
+  return all.filter((input) => input.kind !== "result").slice(0, MAX_INPUTS);
 }
 
 /** One run of the Router for one thread. Its inputs leave the mailbox in the transaction that ends it. */
@@ -44,7 +47,7 @@ export class Turn {
   readonly #parts: RouterParts;
   readonly #place: Place;
   readonly #signal: AbortSignal;
-  #inputs: Input[] = [];
+  readonly #inputs: Input[] = [];
 
   constructor(parts: RouterParts, place: Place, signal: AbortSignal) {
     this.#parts = parts;
@@ -64,9 +67,15 @@ export class Turn {
 
     // From here on, whatever the view does not hold is news.
     this.news.clear();
-    this.#inputs = this.#freshInputs();
-    if (this.#inputs.length === 0) return;
-    const run = this.#openRun();
+    const fresh = this.#freshInputs();
+    if (fresh.length === 0) return;
+    const stored = workspace.runs.interrupted("turn", this.#place);
+    // Stored steps answer only the inputs that they were written for. Later ones join as news.
+    const inputs = fresh.filter(({ entry }) => stored?.state.inputs?.includes(entry.id) ?? true);
+    if (stored && inputs.length === 0) return workspace.store.commit(() => workspace.runs.forget(stored.id));
+
+    const run = this.#openRun(stored ?? this.#newRun(inputs));
+    this.#addInputs(run, inputs);
     if (run.state.hasWithdrawn) notes.push(WITHDRAWN_NOTE);
 
     let outcome = await this.#think(run, notes, 1);
@@ -80,19 +89,21 @@ export class Turn {
     });
   }
 
-  #openRun(): Run {
-    const { workspace } = this.#parts;
-    const stored: StoredRun = workspace.runs.interrupted("turn", this.#place) ?? {
-      id: `r${randomToken(workspace.random, 11)}`,
+  #newRun(inputs: readonly Input[]): StoredRun {
+    return {
+      id: `r${randomToken(this.#parts.workspace.random, 11)}`,
       state: {
         label: OPEN,
         requesters: [],
-        isConfined: isConfinedBy(workspace, this.#inputs),
-        isSecondTry: this.#inputs.every(({ kind }) => kind === "undelivered"),
+        isConfined: isConfinedBy(this.#parts.workspace, inputs),
+        isSecondTry: inputs.every(({ kind }) => kind === "undelivered"),
       },
       steps: [],
     };
-    const run: Run = new Run(workspace, {
+  }
+
+  #openRun(stored: StoredRun): Run {
+    const run: Run = new Run(this.#parts.workspace, {
       ...stored,
       kind: "turn",
       place: this.#place,
@@ -100,9 +111,14 @@ export class Turn {
       onEnd: (ending) => (ending.kind === "withdrawn" ? this.#startAgain(run) : this.#close(run, ending)),
     });
     run.see([this.#place.conversation]);
-    addRequesters(run, this.#inputs);
     run.watches.push(() => this.#takeNews(run));
     return run;
+  }
+
+  #addInputs(run: Run, inputs: readonly Input[]): void {
+    this.#inputs.push(...inputs);
+    run.state.inputs = this.#inputs.map(({ entry }) => entry.id);
+    run.state.requesters = [...new Set([...run.requesters, ...inputs.map((input) => input.requester)])];
   }
 
   async #think(run: Run, notes: readonly string[], scale: number): Promise<Outcome> {
@@ -130,14 +146,14 @@ export class Turn {
 
   /** Only people hold a send. Automated inputs join between model calls. */
   #takeNews(run: Run, { withAutomated = false } = {}): string | undefined {
-    const joining = this.#freshInputs().filter(({ kind }) => withAutomated || kind === "request");
+    const fresh = canAnswerMore(run) ? this.#freshInputs() : [];
+    const joining = fresh.filter(({ kind }) => withAutomated || kind === "request");
     const lines = this.news.take(
       run,
       joining.map((input) => input.entry),
     );
     if (joining.length > 0) {
-      this.#inputs.push(...joining);
-      addRequesters(run, joining);
+      this.#addInputs(run, joining);
       run.state.answered = undefined;
       lines.push(renderInputs(run, "# Answer now, as well", joining));
     }
@@ -154,6 +170,7 @@ export class Turn {
       isConfined: true,
       hasWithdrawn: true,
       isSecondTry: run.state.isSecondTry,
+      inputs: run.state.inputs,
     };
     runs.save({ id: run.id, kind: run.kind, place: run.place, state }, []);
     auditTurn(run, { kind: "withdrawn" }, this.#inputs);
@@ -161,18 +178,24 @@ export class Turn {
 
   #close(run: Run, outcome: Outcome): void {
     const { workspace, delivery } = this.#parts;
-    // A release that a person's request led to has not reported a result.
-    const keepsResults = outcome.kind === "waiting" && this.#inputs.some(({ kind }) => kind === "request");
-    for (const { entry, kind } of this.#inputs) {
-      addExchange(workspace, entry);
-      if (!(keepsResults && kind === "result")) workspace.mailbox.remove(entry);
-    }
+    const unreported = unreportedResults(run, outcome, this.#inputs);
+    const settled = this.#inputs.filter((input) => !unreported.includes(input));
+    for (const { entry } of this.#inputs) addExchange(workspace, entry);
+    for (const { entry } of settled) workspace.mailbox.remove(entry);
     workspace.runs.forget(run.id);
 
-    const notice = noticeFor(run, outcome, this.#inputs);
+    const notice = noticeFor(run, outcome, settled);
     if (notice) delivery.outbox.notice(this.#place, notice);
     auditTurn(run, outcome, this.#inputs);
   }
+}
+
+/**
+ * New inputs wait for the next turn once this one has read what it may not say here, or has been refused: a
+ * release would end it with a draft that was written before them.
+ */
+function canAnswerMore({ state, label, place, workspace }: Run): boolean {
+  return !state.refused && obstacles(label, [place.conversation], workspace.directory).length === 0;
 }
 
 /** Text that follows a reading is what was found, however short, even if a message went out before it. */
@@ -180,8 +203,4 @@ function isAfterword({ state, steps }: Run, text: string): boolean {
   const calls = steps.flatMap((step) => (step.role === "assistant" ? step.calls : []));
   const hasJustRead = READING_TOOLS.includes(calls.at(-1)?.name ?? "");
   return state.answered !== undefined && text.length <= AFTERWORD_CHARS && !hasJustRead;
-}
-
-function addRequesters(run: Run, inputs: readonly Input[]): void {
-  run.state.requesters = [...new Set([...run.requesters, ...inputs.map((input) => input.requester)])];
 }

@@ -3,6 +3,8 @@ import { quote, renderEntry } from "../agent/render.ts";
 import type { Run } from "../agent/run.ts";
 import { sectionsFor } from "../agent/workspace.ts";
 import { UNTHREADED } from "../chat/types.ts";
+import { belongsInView } from "../ifc/flow.ts";
+import type { Label } from "../ifc/label.ts";
 import type { Summaries } from "../knowledge/summaries/summaries.ts";
 import {
   MAX_ENTRY_CHARS,
@@ -30,8 +32,8 @@ export interface ViewOptions {
 }
 
 /**
- * What a turn is shown at its start, with the parts that repeat first. Everything here passes
- * `run.readable(run.here, …)`: it is what all the destination's readers may read, and it labels the run.
+ * What a turn is shown at its start, with the parts that repeat first. Everything here is read for
+ * `run.here`: it is what all the destination's readers may read, and it labels the run.
  */
 export async function buildView(run: Run, options: ViewOptions): Promise<Message> {
   const { log } = run.workspace;
@@ -80,17 +82,29 @@ async function streamParts(
   const window = windowOf(run.workspace.log, stream, stored?.through ?? 0, BUDGETS.stream * scale);
   if (sizeOf(window) >= ROLLOVER_CHARS * scale) summaries.rollOver(stream);
 
-  const [summary] = await run.readable(run.here, stored?.text ? [stored] : []);
-  const entries = await run.readable(
-    run.here,
-    window.filter((entry) => !shown.has(entry.id)),
-  );
+  const unseen = window.filter((entry) => !shown.has(entry.id));
+  const [summary] = await readableInStream(run, stream, stored?.text ? [stored] : []);
+  const entries = await readableInStream(run, stream, unseen);
   if (!summary && entries.length === 0) return [];
   for (const entry of entries) shown.add(entry.id);
 
   const head = summary ? `# ${title}\nIn summary, all of it past:\n${quote(summary.text)}\n` : `# ${title}`;
   const texts = [head, ...entries.map((entry) => renderEntry(run.workspace, entry, MAX_ENTRY_CHARS))];
   return texts.map((text, index) => ({ kind: "text", text, cache: index === texts.length - 1 }));
+}
+
+/** What came from a channel that has since turned private is no longer part of the main conversation. */
+async function readableInStream<T extends { readonly label: Label }>(
+  run: Run,
+  stream: string,
+  items: readonly T[],
+): Promise<T[]> {
+  const { directory } = run.workspace;
+  const belongs = ({ label }: T): boolean =>
+    stream !== MAIN || belongsInView(run.place.conversation, label, directory);
+  const kept = (await directory.readable(run.here, items)).filter(belongs);
+  for (const { label } of kept) run.see(label);
+  return kept;
 }
 
 async function section(run: Run, title: string, candidates: readonly Entry[]): Promise<string> {

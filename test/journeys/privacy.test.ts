@@ -44,6 +44,24 @@ describe.each(PLATFORMS)("privacy on %s", (platform) => {
     expect(lastRequest().all).not.toContain("Otter");
   });
 
+  test("a channel that turns private no longer reaches its members' DMs unasked", async () => {
+    const { hilo, project, lastRequest } = await withBoard(platform);
+    await hilo.ask(hilo.alice, project, "@hilo the codename is Otter");
+    hilo.chat.join(project, hilo.alice);
+    hilo.chat.setPrivate(project, true);
+    await hilo.ask(hilo.alice, hilo.chat.dm(hilo.alice), "hello");
+    expect(lastRequest().all).not.toContain("Otter");
+  });
+
+  test("a send that fails anyway does not tell a public turn which private channels its requester has", async () => {
+    const { hilo, lastRequest } = await withBoard(platform);
+    const probes = ["#board", "#nothing"].map((to) => send("x", { to, sources: ["e2222222"] }));
+    hilo.model.script = ({ calls }) => probes[calls.length] ?? call("stay_silent");
+    await hilo.ask(hilo.alice, hilo.general, "@hilo probe");
+    const [hidden, missing] = lastRequest().results;
+    expect(hidden).toBe(missing);
+  });
+
   test("what is hidden fails just as what does not exist", async () => {
     const { hilo, mergerRef, lastRequest } = await withBoard(platform);
     const probes = (ref: string, channel: string) => [

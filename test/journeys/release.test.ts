@@ -108,6 +108,11 @@ describe.each(PLATFORMS)("a release on %s", (platform) => {
     expect(await hilo.chat.command(hilo.alice, hilo.general, `approve ${code}`)).toContain("lapsed");
   });
 
+  test("a refusal names the conversation whose policy rules out a release", async () => {
+    const { hilo } = await askFromPrivateChannel("never");
+    expect(hilo.model.requests[1]?.last).toContain("The policy of #board allows no release.");
+  });
+
   test("under `never`, no release is offered or granted", async () => {
     const { hilo, board, replies } = await askFromPrivateChannel("never");
     expect(replies).toEqual(["I cannot"]);
