@@ -251,3 +251,28 @@ test("someone whose request another person stops is told so", async () => {
 
   await expect.poll(() => hilo.repliesTo(said)).toEqual([expect.stringContaining("stopped")]);
 });
+
+test("when turns must queue, a person's goes before a result that has waited longer", async () => {
+  const work = latch();
+  const thinking = latch();
+  const hilo = await startWithTasks("slack", {
+    options: { router: { concurrency: 1 } },
+    worker: () => work.hold(finish("42")),
+    router: (request) =>
+      inputsOf(request).includes("slow") ? thinking.hold(silence) : obedientRouter(request),
+  });
+  await hilo.startTask("Think");
+  hilo.chat.say(hilo.bob, hilo.general, "@hilo a slow one");
+  await thinking.reached();
+  work.open();
+  await reaches(hilo, "T-1", "done");
+  hilo.chat.say(hilo.bob, hilo.general, "@hilo a quick one");
+  await expect.poll(() => hilo.services.router.busy).toHaveLength(3);
+  thinking.open();
+  await hilo.idle();
+
+  expect(hilo.model.requests.slice(-2).map(inputsOf)).toEqual([
+    expect.stringContaining("a quick one"),
+    expect.stringContaining("Result of T-1"),
+  ]);
+});
