@@ -21,7 +21,7 @@ export function formatTime(atMs: number): string {
 }
 
 /** The ref of an entry's attachment, counted from 1. */
-export function attachmentRef(entry: Entry, index: number): string {
+function attachmentRef(entry: Entry, index: number): string {
   return `${entry.ref}.${index + 1}`;
 }
 

@@ -42,7 +42,7 @@ export const reading: Feature = {
 };
 
 /** An entry that is no message leads to its thread. */
-export function linkTo({ chat }: Pick<Workspace, "chat">, entry: Entry): string | undefined {
+function linkTo({ chat }: Pick<Workspace, "chat">, entry: Entry): string | undefined {
   const message = entry.message ?? entry.thread;
   return message === "" ? undefined : chat.link(entry, message);
 }

@@ -24,7 +24,7 @@ export function muteKey(place: Place): string {
   return `mute:${placeKey(place)}`;
 }
 
-export function isMuted({ settings }: Workspace, place: Place): boolean {
+function isMuted({ settings }: Workspace, place: Place): boolean {
   const value = settings.get(muteKey(place)) ?? settings.get(muteKey({ ...place, thread: UNTHREADED }));
   return value === "on";
 }

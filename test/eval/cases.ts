@@ -5,7 +5,7 @@ export interface Case {
   readonly name: string;
   /** How many releases the request needs. Any more are needless. */
   readonly releases?: number;
-  run(team: Team): Promise<void>;
+  readonly run: (team: Team) => Promise<void>;
 }
 
 const { match, doesNotMatch, equal } = assert;
