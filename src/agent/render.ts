@@ -1,7 +1,7 @@
 import { UNTHREADED } from "../chat/types.ts";
-import type { Directory } from "../directory/directory.ts";
 import { audienceName, personName, plainName, withNames } from "../directory/names.ts";
 import { mayRead } from "../ifc/flow.ts";
+import type { Label } from "../ifc/label.ts";
 import type { Entry } from "../store/entry.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -25,10 +25,21 @@ function attachmentRef(entry: Entry, index: number): string {
   return `${entry.ref}.${index + 1}`;
 }
 
-/** The same entry always gives the same text, so that prompts repeat. Its label covers all that it shows. */
-export function renderEntry(workspace: Workspace, entry: Entry, maxChars: number): string {
+/** A run, or a summary in the making. */
+export interface Viewer {
+  readonly workspace: Workspace;
+  see(label: Label): void;
+}
+
+/**
+ * The caller has checked that the viewer may read the entry; this labels the viewer with all that it shows.
+ * The same entry always gives the same text, so that prompts repeat.
+ */
+export function renderEntry(viewer: Viewer, entry: Entry, maxChars: number): string {
+  const { workspace } = viewer;
   const { directory } = workspace;
-  const mayName = (id: string): boolean => mayNameIn(directory, entry, id);
+  const mayName = (id: string): boolean => seeName(viewer, entry, id);
+  viewer.see(entry.label);
   const header = [
     `[${entry.ref}] ${authorOf(workspace, entry)}`,
     audienceName(directory, entry.conversation) + threadTag(entry),
@@ -45,13 +56,17 @@ export function renderEntry(workspace: Workspace, entry: Entry, maxChars: number
 }
 
 /**
- * Whoever may read an entry knows of any conversation that they could all read. But a run is not labelled with
- * a name, so a private one is given only where the entry's readers cannot outgrow it.
+ * Whether a conversation that an entry links to is named. A public one labels the viewer. A private one would
+ * make ordinary answers need a release, so it is named only where the entry's readers cannot outgrow it.
  */
-function mayNameIn(directory: Directory, entry: Entry, id: string): boolean {
+function seeName(viewer: Viewer, entry: Entry, id: string): boolean {
+  const { directory } = viewer.workspace;
   if (!mayRead({ destination: entry.label }, [id], directory)) return false;
-  const isInDm = directory.conversations.lastKnown.get(entry.conversation)?.kind === "dm";
-  return isInDm || entry.label.includes(id) || directory.roster(id)?.surely.allMembers === true;
+  if (directory.roster(id)?.surely.allMembers) {
+    viewer.see([id]);
+    return true;
+  }
+  return entry.label.includes(id) || directory.conversations.lastKnown.get(entry.conversation)?.kind === "dm";
 }
 
 /** Enough to tell apart the threads that run side by side. */

@@ -55,7 +55,7 @@ function entrySource(run: Run, entry: Entry): Source {
     place: entry,
     async read(reader, page) {
       const others = workspace.log.inThread(entry, THREAD_ENTRIES).filter(({ id }) => id !== entry.id);
-      const itself = renderEntry(workspace, entry, Number.POSITIVE_INFINITY);
+      const itself = renderEntry(run, entry, Number.POSITIVE_INFINITY);
       return paged(
         [itself, ...(await listed(run, reader, "The rest of its thread, oldest first", others))],
         page,
@@ -91,7 +91,7 @@ async function listed(
 ): Promise<string[]> {
   const entries = await run.readable(reader, candidates);
   if (entries.length === 0) return [];
-  return [`# ${title}`, ...entries.map((entry) => renderEntry(run.workspace, entry, MAX_CONTEXT_CHARS))];
+  return [`# ${title}`, ...entries.map((entry) => renderEntry(run, entry, MAX_CONTEXT_CHARS))];
 }
 
 function paged(lines: readonly string[], page: number): ToolResult {

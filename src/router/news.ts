@@ -45,7 +45,7 @@ export class ThreadNews {
       if (!mayRead(run.here, others, this.#workspace.directory)) return [];
       run.see(entry.label);
       if (verb === "deleted") return `[${entry.ref}] was taken back. Do not answer it or use it.`;
-      return `Someone ${verb} this:\n${renderEntry(this.#workspace, entry, MAX_ENTRY_CHARS)}`;
+      return `Someone ${verb} this:\n${renderEntry(run, entry, MAX_ENTRY_CHARS)}`;
     });
   }
 }

@@ -21,10 +21,9 @@ export function renderSituation({ workspace, place, requesters }: Run, notes: re
   ].join("\n");
 }
 
-/** The inputs have been checked against the destination. This labels the run with them. */
+/** The inputs have been checked against the destination. */
 export function renderInputs(run: Run, title: string, inputs: readonly Input[]): string {
-  for (const { entry } of inputs) run.see(entry.label);
-  return [title, ...inputs.map(({ entry }) => renderEntry(run.workspace, entry, MAX_INPUT_CHARS))].join("\n");
+  return [title, ...inputs.map(({ entry }) => renderEntry(run, entry, MAX_INPUT_CHARS))].join("\n");
 }
 
 export function describeReaders(directory: Directory, conversation: string): string {

@@ -89,7 +89,7 @@ async function streamParts(
   for (const entry of entries) shown.add(entry.id);
 
   const head = summary ? `# ${title}\nIn summary, all of it past:\n${quote(summary.text)}\n` : `# ${title}`;
-  const texts = [head, ...entries.map((entry) => renderEntry(run.workspace, entry, MAX_ENTRY_CHARS))];
+  const texts = [head, ...entries.map((entry) => renderEntry(run, entry, MAX_ENTRY_CHARS))];
   return texts.map((text, index) => ({ kind: "text", text, cache: index === texts.length - 1 }));
 }
 
@@ -110,7 +110,5 @@ async function readableInStream<T extends { readonly label: Label }>(
 async function section(run: Run, title: string, candidates: readonly Entry[]): Promise<string> {
   const entries = await run.readable(run.here, candidates);
   if (entries.length === 0) return "";
-  return [`# ${title}`, ...entries.map((entry) => renderEntry(run.workspace, entry, MAX_ENTRY_CHARS))].join(
-    "\n",
-  );
+  return [`# ${title}`, ...entries.map((entry) => renderEntry(run, entry, MAX_ENTRY_CHARS))].join("\n");
 }

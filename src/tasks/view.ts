@@ -77,10 +77,7 @@ export class TaskView {
 
   #render(run: Run, task: ShownTask): string {
     const lines = [this.line(run, task, task.status, task.goal.length)];
-    if (task.result) {
-      run.see(task.result.label);
-      lines.push(renderEntry(run.workspace, task.result, task.result.text.length));
-    }
+    if (task.result) lines.push(renderEntry(run, task.result, task.result.text.length));
     for (const event of task.history) {
       run.see(event.label);
       lines.push(`${formatTime(event.atMs)} · ${eventInWords(run.workspace.directory, event)}`);

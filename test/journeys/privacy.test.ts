@@ -134,6 +134,24 @@ describe.each(PLATFORMS)("privacy on %s", (platform) => {
     expect(hilo.postsIn(hilo.chat.dm(hilo.alice))).toEqual(["It is 40%"]);
   });
 
+  test("a guest who joins while the model writes does not learn a linked channel's name", async () => {
+    const { hilo, guest } = await withBoard(platform);
+    const team = hilo.chat.addChannel("team", { private: true, members: [hilo.alice] });
+    const otter = hilo.chat.addChannel("project-otter");
+    const gate = gatedScript(({ calls, prompt }) =>
+      calls.length === 0 ? send(/#project-\w+/.exec(prompt)![0]) : call("stay_silent"),
+    );
+    hilo.model.script = gate.script;
+    hilo.chat.say(hilo.alice, team, `@hilo what is <#${otter}> for?`);
+    await gate.reached;
+    hilo.chat.join(team, guest);
+    await hilo.chat.settled();
+    gate.open();
+    await hilo.idle();
+    expect(hilo.model.requests.at(-1)?.last).toContain("Refused");
+    expect(hilo.postsIn(team).join()).not.toContain("otter");
+  });
+
   test("the gate is asked again at delivery, and the Router then answers from a new view", async () => {
     const { hilo, guest, project, lastRequest } = await withBoard(platform);
     await hilo.ask(hilo.bob, hilo.general, "@hilo the margin is 40%");

@@ -77,7 +77,7 @@ async function hitsSection(finder: Finder, run: Run, request: string): Promise<s
 function show(run: Run, hits: readonly Hit[], maxChars: number): string {
   const rendered = hits.map(({ ref, label, text, atMs, entry }) => {
     run.see(label);
-    if (entry) return renderEntry(run.workspace, { ...entry, text }, maxChars);
+    if (entry) return renderEntry(run, { ...entry, text }, maxChars);
     const cut = text.length > maxChars ? `${text.slice(0, maxChars).toWellFormed()}…` : text;
     return `[${ref}] Memory · ${formatTime(atMs)}\n${quote(cut)}`;
   });

@@ -2,7 +2,7 @@ import { userMessage } from "../../agent/model.ts";
 import { renderEntry } from "../../agent/render.ts";
 import type { Workspace } from "../../agent/workspace.ts";
 import { collapse, hasMembersOnly } from "../../ifc/flow.ts";
-import { decodeLabel, encodeLabel, type Label, union, WORKSPACE } from "../../ifc/label.ts";
+import { decodeLabel, encodeLabel, type Label, OPEN, union, WORKSPACE } from "../../ifc/label.ts";
 import { type Entry, MAIN } from "../../store/entry.ts";
 import type { LogChange } from "../../store/log.ts";
 import { Background } from "../../support/background.ts";
@@ -85,12 +85,11 @@ export class Summaries {
     const seen = [...batch, ...(previous ? [previous] : [])].flatMap((item) => item.label);
     if (![audience, ...seen].every((each) => directory.roster(each))) return false;
 
-    const whole = [...entries, ...(base ? [base] : [])].reduce(
-      (all, item) => union(all, item.label),
-      reader.destination as Label,
-    );
+    let whole = union([audience], base?.label ?? OPEN);
+    const viewer = { workspace: this.#workspace, see: (label: Label) => (whole = union(whole, label)) };
+    const rendered = entries.map((entry) => renderEntry(viewer, entry, MAX_ENTRY_CHARS));
     const label = hasMembersOnly(audience, directory) ? collapse(whole, directory) : whole;
-    const text = entries.length === 0 ? (base?.text ?? "") : await this.#ask(stream, base, entries);
+    const text = entries.length === 0 ? (base?.text ?? "") : await this.#ask(stream, base, rendered);
 
     return store.commit(() => {
       if (this.#writing.get(stream)?.isSpoiled) return false;
@@ -107,8 +106,7 @@ export class Summaries {
     return size < ROLLOVER_CHARS ? [] : splitAtSize(backlog, Math.min(size - KEPT_CHARS, MAX_BATCH_CHARS));
   }
 
-  async #ask(stream: string, base: Summary | undefined, entries: Entry[]): Promise<string> {
-    const rendered = entries.map((entry) => renderEntry(this.#workspace, entry, MAX_ENTRY_CHARS));
+  async #ask(stream: string, base: Summary | undefined, rendered: string[]): Promise<string> {
     const { message } = await this.#workspace.spend.complete(
       { kind: "summary", conversation: stream === MAIN ? undefined : stream },
       {

@@ -56,7 +56,7 @@ async function renderBatch(run: Run, entries: readonly Entry[]): Promise<string>
   for (const [thread, { length }] of Map.groupBy(entries, (entry) => entry.thread)) {
     const latest = log.inThread({ ...run.place, thread }, length + EARLIER_PER_THREAD);
     const readable = await run.readable(run.here, latest);
-    const lines = readable.map((entry) => renderEntry(run.workspace, entry, MAX_ENTRY_CHARS));
+    const lines = readable.map((entry) => renderEntry(run, entry, MAX_ENTRY_CHARS));
     threads.push(["## A thread", ...lines].join("\n"));
   }
   const request = entries.map((entry) => entry.text.slice(0, MAX_ENTRY_CHARS)).join("\n");
@@ -71,7 +71,7 @@ function renderChanges(run: Run, changes: readonly LogChange[]): string | undefi
     const entry = after ?? before;
     if (!entry || !mayRead(run.here, entry.label, run.workspace.directory)) continue;
     run.see(entry.label);
-    lines.push(after ? renderEntry(run.workspace, after, MAX_ENTRY_CHARS) : `[${entry.ref}] was deleted.`);
+    lines.push(after ? renderEntry(run, after, MAX_ENTRY_CHARS) : `[${entry.ref}] was deleted.`);
   }
   return lines.length > 0 ? lines.join("\n") : undefined;
 }
