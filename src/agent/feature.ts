@@ -11,6 +11,8 @@ import type { Tool, ToolResult } from "./tool.ts";
 export interface Feature {
   readonly tools?: { readonly [Kind in RunKind]?: readonly Tool[] };
   readonly executors?: readonly Executor[];
+  /** Open text that never changes. It follows every run's instructions, where providers cache it. */
+  preface?(): Promise<string>;
   /**
    * A section of a run's opening prompt, chosen by `belongsInView` and `run.readable(run.here, …)`.
    * `request` is what the run is

@@ -6,6 +6,7 @@ import type { Run } from "./run.ts";
 import { BudgetError } from "./spend.ts";
 import type { Ending, Tool, ToolResult } from "./tool.ts";
 import { answerCall, openCalls, repeats } from "./transcript.ts";
+import { withPrefaces } from "./workspace.ts";
 
 const MAX_REMINDERS = 2;
 /** A held `send` rightly comes three times. */
@@ -59,8 +60,10 @@ function failed(failure: Failure): Outcome {
   return { kind: "failed", failure };
 }
 
-async function askModel(run: Run, { instructions, tools }: Agent): Promise<Failure | undefined> {
+async function askModel(run: Run, agent: Agent): Promise<Failure | undefined> {
   const { workspace, kind, place, task, signal, messages } = run;
+  const { tools } = agent;
+  const instructions = await withPrefaces(workspace, agent.instructions);
   signal.throwIfAborted();
   try {
     const account = { kind, conversation: place.conversation, task };

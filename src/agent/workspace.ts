@@ -23,6 +23,11 @@ export function toolsFor({ features }: Workspace, kind: RunKind): Tool[] {
   return features.flatMap((feature) => feature.tools?.[kind] ?? []);
 }
 
+export async function withPrefaces({ features }: Workspace, instructions: string): Promise<string> {
+  const prefaces = await Promise.all(features.flatMap((feature) => feature.preface?.() ?? []));
+  return [instructions, ...prefaces].join("\n\n");
+}
+
 /** The features' parts of an opening prompt, in the order in which `app.ts` lists them. */
 export async function sectionsFor(run: Run, request: string): Promise<string[]> {
   const sections: string[] = [];

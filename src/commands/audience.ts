@@ -56,7 +56,7 @@ function describePolicy(policy: Policy): string {
   return `The policy here is \`${policy}\`: ${POLICIES[policy]}.`;
 }
 
-/** Any full member can tighten it. If any could loosen it, it would bind nobody. */
+/** Any full member can tighten a private conversation's. If any could loosen it, it would bind nobody. */
 async function policy(asker: Asker, args: string): Promise<string> {
   const { workspace, person, place } = asker;
   const { directory, settings, store, audit } = workspace;
@@ -69,6 +69,11 @@ async function policy(asker: Asker, args: string): Promise<string> {
   if (!wanted) throw new RequestError("Choose `requester`, `second` or `never`.");
   if (!directory.fullMembers.has(person)) throw new RequestError("Only a full member can set a policy.");
   if (wanted === current) return describePolicy(current);
+  if (directory.roster(place.conversation)?.surely.allMembers && !directory.people.isOwner(person)) {
+    throw new RequestError(
+      "A public channel's policy binds every conversation that draws on it, so only an owner can set it.",
+    );
+  }
 
   const setterKey = `policy-setter:${place.conversation}`;
   const isOwnPolicy = current === "requester" || settings.get(setterKey) === person;

@@ -24,7 +24,7 @@ export function confirmation({ workspace }: Asker, verb: string, { ref, label }:
 }
 
 export function historyText<Content>(
-  { workspace, place }: Asker,
+  { workspace }: Asker,
   item: Item<Content>,
   revisions: readonly Revision<Content>[],
   textOf: (content: Content) => string,
@@ -34,7 +34,7 @@ export function historyText<Content>(
     const words = inline(textOf(revision.content), Number.POSITIVE_INFINITY);
     const text = `**${standing(item, revision)}** (${inline(byline(directory, revision))}): ${words}`;
     const links = revision.sources.flatMap((source) => source.link ?? []);
-    return markdownOf({ kind: "post", role: "aside", place, text, links });
+    return markdownOf({ text, links });
   });
   return [`\`${item.ref}\` is for ${inline(whoSees(directory, item.label))}.`, ...paragraphs].join("\n\n");
 }

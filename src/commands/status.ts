@@ -14,10 +14,8 @@ async function status(asker: Asker): Promise<string> {
     router.busy.map((place) => ({ label: [place.conversation] })),
   );
   const counts = Object.entries(await tasks.counts(reader)).filter(([, count]) => count > 0);
-  const codes = delivery.releases
-    .pending()
-    .filter(({ approver }) => approver === person)
-    .map(({ code }) => `\`${code}\``);
+  // No codes: one must come with the content that it releases.
+  const releases = delivery.releases.pending().filter(({ approver }) => approver === person);
   const number = new Intl.NumberFormat("en");
 
   const lines = [
@@ -25,7 +23,7 @@ async function status(asker: Asker): Promise<string> {
     `Tokens today: ${number.format(spend.tokensToday)} of ${number.format(spend.dailyTokens)}`,
     `Threads being answered: ${busy.length}`,
     `Tasks: ${counts.map(([state, count]) => `${count} ${state}`).join(", ") || "none"}`,
-    `Releases that await you: ${codes.join(", ") || "none"}`,
+    `Releases that await you: ${releases.length === 0 ? "none" : `${releases.length}, in our DM and in the console`}`,
     ...(await recentFailures(asker)),
     ...(directory.people.isOwner(person) ? asker.problems().map((problem) => inline(problem, 400)) : []),
   ];

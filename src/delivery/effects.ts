@@ -30,7 +30,13 @@ export interface Reaction {
 /** What the outbox delivers. */
 export type ChatEffect = Post | Reaction;
 
-export function markdownOf({ text, links = [] }: Post): string {
+export function markdownOf({
+  text,
+  links = [],
+}: {
+  text: string;
+  links?: readonly string[] | undefined;
+}): string {
   if (links.length === 0) return text;
   const numbered = links.map(
     (link, index) => `[${index + 1}](<${link.replaceAll(/[<>\s]/g, encodeURIComponent)}>)`,

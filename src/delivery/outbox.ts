@@ -74,6 +74,7 @@ export class Outbox {
       kind: "reply",
       author: chat.self,
       text: post.text + names.join(""),
+      links: post.links,
       label: union(label, [post.place.conversation]),
       atMs: clock.now(),
     });

@@ -114,7 +114,10 @@ export class Releases {
           : "That code has been used or withdrawn. Nothing more was done.";
       }
       if (clock.now() >= release.expiresAtMs) return this.#settle(release, "expired");
-      if (decision === "deny") return this.#settle(release, "denied");
+      if (decision === "deny") {
+        this.#settle(release, "denied");
+        return "You have denied it.";
+      }
 
       const { admitted, refusal } = admit(release.proposal, directory);
       if (refusal?.reason === "unknown_readers")
@@ -164,7 +167,8 @@ export class Releases {
     const executor = executorFor(this.#workspace, admitted.effect);
     if ("apply" in executor) {
       executor.apply(admitted, release.origin);
-      return this.#settle(release, "approved");
+      this.#settle(release, "approved");
+      return "You have approved it.";
     }
     this.#rows.setState(release.code, "performing");
     // Before the call, so that a Task that is cancelled meanwhile reports it.

@@ -35,6 +35,10 @@ function combine(parts: readonly Feature[]): Feature {
   return {
     tools: { turn: toolsOf("turn"), worker: toolsOf("worker"), triage: toolsOf("triage") },
     executors: parts.flatMap((part) => part.executors ?? []),
+    async preface() {
+      const prefaces = await Promise.all(parts.flatMap((part) => part.preface?.() ?? []));
+      return prefaces.join("\n\n");
+    },
     async section(run, request) {
       const sections: (string | undefined)[] = [];
       for (const part of parts) sections.push(await part.section?.(run, request));

@@ -82,7 +82,9 @@ export class Intake {
     const message = this.#inItsThread(received);
     const isFromPerson = message.from === "person";
     const isDirect = isFromPerson && (message.mentionsHilo || message.isDm);
-    if (isDirect && this.#hooks.takeCommand(message)) return;
+    // Other bare verbs in a thread may be meant for a colleague, but a stop must not wait for a model.
+    const isStop = isFromPerson && /^stop[.!]*$/i.test(message.text.trim()) && this.#isFollowUp(message);
+    if ((isDirect || isStop) && this.#hooks.takeCommand(message)) return;
 
     const { before, after } = log.record(message);
     const isNew = after !== undefined && before === undefined;

@@ -15,6 +15,8 @@ export interface NewEntry extends Place {
   readonly editedAtMs?: number | undefined;
   readonly message?: MessageId | undefined;
   readonly attachments?: readonly Attachment[] | undefined;
+  /** To a reply's sources. They are for people, and stay out of prompts. */
+  readonly links?: readonly string[] | undefined;
 }
 
 export interface Entry extends NewEntry {
@@ -49,6 +51,7 @@ export function toEntries(rows: readonly EntryRow[]): Entry[] {
       atMs: row.at_ms,
       editedAtMs: row.edited_ms ?? undefined,
       attachments: row.attachments === null ? undefined : JSON.parse(row.attachments),
+      links: row.links === null ? undefined : JSON.parse(row.links),
       stream: row.stream ?? undefined,
       position: row.position ?? undefined,
     });

@@ -128,7 +128,7 @@ export class Log {
   remove(entry: Entry): void {
     const before = this.byId(entry.id);
     if (!before) return;
-    const emptied = { kind: "deleted", text: "", attachments: null } as const;
+    const emptied = { kind: "deleted", text: "", attachments: null, links: null } as const;
     this.#store.run(this.#store.db.updateTable("entries").set(emptied).where("id", "=", entry.id));
     this.#announce({ before });
   }
@@ -145,14 +145,19 @@ export class Log {
   #insert(entry: Omit<NewEntry, "kind">, kind: EntryRow["kind"]): { id: number; ref: string } {
     const insert = this.#store.statement(`
       INSERT INTO entries (workspace, ref, kind, conversation, thread, message, author, author_name,
-                           at_ms, edited_ms, text, label, attachments)
-      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (ref) DO NOTHING`);
+                           at_ms, edited_ms, text, label, attachments, links)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (ref) DO NOTHING`);
     for (;;) {
       const ref = `e${randomToken(this.#random, 7)}`;
       const { changes, lastInsertRowid } = insert.run(
         [this.#workspace, ref, kind, entry.conversation, entry.thread, entry.message ?? null],
         [entry.author, entry.authorName ?? null, entry.atMs, entry.editedAtMs ?? null],
-        [entry.text, encodeLabel(entry.label), attachmentsOf(entry)],
+        [
+          entry.text,
+          encodeLabel(entry.label),
+          attachmentsOf(entry),
+          entry.links?.length ? JSON.stringify(entry.links) : null,
+        ],
       );
       if (changes === 1) return { id: Number(lastInsertRowid), ref };
     }

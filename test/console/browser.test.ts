@@ -89,7 +89,7 @@ describe.skipIf(!executablePath)("the console in Chromium", () => {
     expect(hilo.postsIn(hilo.general)).toEqual([]);
 
     await press(page, "Approve");
-    await shows(page, "The release was approved");
+    await shows(page, "You have approved it");
     await expect.poll(() => hilo.postsIn(hilo.general)).toEqual(["We _move_"]);
   });
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { GET_ROUTES } from "../../src/console/site.ts";
 import { call, type Script, send } from "../fakes/model.ts";
-import { inputsOf, isTurn, isWorker, setUpHilo } from "../harness.ts";
+import { inputsOf, isTurn, isWorker, refOf, setUpHilo } from "../harness.ts";
 import { signIn } from "./visitor.ts";
 
 const SECRET = "kumquat";
@@ -69,6 +69,14 @@ describe("the console's pages", () => {
     hilo.chat.leave(board, hilo.alice);
     await hilo.chat.settled();
     for (const path of [...things, ...lists]) expect(await alice.text(path), path).not.toContain(SECRET);
+  });
+
+  test("a reply in the conversation links to its sources", async () => {
+    const { hilo, bob } = await startWithSecret();
+    const source = hilo.chat.say(hilo.alice, hilo.general, "we ship in May");
+    hilo.model.script = ({ prompt }) => send("In May", { sources: [refOf(prompt, "we ship in May")] });
+    await hilo.ask(hilo.bob, hilo.general, "@hilo when?");
+    expect(await bob.text("/conversation")).toContain(hilo.services.workspace.chat.link(source, source.id));
   });
 
   test("hidden spend is one sum for an owner, and is in nobody else's chart", async () => {

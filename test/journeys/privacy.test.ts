@@ -138,6 +138,7 @@ describe.each(PLATFORMS)("privacy on %s", (platform) => {
     const { hilo, guest } = await withBoard(platform);
     const team = hilo.chat.addChannel("team", { private: true, members: [hilo.alice] });
     const otter = hilo.chat.addChannel("project-otter");
+    await expect.poll(() => hilo.services.workspace.directory.roster(otter)).toBeDefined();
     const gate = gatedScript(({ calls, prompt }) =>
       calls.length === 0 ? send(/#project-\w+/.exec(prompt)![0]) : call("stay_silent"),
     );

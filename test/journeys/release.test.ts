@@ -100,6 +100,17 @@ describe.each(PLATFORMS)("a release on %s", (platform) => {
     await expect.poll(() => hilo.postsIn(hilo.general)).toEqual([ANNOUNCEMENT]);
   });
 
+  test("only an owner sets a public channel's policy, and status gives no code to approve unseen", async () => {
+    const { hilo, dm, code } = await askFromDm();
+    expect(await hilo.chat.command(hilo.bob, hilo.general, "policy never")).toContain("only an owner");
+    expect(await hilo.chat.command(hilo.chat.owner, hilo.general, "policy never")).toContain(
+      "never released",
+    );
+    const status = await hilo.chat.command(hilo.alice, dm, "status");
+    expect(status).toContain("await you: 1");
+    expect(status).not.toContain(code);
+  });
+
   test("an approver who has left the source can no longer approve", async () => {
     const { hilo, board } = await askFromPrivateChannel("requester");
     const code = await hilo.releaseCode(hilo.alice);

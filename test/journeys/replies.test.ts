@@ -126,6 +126,17 @@ describe.each(PLATFORMS)("replies on %s", (platform) => {
     expect(hilo.postsIn(hilo.general)).toEqual([]);
   });
 
+  test("a bare stop in its thread needs no mention and no model", async () => {
+    const hilo = await startHilo(platform);
+    const { thread } = hilo.chat.say(hilo.alice, hilo.general, "@hilo hello");
+    await hilo.idle();
+    hilo.model.script = () => "hang";
+    hilo.chat.say(hilo.alice, hilo.general, "write an essay", { thread });
+    await expect.poll(() => hilo.model.requests).toHaveLength(2);
+    expect(await hilo.ask(hilo.alice, hilo.general, "Stop!", thread)).toEqual(["Noted."]);
+    expect(hilo.model.requests).toHaveLength(2);
+  });
+
   test("`why` tells what a turn decided, and why there was none", async () => {
     const hilo = await startHilo(platform, { script: () => call("stay_silent", { reason: "not for me" }) });
     const unheard = hilo.chat.say(hilo.alice, hilo.general, "anyone?");

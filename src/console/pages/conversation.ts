@@ -2,6 +2,7 @@ import { Hono } from "hono";
 import { html } from "hono/html";
 import { authorOf } from "../../agent/render.ts";
 import type { Asker } from "../../commands/command.ts";
+import { markdownOf } from "../../delivery/effects.ts";
 import { audienceName } from "../../directory/names.ts";
 import { mayRead } from "../../ifc/flow.ts";
 import { union } from "../../ifc/label.ts";
@@ -75,6 +76,7 @@ function entryOf(asker: Asker, entry: Entry): Html {
   const place = message
     ? html`<a href="${workspace.chat.link(entry, message)}" rel="noreferrer">${placeName}</a>`
     : html`<span>${placeName}</span>`;
+  const shown = text.length > MAX_SHOWN_CHARS ? `${text.slice(0, MAX_SHOWN_CHARS)}…` : text;
   const isPerson = kind === "message";
   return html`<article class="message">
     ${avatar(isPerson ? author : "Hilo", !isPerson)}
@@ -82,7 +84,7 @@ function entryOf(asker: Asker, entry: Entry): Html {
       <p class="meta">
         <b>${author}</b>${place}${time(entry.atMs)}${audience(asker, entry.label)}<code>${ref}</code>
       </p>
-      ${prose(asker, text.length > MAX_SHOWN_CHARS ? `${text.slice(0, MAX_SHOWN_CHARS)}…` : text)}
+      ${prose(asker, markdownOf({ text: shown, links: entry.links }))}
       <div class="actions">${entry.attachments?.map(({ name }) => badge(name))}</div>
     </div>
   </article>`;

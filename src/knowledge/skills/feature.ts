@@ -24,14 +24,21 @@ export function skillsFeature(items: Items<SkillContent>): Feature {
   return {
     tools: { turn: tools, worker: tools },
     executors: [writeExecutor(items)],
+    async preface() {
+      const lines = (await builtInSkills()).map((content) => catalogueLine({ content }));
+      return [
+        "# Skills",
+        "If one fits, and the job is more than a line or two, read its ref and follow it.",
+        ...lines,
+      ].join("\n");
+    },
     async section(run) {
-      const builtIn = (await builtInSkills()).map((content) => catalogueLine({ content }));
       const stored = await run.readable(run.here, shelf.candidatesFor(run));
+      if (stored.length === 0) return undefined;
       // Of two with one name, the first is the one that its ref opens.
       const namesakes = Map.groupBy(stored, (line) => line.name).values();
-      const lines = [...builtIn, ...namesakes.flatMap(([first]) => (first ? [first.text] : []))];
-      const catalogue = fitLines(lines, MAX_CATALOGUE_CHARS, LIST_REF);
-      return `# Skills\nIf one fits, and the job is more than a line or two, read its ref and follow it:\n${catalogue}`;
+      const lines = [...namesakes.flatMap(([first]) => (first ? [first.text] : []))];
+      return `# The team's skills\n${fitLines(lines, MAX_CATALOGUE_CHARS, LIST_REF)}`;
     },
     async find(ref, run) {
       if (ref === LIST_REF) return listSource(run, items, catalogueLine);

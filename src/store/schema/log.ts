@@ -25,6 +25,8 @@ export interface LogTables {
     label: string;
     /** JSON: `Attachment[]` */
     attachments: string | null;
+    /** JSON: the links to a reply's sources. */
+    links: string | null;
     stream: string | null;
     position: number | null;
     /** It has been put in the mailbox as a request. */
@@ -79,7 +81,7 @@ CREATE TABLE entries (
   workspace TEXT NOT NULL, ref TEXT NOT NULL UNIQUE, kind TEXT NOT NULL,
   conversation TEXT NOT NULL, thread TEXT NOT NULL, message TEXT,
   author TEXT NOT NULL, author_name TEXT, at_ms INTEGER NOT NULL, edited_ms INTEGER,
-  text TEXT NOT NULL, label TEXT NOT NULL, attachments TEXT,
+  text TEXT NOT NULL, label TEXT NOT NULL, attachments TEXT, links TEXT,
   stream TEXT, position INTEGER, was_request INTEGER NOT NULL DEFAULT 0
 );
 CREATE UNIQUE INDEX entries_by_message ON entries (conversation, message, workspace) WHERE message IS NOT NULL;

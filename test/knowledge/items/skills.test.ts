@@ -15,8 +15,9 @@ describe("skills", () => {
       call("read", { ref: "skill:customer-proposal/../../package.json" }),
       call("skill_write", skill("Mine", { name: "customer-proposal" })),
     ]);
-    expect(prompt.match(/^\[skill:/gm)).toHaveLength(5);
-    expect(prompt).not.toContain("TO CONFIRM");
+    const { instructions } = team.hilo.model.requests[0]!;
+    expect(instructions.match(/^\[skill:/gm)).toHaveLength(5);
+    expect(instructions + prompt).not.toContain("TO CONFIRM");
     expect(results[0]).toMatch(/TO CONFIRM.*\(resource: skill:customer-proposal\/outline.md\)/s);
     expect(results[1]).toContain("Not included");
     expect(results[2]).toContain("no such resource");
