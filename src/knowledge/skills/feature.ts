@@ -37,7 +37,7 @@ export function skillsFeature(items: Items<SkillContent>): Feature {
       if (stored.length === 0) return undefined;
       // Of two with one name, the first is the one that its ref opens.
       const namesakes = Map.groupBy(stored, (line) => line.name).values();
-      const lines = [...namesakes.flatMap(([first]) => (first ? [first.text] : []))];
+      const lines = namesakes.flatMap(([first]) => (first ? [first.text] : [])).toArray();
       return `# The team's skills\n${fitLines(lines, MAX_CATALOGUE_CHARS, LIST_REF)}`;
     },
     async find(ref, run) {
