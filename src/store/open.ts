@@ -14,6 +14,8 @@ export async function openStore(dataDir: string): Promise<Store> {
   const sqlite = new Database(join(dataDir, DATABASE_FILE));
   const store = new Store(sqlite, () => lock.close());
   try {
+    // A commit changes a little in each of many indexes, and writes every such page whole.
+    sqlite.pragma("page_size = 2048");
     sqlite.pragma("journal_mode = WAL");
     sqlite.pragma("synchronous = FULL");
     // What people delete must not linger in free pages.

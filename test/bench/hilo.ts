@@ -2,7 +2,8 @@ import { join } from "node:path";
 import type { FakeChat } from "../fakes/chat.ts";
 import { startFakeDiscord } from "../fakes/discord/index.ts";
 import { startFakeSlack } from "../fakes/slack/index.ts";
-import { freePort, startChild } from "./child.ts";
+import { freePort } from "../process.ts";
+import { startChild } from "./child.ts";
 import type { BenchModel } from "./model.ts";
 import { Answers, type Contender } from "./subject.ts";
 

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import type { FakeChat } from "../../fakes/chat.ts";
 import { call, type ScriptCall, type ScriptRequest, send, startFakeModel } from "../../fakes/model.ts";
-import { freePort, startChild } from "../child.ts";
+import { freePort } from "../../process.ts";
+import { startChild } from "../child.ts";
 import { idsIn } from "../model.ts";
 import { Answers } from "../subject.ts";
 
