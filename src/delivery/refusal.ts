@@ -9,7 +9,7 @@ import { strictestPolicy } from "../ifc/release.ts";
 export function explainRefusal(directory: Directory, refusal: Refusal): string {
   switch (refusal.reason) {
     case "wider_audience":
-      return `This run has seen content from ${labelName(directory, refusal.obstacles)}, which not everyone there may read.`;
+      return `This run has seen content from ${labelName(directory, refusal.obstacles)}, which not all who would see this may read.`;
     case "not_a_writer":
       return "The requester may not write there.";
     case "needs_confirmation":

@@ -25,7 +25,7 @@ const schema = z.object({
 
 export const sendTool: Tool = defineTool({
   name: "send",
-  description: "Post a message. This is the only way that anyone sees your words.",
+  description: "Post a message in the chat.",
   schema,
   async run({ to, text, sources, files = [], done }, run) {
     const citations = await cite(run, sources);

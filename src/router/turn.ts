@@ -65,6 +65,14 @@ export class Turn {
     if (delivery.releases.isAwaitedIn(this.#place))
       notes.push("A release that you asked for here awaits its answer.");
 
+    // An input that came while its readers were unknown must still stand before its answer.
+    const late = screened.filter(({ entry }) => entry.stream === undefined);
+    if (late.length > 0) {
+      await workspace.store.commit(() => {
+        for (const { entry } of late) addExchange(workspace, entry);
+      });
+    }
+
     // From here on, whatever the view does not hold is news.
     this.news.clear();
     const fresh = this.#freshInputs();

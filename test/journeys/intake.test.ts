@@ -28,6 +28,14 @@ describe.each(PLATFORMS)("intake on %s", (platform) => {
     expect(hilo.model.requests[0]?.prompt).toContain("lunch is at noon");
   });
 
+  test("the first message of a new conversation stands before its answer", async () => {
+    const hilo = await startHilo(platform);
+    const dm = hilo.chat.dm(hilo.alice);
+    await hilo.ask(hilo.alice, dm, "first question");
+    await hilo.ask(hilo.alice, dm, "second question");
+    expect(hilo.model.requests[1]?.prompt).toMatch(/first question.*Noted.*second question/s);
+  });
+
   test("a follow-up needs no mention, until the thread is muted", async () => {
     const hilo = await startHilo(platform);
     const { thread } = hilo.chat.say(hilo.alice, hilo.general, "@hilo hello");

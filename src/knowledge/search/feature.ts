@@ -39,7 +39,8 @@ export function createSearch(workspace: Workspace): Search {
 function searchTool(finder: Finder): Tool {
   return defineTool({
     name: "search",
-    description: "Search past messages, results and memory by keywords. Dates: YYYY-MM-DD.",
+    description:
+      "Search past messages, results and memory by any of these words, untranslated. Dates: YYYY-MM-DD.",
     schema: z.object({
       query: z.string(),
       scope: z.enum(["here", "requester"]).optional(),

@@ -58,7 +58,7 @@ export function tidyColumns(columns: readonly Column[]): string[] {
     }
 
     const example = isNumeric && rewrite(column, marks[0] ?? ".");
-    if (example) changes.push(`${about}: numbers are rewritten, ${example}.`);
+    if (example) changes.push(`${about}: numbers are already converted, ${example}.`);
     const doubt = isNumeric ? (doubtAboutValues(column) ?? doubtAboutGaps(column)) : doubtAboutDates(column);
     if (doubt) doubts.push(`${about} ${doubt}`);
   }
