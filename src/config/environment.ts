@@ -14,6 +14,11 @@ function wholeNumber(max: number, example: string): z.ZodType<number, string> {
     .pipe(z.number().max(max, `must be at most ${max}`));
 }
 
+/** Discord's documentation shows a token as it stands in a header, after the word "Bot". */
+export function bareDiscordToken(pasted: string): string {
+  return pasted.replace(/^Bot\s+/i, "");
+}
+
 export const PROVIDERS = ["anthropic", "openai", "google", "compatible"] as const;
 
 const model = z
@@ -52,7 +57,7 @@ export const environmentSchema = z.object({
   SLACK_BOT_TOKEN: text,
   SLACK_APP_TOKEN: text,
   SLACK_API_URL: url,
-  DISCORD_TOKEN: text,
+  DISCORD_TOKEN: z.string().overwrite(bareDiscordToken).optional(),
   DISCORD_API_URL: url,
   BRAVE_API_KEY: text,
 });

@@ -22,6 +22,13 @@ test.each([
   expect(env).toMatchObject({ HILO_MODEL: "openai:some", HILO_PORT: 81, HILO_HOST: "127.0.0.1" });
 });
 
+test.each(["a.b.c", "Bot a.b.c", '"bot  a.b.c"'])(
+  "the Discord token %s is read as the token alone",
+  (pasted) => {
+    expect(load({ ".env": `DISCORD_TOKEN=${pasted}` }).env.DISCORD_TOKEN).toBe("a.b.c");
+  },
+);
+
 test("the environment comes before .env, unless its value is empty", () => {
   const { env } = load({ ".env": "HILO_PORT=81\nHILO_HOST=::1" }, { HILO_PORT: '"82"', HILO_HOST: "" });
   expect(env).toMatchObject({ HILO_PORT: 82, HILO_HOST: "::1" });

@@ -1,5 +1,5 @@
 import { log, select } from "@clack/prompts";
-import { environmentSchema, PROVIDERS } from "../../config/environment.ts";
+import { bareDiscordToken, environmentSchema, PROVIDERS } from "../../config/environment.ts";
 import { KEY_VARIABLES } from "../../config/models.ts";
 import { applicationIdOf, discordInviteLink } from "../../platforms/discord/setup.ts";
 import { slackCreateLink } from "../../platforms/slack/manifest.ts";
@@ -66,7 +66,7 @@ export async function askDiscord(draft: Draft, earlier: Answers): Promise<Answer
     log.info("Turn off Public Bot, and press Reset Token.");
   }
   const token = await askSecret("The bot's token", current);
-  const application = applicationIdOf(token ?? "");
+  const application = applicationIdOf(bareDiscordToken(token ?? ""));
   if (application) showLink("This link invites Hilo to a server:", discordInviteLink(application));
   return { DISCORD_TOKEN: token };
 }
