@@ -18,6 +18,8 @@ export interface Post {
   readonly role: "reply" | "notice" | "aside";
   /** Posts with the same name are one message, edited in place. Keep it within one part. */
   readonly card?: string;
+  /** On a release prompt: the code that it asks about. */
+  readonly releaseCode?: string;
 }
 
 export interface Reaction {

@@ -15,6 +15,8 @@ import { reportUndelivered } from "./undelivered.ts";
 
 /** The only way to the chat. Effects wait here as rows, and go out in order within each thread. */
 export class Outbox {
+  /** Called inside the commit that gives up a release prompt. */
+  onPromptLost: ((code: string) => void) | undefined;
   readonly #workspace: Workspace;
   readonly #rows: OutboxRows;
   readonly #background: Background;

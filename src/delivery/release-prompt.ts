@@ -44,6 +44,7 @@ export function releasePrompt(workspace: Workspace, release: OpenRelease, dm: Pl
     place: dm,
     text: paragraphs.join("\n\n"),
     files,
+    releaseCode: code,
     buttons: [
       { label: "Approve", command: `approve ${code}`, style: "primary" },
       { label: "Deny", command: `deny ${code}`, style: "danger" },

@@ -27,6 +27,8 @@ const OUTCOMES: Record<Settled, string> = {
   denied: "The release was denied, so nothing was done.",
   expired: "The release expired, so nothing was done.",
   lapsed: "The release lapsed because things have changed since it was asked for, so nothing was done.",
+  undelivered:
+    "I could not reach the approver by DM, so nothing was done. Ask again once they can get DMs from me.",
   cancelled: "The release was withdrawn, so nothing was done.",
 };
 
@@ -44,6 +46,7 @@ export class Releases {
     this.#lifetimeMs = lifetimeMs;
     this.#rows = new ReleaseRows(workspace);
     this.#background = new Background(workspace.clock, workspace.logger);
+    outbox.onPromptLost = (code) => this.#settleIfPending(code, "undelivered");
   }
 
   start(): void {
@@ -204,9 +207,11 @@ export class Releases {
     const isPostHere =
       proposal.effect.kind === "post" && proposal.destination.includes(origin.place.conversation);
     const speaksForItself = state === "approved" && isPostHere;
-    if (state !== "cancelled" && origin.kind === "worker")
-      runs.notify(origin.run, result ?? { text, label: OPEN });
-    else if (state !== "cancelled" && !speaksForItself) this.#outbox.notice(origin.place, text);
+    const isWorkers = origin.kind === "worker";
+    // The thread was told that someone has been asked, and no model is relied on to take that back.
+    const isForThread = state === "undelivered" || (!isWorkers && !speaksForItself);
+    if (state !== "cancelled" && isWorkers) runs.notify(origin.run, result ?? { text, label: OPEN });
+    if (state !== "cancelled" && isForThread) this.#outbox.notice(origin.place, text);
     // A result may have been waiting for this.
     mailbox.wake(origin.place);
     return text;

@@ -10,6 +10,7 @@ import type { OutboxRow } from "./outbox-rows.ts";
 interface Poster {
   post(post: Post, label: Label): boolean;
   notice(place: Place, text: string): void;
+  readonly onPromptLost: ((code: string) => void) | undefined;
 }
 
 const ADVICE: Record<Undeliverable["reason"], string> = {
@@ -49,7 +50,8 @@ export async function reportUndelivered(
 
     const isOwed = origin && effect.kind === "post" && !effect.card;
     if (!isOwed) return;
-    if (origin.isSecondTry) outbox.notice(place, "I could not deliver my answer. Please ask again.");
+    if (effect.releaseCode) outbox.onPromptLost?.(effect.releaseCode);
+    else if (origin.isSecondTry) outbox.notice(place, "I could not deliver my answer. Please ask again.");
     else tellRouter(workspace, origin, `${detail} ${ADVICE[failure.reason]}`);
   });
 }

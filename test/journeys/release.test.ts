@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { call, type Script, send } from "../fakes/model.ts";
 import { type HiloOptions, PLATFORMS, setUpHilo } from "../harness.ts";
+import { finish, startWithTasks } from "../tasks/setup.ts";
 
 const ANNOUNCEMENT = "We move to the new office in May";
 
@@ -77,6 +78,28 @@ describe.each(PLATFORMS)("a release on %s", (platform) => {
     expect(await hilo.chat.command(hilo.alice, dm, `approve ${code}`)).toContain("expired");
     await hilo.idle();
     expect(hilo.postsIn(hilo.general)).toEqual([]);
+  });
+
+  test("when its prompt cannot be delivered, it ends at once and the thread is told", async () => {
+    const hilo = await setUpHilo(platform, { script: announcer });
+    const board = hilo.chat.addChannel("board", { private: true, members: [hilo.alice] });
+    await hilo.start();
+    hilo.chat.fault = ({ text }) => (text?.includes("May I") ? "rejected" : undefined);
+    const said = hilo.chat.say(hilo.alice, board, "@hilo tell #general about the move");
+
+    await expect.poll(() => hilo.repliesTo(said).at(-1)).toContain("could not reach the approver");
+    expect(hilo.services.delivery.releases.pending()).toEqual([]);
+    expect(hilo.postsIn(hilo.general)).toEqual([]);
+  });
+
+  test("a Worker whose prompt cannot be delivered goes on, and the thread is told", async () => {
+    const steps = [send(ANNOUNCEMENT, { to: "#general" }), call("request_release"), finish("Not posted")];
+    const hilo = await startWithTasks(platform, { worker: ({ calls }) => steps[calls.length]! });
+    hilo.chat.fault = ({ text }) => (text?.includes("May I") ? "rejected" : undefined);
+    const said = await hilo.startTask("the announcement", hilo.alice, hilo.board);
+
+    await expect.poll(() => hilo.reportsIn(said).join()).toContain("Not posted");
+    expect(hilo.repliesTo(said).join()).toContain("could not reach the approver");
   });
 
   test("it lapses when the destination gains a guest", async () => {

@@ -8,6 +8,8 @@ export type ReleaseState =
   | "denied"
   | "expired"
   | "lapsed"
+  /** Its prompt did not reach the approver. */
+  | "undelivered"
   | "cancelled";
 
 export interface DeliveryTables {
