@@ -115,6 +115,37 @@ describe("triage", () => {
     expect(hilo.chat.shown.map((shown) => shown.text).join()).not.toContain("Psst");
   });
 
+  test("reads the memory of its channel's audience, not its sponsor's, and cannot change it", async () => {
+    const remember = (text: string) =>
+      call("memory_write", { kind: "general", subject: "launch", text, sources: [] });
+    const hilo = await withTriage("slack", () => silence);
+    const refs: string[] = [];
+    for (const [conversation, text] of [
+      [hilo.general, "It is in May"],
+      [hilo.board, "It slips to June"],
+    ] as const) {
+      hilo.model.script = ({ calls, last }) => (calls.length === 0 ? remember(text) : send(last));
+      const [reply = ""] = await hilo.ask(hilo.alice, conversation, "@hilo remember the date");
+      refs.push(/\bk\w{7}\b/.exec(reply)?.[0] ?? "");
+    }
+
+    const search = call("search", { query: "launch" });
+    const tries = [remember("It is off"), search, ...refs.map((ref) => call("read", { ref }))];
+    hilo.model.script = ({ calls }) => tries[calls.length] ?? silence;
+    hilo.chat.say(hilo.bob, hilo.general, "when is the launch?");
+    await hilo.endBatch();
+    await hilo.triaged();
+
+    const request = hilo.triageRequests().at(-1)!;
+    const [written, found, teams] = request.results;
+    expect(refs).not.toContain("");
+    expect(request.results).toHaveLength(tries.length);
+    expect(written).toContain("no tool named");
+    expect(found).toContain("It is in May");
+    expect(teams).toContain("It is in May");
+    expect(request.all).not.toContain("June");
+  });
+
   test("does not reply twice when Hilo restarts in the middle of a batch", async () => {
     const thinking = latch();
     const hilo = await withTriage("slack", ({ calls }) =>
