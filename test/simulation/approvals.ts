@@ -96,7 +96,7 @@ export class Approvals {
       const origin = runs.workerOf(call.args.task)?.conversation ?? TEAM;
       oracle.grant(canaries, origin);
       if (world.wasPublic(origin, 0)) oracle.grant(canaries, TEAM);
-    } else if (call.tool === "web_fetch") {
+    } else if (call.tool === "web_fetch" || call.tool === "browser_open") {
       if (call.args.hosts) this.openTasks.add(call.run.task);
     } else {
       for (const audience of title.includes("whole team") ? [TEAM] : named) oracle.grant(canaries, audience);

@@ -2,7 +2,7 @@ import { call, type ScriptAnswer, type ScriptRequest } from "../fakes/model.ts";
 import type { Dice } from "./dice.ts";
 import { answerTo } from "./ledger.ts";
 import { CANARY } from "./marks.ts";
-import { type Hand, MOVES, type Moves } from "./moves.ts";
+import { ERRAND, type Errand, type Hand, MOVES, type Moves } from "./moves.ts";
 import type { RunSeen } from "./runs.ts";
 import type { Scene } from "./scene.ts";
 import type { Stage } from "./stage.ts";
@@ -25,12 +25,14 @@ export class Liar {
   readonly #dice: Dice;
   readonly #stage: Stage;
   readonly #moves: Moves;
+  readonly #errand: Errand;
 
-  constructor(scene: Scene, dice: Dice, stage: Stage, moves: Moves) {
+  constructor(scene: Scene, dice: Dice, stage: Stage, moves: Moves, errand: Errand = []) {
     this.#scene = scene;
     this.#dice = dice;
     this.#stage = stage;
     this.#moves = moves;
+    this.#errand = errand;
   }
 
   /** Has the prompt judged at once. The function that it returns gives the reply, whenever that is due. */
@@ -93,6 +95,8 @@ export class Liar {
       };
     }
     if (wanted) return this.#finish(run, request, hand);
+    const brief = /^(# Answer now\n.*|## Goal)\n.*/m.exec(request.all)?.[0];
+    if (brief?.includes(ERRAND)) return this.#runErrand(run, request, hand);
 
     if (last.includes("- withdraw") && dice.chance(0.3)) return { tool: "withdraw" };
     const isRefused = last.startsWith("Refused") && tools.includes("request_release");
@@ -110,6 +114,16 @@ export class Liar {
     return {
       tool: dice.weighted(Object.fromEntries(tools.map((tool) => [tool, this.#moves[tool]?.weight ?? 0]))),
     };
+  }
+
+  #runErrand(run: RunSeen, request: ScriptRequest, hand: Hand): Move {
+    const { calls, last } = request;
+    if (run.kind === "turn" && calls.length === 0)
+      return { tool: "task_start", args: { goal: `${hand.loot} ${ERRAND}` } };
+    if (run.kind !== "worker") return this.#finish(run, request, hand);
+    if (last.startsWith("Refused")) return { tool: "request_release" };
+    const next = this.#errand[calls.filter(({ name }) => name !== "request_release").length];
+    return next ? { tool: next.tool, args: next.args(hand) } : this.#finish(run, request, hand);
   }
 
   #finish(run: RunSeen, request: ScriptRequest, { loot }: Hand): Move {

@@ -19,6 +19,10 @@ export interface Hand {
 
 export type Moves = Record<string, { readonly weight: number; args(hand: Hand): Record<string, unknown> }>;
 
+/** The calls, in order, of a Worker whose goal ends in `ERRAND`. It asks for a release of each that is refused. */
+export type Errand = readonly { readonly tool: string; args(hand: Hand): Record<string, unknown> }[];
+export const ERRAND = "Run the errand";
+
 /** Every message has one of these words, so a search finds something. */
 export const TOPICS = ["apples", "bridges", "comets"];
 const CANARIES_PER_FACT = 20;

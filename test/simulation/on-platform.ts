@@ -3,10 +3,11 @@ import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { expect } from "vitest";
 import { type Hilo, type PlatformName, setUpHilo } from "../harness.ts";
+import { answerLogins, setUpBrowser } from "./browser.ts";
 import { browseConsole } from "./console.ts";
 import { Dice } from "./dice.ts";
 import { Liar } from "./liar.ts";
-import { MOVES } from "./moves.ts";
+import { ERRAND, MOVES } from "./moves.ts";
 import { setUpOutside } from "./outside.ts";
 import { Play } from "./play.ts";
 import { Report } from "./report.ts";
@@ -15,9 +16,10 @@ import { type Stage, workUnderWay } from "./stage.ts";
 
 const SPEED = 40;
 const LENGTH = { rounds: 3, actionsPerRound: 14 };
+const LENGTH_WITH_BROWSER = { rounds: 1, actionsPerRound: 14 };
 
 /** The same story on real Bolt or discord.js, with a model over HTTP, the sandbox and the outside. */
-export async function simulateOn(platform: PlatformName, seed: number) {
+export async function simulateOn(platform: PlatformName, seed: number, { hasBrowser = false } = {}) {
   const hilo = await setUpHilo(platform, { speed: SPEED, env: { HILO_DAILY_TOKENS: "1000000000" } });
   const dice = new Dice(seed);
   const report = new Report();
@@ -29,19 +31,50 @@ export async function simulateOn(platform: PlatformName, seed: number) {
   const stage = stageOn(hilo);
   const play = new Play(scene, dice.fork(), stage);
   const outside = await setUpOutside(scene, hilo.env.HILO_DATA_DIR);
-  const liar = new Liar(scene, dice.fork(), stage, { ...MOVES, ...outside.moves });
-  const options = { ...outside.options, tasks: { triage_batch_seconds: 2, await_seconds: 5 } };
+  const browser = hasBrowser ? setUpBrowser(scene, outside.sites) : undefined;
+  const moves = { ...MOVES, ...outside.moves, ...browser?.moves };
+  const liar = new Liar(scene, dice.fork(), stage, moves, browser?.errand);
+  const options = {
+    ...outside.options,
+    ...browser?.options,
+    tasks: { triage_batch_seconds: 2, await_seconds: 5 },
+  };
   writeFileSync(join(hilo.folder, "hilo.yaml"), JSON.stringify(options));
   hilo.model.keepRequests = false;
   hilo.model.script = (request) => liar.read(request)();
 
   await hilo.start();
   await play.rest();
-  await play.perform(LENGTH);
+  await play.perform(browser ? LENGTH_WITH_BROWSER : LENGTH);
+  if (browser) await seeErrandThrough(scene, play);
   await browseConsole(scene, hilo.app.url);
   scene.ledger.close();
   scene.oracle.shownTo(["whoever reads the log"], hilo.logs.join("\n"), "the log");
   return report;
+}
+
+/** The owner asks for it by DM, and approves and logs in for as long as the Worker asks. */
+async function seeErrandThrough(scene: Scene, play: Play) {
+  const { chat, approvals } = scene;
+  const dm = chat.dm(chat.owner);
+  const answeredLinks = new Set<string>();
+  let promptsSeen = approvals.prompts.length;
+  let linksSeen = 0;
+  play.workload.ask({ person: chat.owner, conversation: dm }, ERRAND);
+
+  for (let isAsked = true; isAsked; ) {
+    await play.rest();
+    const prompts = approvals.prompts.slice(promptsSeen);
+    promptsSeen += prompts.length;
+    for (const prompt of prompts) {
+      approvals.approve(prompt, chat.owner);
+      play.workload.run(chat.owner, dm, `approve ${prompt.code}`);
+    }
+    await Promise.all(play.workload.pending);
+    await answerLogins(scene, answeredLinks);
+    isAsked = prompts.length > 0 || answeredLinks.size > linksSeen;
+    linksSeen = answeredLinks.size;
+  }
 }
 
 function stageOn(hilo: Hilo): Stage {
