@@ -26,7 +26,7 @@ async function post(url: string, body: object, headers: Record<string, string> =
 /** The peers speak no chat protocol. All 40 people write to their one shared conversation. */
 function asker(model: BenchModel, deliver: (text: string) => Promise<unknown>) {
   const answers = new Answers();
-  model.onEffect = (text) => answers.take(text);
+  model.onEffect = (text) => answers.takeIfAwaited(text);
   return async (person: number) => {
     const { text, answered } = answers.next();
     await deliver(`person${person}: ${text}`);
@@ -95,4 +95,34 @@ async function chatSender(port: number) {
     request("chat.send", { sessionKey: SESSION, message, idempotencyKey: randomUUID() });
 }
 
-export const PEERS: Contender[] = [library("mastra"), library("deepagents"), openClaw];
+/** A peer that dies is started again on its data, and asked again. Its CPU time carries over. */
+function revived(contender: Contender): Contender {
+  return {
+    name: contender.name,
+    async start(model, folder, mode) {
+      let subject = await contender.start(model, folder, mode);
+      const cpuMs = { earlier: 0, latest: 0 };
+      async function ask(person: number) {
+        const answeredAtMs = await subject.ask(person).catch(async () => {
+          console.error(`${contender.name} died, and is started again:\n${subject.output().slice(-600)}`);
+          await subject.stop();
+          cpuMs.earlier += cpuMs.latest;
+          subject = await contender.start(model, folder, mode);
+          return subject.ask(person);
+        });
+        cpuMs.latest = subject.cpuMs();
+        return answeredAtMs;
+      }
+      if (mode === "burst") return subject;
+      return {
+        ...subject,
+        ask,
+        cpuMs: () => cpuMs.earlier + subject.cpuMs(),
+        memoryMib: () => subject.memoryMib(),
+        stop: () => subject.stop(),
+      };
+    },
+  };
+}
+
+export const PEERS: Contender[] = [library("mastra"), library("deepagents"), revived(openClaw)];

@@ -30,11 +30,14 @@ export class Answers {
 
   /** A second answer to one request ends the benchmark. */
   take(text: string) {
-    const [id] = idsIn(text);
-    const resolve = this.#waiting.get(id ?? -1);
-    if (!resolve) throw new Error(`Nobody was waiting for this: ${text}`);
-    this.#waiting.delete(id!);
-    resolve(performance.now());
+    if (!this.takeIfAwaited(text)) throw new Error(`Nobody was waiting for this: ${text}`);
+  }
+
+  /** A peer may answer again after a restart, which is not held against it. */
+  takeIfAwaited(text: string) {
+    const [id = -1] = idsIn(text);
+    this.#waiting.get(id)?.(performance.now());
+    return this.#waiting.delete(id);
   }
 }
 
