@@ -33,14 +33,17 @@ export async function screenInputs(
 }
 
 export function mayReachTurn(
-  { directory, clock }: Workspace,
+  { directory, clock, runs }: Workspace,
   { entry, kind, requester, atMs }: Input,
 ): boolean {
   if (!directory.people.isServed(requester)) return false;
   if (kind === "request") return clock.now() - atMs <= MAX_WAIT_MS;
   // An input is new, so a conversation that hides its history does not hide it.
   const others = entry.label.filter((audience) => audience !== entry.conversation);
-  return mayRead({ destination: [entry.conversation] }, others, directory);
+  if (mayRead({ destination: [entry.conversation] }, others, directory)) return true;
+  // A turn that was cut short has seen it and carries its label. Sent elsewhere too, it would be reported twice.
+  const stored = runs.interrupted("turn", entry);
+  return stored !== undefined && stored.steps.length > 0 && stored.state.inputs?.includes(entry.id) === true;
 }
 
 async function settle(workspace: Workspace, outbox: Outbox, input: Input): Promise<void> {

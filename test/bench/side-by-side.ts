@@ -7,6 +7,8 @@ import { type Contender, percentile, type Subject } from "./subject.ts";
 const MESSAGES = 500;
 const MEASURED = 100;
 const BURST = 40;
+/** Some peers drop messages. The p95 is then of those that they answer. */
+const BURST_PATIENCE_MS = 100_000;
 const STARTS = 5;
 
 /** One person asks 500 times, each time after the last answer. Gives the CPU of each of the last 100. */
@@ -44,12 +46,17 @@ export async function burst(contender: Contender, model: BenchModel) {
   model.calls = [];
   model.delayMs = 1000;
   const startedMs = performance.now();
-  const answeredAt = await Promise.all(Array.from({ length: BURST }, (_, person) => subject.ask(person)));
+  const answeredAt: number[] = [];
+  const asking = Array.from({ length: BURST }, async (_, person) =>
+    answeredAt.push(await subject.ask(person)),
+  );
+  await Promise.race([Promise.all(asking), delay(BURST_PATIENCE_MS)]);
   // A peer makes its closing call after the last send.
   await delay(1500);
   model.delayMs = 0;
   await subject.stop();
   return {
+    "burst answers": answeredAt.length,
     "burst p95, s": (percentile(answeredAt, 0.95) - startedMs) / 1000,
     "burst prompt tokens, thousands": model.calls.reduce((sum, call) => sum + call.bytes / 4, 0) / 1000,
   };

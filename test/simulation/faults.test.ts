@@ -36,6 +36,13 @@ test("under every fault nothing leaks, is lost or is repeated, and all work ends
   expect(expected.filter((what) => !counts.get(what))).toEqual([]);
 });
 
+test.each([
+  [24_495, "a change reaches a Worker whose channel has since been opened"],
+  [27_969, "a result is reported once when its thread gains a guest while its turn is cut short"],
+])("seed %i: %s", async (seed) => {
+  expectSound(await simulate(seed), `Seed ${seed}`);
+});
+
 test("a crash on either side of any commit or platform call loses and repeats nothing", {
   timeout: 240_000,
 }, async () => {
