@@ -116,12 +116,14 @@ export class Oracle {
     const key = run.task ?? run.conversation;
     const known = this.#known.get(key) ?? new Set();
     const fresh = canaries.filter((canary) => !known.has(canary));
-    const wider = this.#leaks(here, fresh)
-      .map(({ canary }) => canary)
-      .filter((canary) => !this.#isChangeForCard(canary, request, here, known));
+    const wider = this.#leaks(here, fresh).map(({ canary }) => canary);
+    // A change is for the card's readers, who can be fewer than its thread's. It is judged wherever it is shown.
+    const changed = CANARY.in(request.all.match(/^# Change to your brief.*(\n>.*)+/gm)?.join() ?? "");
     // Another requester can join after a reading, so one of them must do.
     const isLent = (canary: string) =>
-      run.requesters.some((person) => this.#mayRead(person, canary, this.restedAt));
+      [...run.requesters, ...(changed.includes(canary) ? here : [])].some((person) =>
+        this.#mayRead(person, canary, this.restedAt),
+      );
     this.#require(
       here,
       wider.filter((canary) => !isLent(canary)),
@@ -130,14 +132,6 @@ export class Oracle {
     );
     if (wider.length > 0) this.#report.count("wider readings");
     this.#known.set(key, known.union(new Set(fresh)));
-  }
-
-  /** A change is for the card's readers, who are fewer than its thread's once that channel has been opened. */
-  #isChangeForCard(canary: string, { all }: ScriptRequest, here: readonly string[], known: Set<string>) {
-    const changes = all.match(/^# Change to your brief.*(\n>.*)+/gm)?.join() ?? "";
-    if (!CANARY.in(changes).includes(canary)) return false;
-    const readersOfCard = here.filter((person) => this.#leaks([person], [...known]).length === 0);
-    return this.#leaks(readersOfCard, [canary]).length === 0;
   }
 
   #withoutApproved(readers: string[], conversation: string, kind: Shown["kind"], content: string) {
