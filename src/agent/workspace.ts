@@ -38,6 +38,11 @@ export async function sectionsFor(run: Run, request: string): Promise<string[]> 
   return sections;
 }
 
+/** Models copy a ref with the brackets that it has in a header. */
+export function bareRef(written: string): string {
+  return written.trim().replace(/^\[(.*)\]$/, "$1");
+}
+
 /** Checks a ref for the first of `readers` that may read it. What is hidden fails as what does not exist. */
 export async function findSource(run: Run, ref: string, readers: readonly Reader[]): Promise<Source> {
   const { features, directory } = run.workspace;

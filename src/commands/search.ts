@@ -1,5 +1,6 @@
 import { authorOf, formatTime } from "../agent/render.ts";
 import { audienceName, withNamesFor } from "../directory/names.ts";
+import { linkTo } from "../knowledge/reading.ts";
 import { excerptOf } from "../knowledge/search/excerpt.ts";
 import type { Filters } from "../knowledge/search/filters.ts";
 import type { Hit } from "../knowledge/search/finder.ts";
@@ -37,15 +38,14 @@ function filtersIn(args: string): Filters {
 }
 
 function describe({ workspace, reader }: Asker, { ref, text, atMs, entry }: Hit, query: string): string {
-  const { directory, chat } = workspace;
+  const { directory } = workspace;
   const excerpt = excerptOf(withNamesFor(directory, text, reader), query, HIT_CHARS);
   const words = inline(excerpt, excerpt.length);
   const time = formatTime(atMs);
   if (!entry) return `Memory \`${ref}\`, ${time}: ${words}`;
 
   const origin = inline(`${authorOf(workspace, entry)} in ${audienceName(directory, entry.conversation)}`);
-  // A Task's result is no message, so its link leads to its thread.
-  const message = entry.message ?? entry.thread;
-  const when = message ? `[${time}](${chat.link(entry, message)})` : time;
+  const link = linkTo(workspace, entry);
+  const when = link ? `[${time}](${link})` : time;
   return `${origin}, ${when}: ${words}`;
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Source } from "../agent/feature.ts";
 import type { Run } from "../agent/run.ts";
 import { wasShown } from "../agent/transcript.ts";
-import { findSource } from "../agent/workspace.ts";
+import { bareRef, findSource } from "../agent/workspace.ts";
 import { OPEN } from "../ifc/label.ts";
 import { RequestError } from "../support/errors.ts";
 
@@ -24,7 +24,7 @@ export interface Citation extends Source {
  */
 export async function cite(run: Run, refs: readonly string[]): Promise<Citation[]> {
   const citations: Citation[] = [];
-  for (const ref of new Set(refs.map((written) => written.trim().replace(/^\[(.*)\]$/, "$1")))) {
+  for (const ref of new Set(refs.map(bareRef))) {
     if (!wasShown(run.messages, ref)) {
       throw new RequestError(
         `${JSON.stringify(ref)} is not a ref or URL that you were shown. Correct it or leave it out.`,

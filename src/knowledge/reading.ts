@@ -4,7 +4,7 @@ import { pageOf } from "../agent/paging.ts";
 import { renderEntry } from "../agent/render.ts";
 import type { Run } from "../agent/run.ts";
 import { defineTool, type ToolResult } from "../agent/tool.ts";
-import { findSource, type Workspace } from "../agent/workspace.ts";
+import { bareRef, findSource, type Workspace } from "../agent/workspace.ts";
 import type { Reader } from "../ifc/flow.ts";
 import type { Entry } from "../store/entry.ts";
 
@@ -24,7 +24,7 @@ const readTool = defineTool({
   }),
   async run({ ref, scope, page = 1 }, run) {
     const reader = run.reader(scope);
-    const source = await findSource(run, ref.trim().replace(/^\[(.*)\]$/, "$1"), [reader]);
+    const source = await findSource(run, bareRef(ref), [reader]);
     run.see(source.label);
     return source.read(reader, Math.floor(page));
   },
@@ -42,7 +42,7 @@ export const reading: Feature = {
 };
 
 /** An entry that is no message leads to its thread. */
-function linkTo({ chat }: Pick<Workspace, "chat">, entry: Entry): string | undefined {
+export function linkTo({ chat }: Pick<Workspace, "chat">, entry: Entry): string | undefined {
   const message = entry.message ?? entry.thread;
   return message === "" ? undefined : chat.link(entry, message);
 }

@@ -6,6 +6,7 @@ import { markdownOf } from "../../delivery/effects.ts";
 import { audienceName } from "../../directory/names.ts";
 import { mayRead } from "../../ifc/flow.ts";
 import { union } from "../../ifc/label.ts";
+import { linkTo } from "../../knowledge/reading.ts";
 import { type Entry, MAIN } from "../../store/entry.ts";
 import type { Log } from "../../store/log.ts";
 import { page } from "../layout.ts";
@@ -71,10 +72,10 @@ function entryOf(asker: Asker, entry: Entry): Html {
   const { workspace } = asker;
   const { kind, ref, text, conversation } = entry;
   const author = authorOf(workspace, entry);
-  const message = entry.message ?? entry.thread;
+  const link = linkTo(workspace, entry);
   const placeName = audienceName(workspace.directory, conversation);
-  const place = message
-    ? html`<a href="${workspace.chat.link(entry, message)}" rel="noreferrer">${placeName}</a>`
+  const place = link
+    ? html`<a href="${link}" rel="noreferrer">${placeName}</a>`
     : html`<span>${placeName}</span>`;
   const shown = text.length > MAX_SHOWN_CHARS ? `${text.slice(0, MAX_SHOWN_CHARS)}…` : text;
   const isPerson = kind === "message";
