@@ -7,7 +7,7 @@ import type {
   CommandSpec,
   Conversation,
   ConversationId,
-  Delivery,
+  Parcel,
   MessageId,
   Person,
   Place,
@@ -95,11 +95,11 @@ export type Mentions = (handle: string) => PersonId | undefined;
 export interface Poster {
   /** Markdown as the texts of one or more messages, each within the platform's limit, with nothing lost. */
   render(markdown: string, mentions: Mentions): string[];
-  post(delivery: Delivery): Promise<MessageId>;
+  post(parcel: Parcel): Promise<MessageId>;
   /** Looks for the result of a doubtful `post` that was first tried at `sinceMs`. */
-  find(delivery: Delivery, sinceMs: number): Promise<{ id: MessageId } | "absent" | "unknown">;
+  find(parcel: Parcel, sinceMs: number): Promise<{ id: MessageId } | "absent" | "unknown">;
   /** Replaces the text and buttons of Hilo's own message. */
-  edit(message: MessageId, delivery: Delivery): Promise<void>;
+  edit(message: MessageId, parcel: Parcel): Promise<void>;
   /** `emoji` is a Unicode character. Repeating a reaction is no error. */
   react(place: Place, message: MessageId, emoji: string): Promise<void>;
   /** Shows rendered text to one person: as an ephemeral message where there are any, or else by DM. */

@@ -101,7 +101,7 @@ export type Part =
   | { readonly kind: "text"; readonly text: string; readonly buttons: readonly Button[] }
   | { readonly kind: "file"; readonly name: string; readonly bytes: Uint8Array };
 
-export interface Delivery extends Place {
+export interface Parcel extends Place {
   /** At most 25 characters, opaque, and the same for every attempt at this part. */
   readonly key: string;
   readonly part: Part;

@@ -1,6 +1,6 @@
 import type { Workspace } from "../agent/workspace.ts";
 import { ChatError } from "../chat/errors.ts";
-import type { Delivery, MessageId } from "../chat/types.ts";
+import type { Parcel, MessageId } from "../chat/types.ts";
 import type { Admitted, Proposal } from "../ifc/gate.ts";
 import type { Background } from "../support/background.ts";
 import { backoffMs, DAY_MS, SECOND_MS } from "../support/clock.ts";
@@ -29,7 +29,7 @@ export interface Errand {
   /** Makes the platform call. */
   call(admitted: Admitted): Promise<MessageId | undefined>;
   /** Set where making the call twice would show twice. */
-  readonly delivery?: Delivery | undefined;
+  readonly parcel?: Parcel | undefined;
   /** An earlier attempt may have reached the platform. */
   readonly isDoubtful: boolean;
   isCancelled(): boolean;
@@ -45,8 +45,8 @@ export async function carry(
   let { isDoubtful } = errand;
 
   for (let failures = 0; failures < MAX_FAILURES; ) {
-    if (isDoubtful && errand.delivery) {
-      const found = await lookFor(workspace, background, errand.delivery, errand.storedAtMs);
+    if (isDoubtful && errand.parcel) {
+      const found = await lookFor(workspace, background, errand.parcel, errand.storedAtMs);
       if (found) return found;
     }
     isDoubtful = false;
@@ -73,9 +73,7 @@ export async function carry(
     }
   }
   const found =
-    isDoubtful &&
-    errand.delivery &&
-    (await lookFor(workspace, background, errand.delivery, errand.storedAtMs));
+    isDoubtful && errand.parcel && (await lookFor(workspace, background, errand.parcel, errand.storedAtMs));
   if (found) return found;
   throw new Undeliverable("rejected", "the platform kept failing");
 }
@@ -84,7 +82,7 @@ export async function carry(
 async function lookFor(
   { chat, clock }: Workspace,
   background: Background,
-  delivery: Delivery,
+  parcel: Parcel,
   sinceMs: number,
 ): Promise<MessageId | undefined> {
   const unknown = new Undeliverable(
@@ -96,7 +94,7 @@ async function lookFor(
 
   for (let failures = 1; clock.now() < giveUpAtMs; failures++) {
     try {
-      const found = await chat.poster.find(delivery, sinceMs);
+      const found = await chat.poster.find(parcel, sinceMs);
       if (found === "unknown") break;
       return found === "absent" ? undefined : found.id;
     } catch (error) {

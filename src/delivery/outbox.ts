@@ -138,17 +138,17 @@ export class Outbox {
     let first = row.firstMessage;
 
     for (let index = row.partsDone; index < parts; index++) {
-      const delivery = {
+      const parcel = {
         ...post.place,
         key: `${row.key}-${index}`,
         part: await partOf(dataDir, post, texts, index),
       };
       const message = await this.#carry(row, {
         isDoubtful: isDoubtful && index === row.partsDone,
-        delivery: card ? undefined : delivery,
+        parcel: card ? undefined : parcel,
         call: async () => {
-          if (!card) return chat.poster.post(delivery);
-          await chat.poster.edit(card, delivery);
+          if (!card) return chat.poster.post(parcel);
+          await chat.poster.edit(card, parcel);
           return card;
         },
       });
@@ -188,7 +188,7 @@ export class Outbox {
 
   #carry(
     row: OutboxRow,
-    errand: Pick<Errand, "call" | "delivery" | "isDoubtful">,
+    errand: Pick<Errand, "call" | "parcel" | "isDoubtful">,
   ): Promise<MessageId | undefined> {
     const isCancelled = (): boolean => !this.#rows.has(row);
     const { proposal, atMs } = row;

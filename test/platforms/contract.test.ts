@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { type Delivery, UNTHREADED } from "../../src/chat/types.ts";
+import { type Parcel, UNTHREADED } from "../../src/chat/types.ts";
 import { createSlack } from "../../src/platforms/slack/index.ts";
 import { systemClock } from "../../src/support/clock.ts";
 import { createLogger } from "../../src/support/logger.ts";
@@ -121,7 +121,7 @@ describe.each(ADAPTERS)("events from %s", (_, adapter) => {
   test("a click runs its command as the person who clicked", async () => {
     const rig = await Rig.started(adapter);
     const said = rig.fake.say(rig.ana, rig.general, "go");
-    await rig.chat.poster.post(rig.delivery(said, "May I?", [{ label: "Yes", command: "approve k7m2" }]));
+    await rig.chat.poster.post(rig.parcel(said, "May I?", [{ label: "Yes", command: "approve k7m2" }]));
     expect(await rig.fake.click(rig.ben, rig.fake.posts[0]!, "Yes")).toBe("ran approve k7m2");
     expect(rig.host.served(rig.fake.workspace).requests).toEqual([
       { person: rig.ben, conversation: rig.general, thread: said.thread, text: "approve k7m2" },
@@ -204,7 +204,7 @@ describe.each(ADAPTERS)("posting on %s", (_, adapter) => {
     const said = rig.fake.say(rig.ana, rig.general, "@hilo status?");
     const [id = ""] = await rig.send(said, "working");
     await rig.start();
-    await rig.chat.poster.edit(id, rig.delivery(said, "finished"));
+    await rig.chat.poster.edit(id, rig.parcel(said, "finished"));
     await rig.chat.poster.react(said, said.id, "👍");
     await rig.chat.poster.react(said, said.id, "👍");
 
@@ -254,12 +254,12 @@ describe.each(ADAPTERS)("posting on %s", (_, adapter) => {
   test("a file arrives whole in its thread", async () => {
     const rig = await Rig.started(adapter);
     const said = rig.fake.say(rig.ana, rig.general, "notes?");
-    const delivery: Delivery = { ...rig.delivery(said, ""), part: { kind: "file", ...NOTES } };
+    const parcel: Parcel = { ...rig.parcel(said, ""), part: { kind: "file", ...NOTES } };
     const sinceMs = Date.now();
-    await rig.chat.poster.post(delivery);
+    await rig.chat.poster.post(parcel);
     expect(rig.fake.posts).toMatchObject([{ kind: "file", text: NOTES.name, thread: said.thread }]);
     expect([...(rig.fake.posts[0]?.bytes ?? [])]).toEqual([...NOTES.bytes]);
-    expect(await rig.chat.poster.find(delivery, sinceMs)).toEqual({ id: expect.any(String) });
+    expect(await rig.chat.poster.find(parcel, sinceMs)).toEqual({ id: expect.any(String) });
   });
 
   test.each([
@@ -268,24 +268,24 @@ describe.each(ADAPTERS)("posting on %s", (_, adapter) => {
     ["rejected", "rejected"],
   ] as const)("a post that meets %s fails as %s, is not retried and is absent", async (fault, kind) => {
     const rig = await Rig.started(adapter);
-    const delivery = rig.delivery(rig.fake.say(rig.ana, rig.general, "go"), "once");
+    const parcel = rig.parcel(rig.fake.say(rig.ana, rig.general, "go"), "once");
     const faults = [fault];
     rig.fake.fault = (call) => (call.kind === "post" ? faults.pop() : undefined);
     const sinceMs = Date.now();
-    await expect(rig.chat.poster.post(delivery)).rejects.toMatchObject({ name: "ChatError", kind });
-    expect(await rig.chat.poster.find(delivery, sinceMs)).toBe("absent");
+    await expect(rig.chat.poster.post(parcel)).rejects.toMatchObject({ name: "ChatError", kind });
+    expect(await rig.chat.poster.find(parcel, sinceMs)).toBe("absent");
     expect(rig.fake.posts).toEqual([]);
   });
 
   test("a post whose response was lost is found, after a restart too", async () => {
     const rig = await Rig.started(adapter);
-    const delivery = rig.delivery(rig.fake.say(rig.ana, rig.general, "go"), "once");
+    const parcel = rig.parcel(rig.fake.say(rig.ana, rig.general, "go"), "once");
     rig.fake.fault = (call) => (call.kind === "post" ? "lost_response" : undefined);
     const sinceMs = Date.now();
-    await expect(rig.chat.poster.post(delivery)).rejects.toMatchObject({ kind: "doubtful" });
-    expect(await rig.chat.poster.find(delivery, sinceMs)).toEqual({ id: rig.fake.posts[0]?.id });
+    await expect(rig.chat.poster.post(parcel)).rejects.toMatchObject({ kind: "doubtful" });
+    expect(await rig.chat.poster.find(parcel, sinceMs)).toEqual({ id: rig.fake.posts[0]?.id });
     await rig.start();
-    expect(await rig.chat.poster.find(delivery, sinceMs)).toEqual({ id: rig.fake.posts[0]?.id });
+    expect(await rig.chat.poster.find(parcel, sinceMs)).toEqual({ id: rig.fake.posts[0]?.id });
     expect(rig.fake.posts).toHaveLength(1);
   });
 
@@ -294,7 +294,7 @@ describe.each(ADAPTERS)("posting on %s", (_, adapter) => {
     const said = rig.fake.say(rig.ana, rig.general, "go");
     const sinceMs = Date.now();
     await rig.send(said, "Done.");
-    expect(await rig.chat.poster.find(rig.delivery(said, "Done."), sinceMs)).toBe("absent");
+    expect(await rig.chat.poster.find(rig.parcel(said, "Done."), sinceMs)).toBe("absent");
   });
 
   test("the sign of work ends with the answer", async () => {

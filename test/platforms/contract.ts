@@ -6,7 +6,7 @@ import type {
   ChatMessage,
   CommandRequest,
   CommandSpec,
-  Delivery,
+  Parcel,
   Place,
 } from "../../src/chat/types.ts";
 import { includes } from "../../src/ifc/readers.ts";
@@ -141,7 +141,7 @@ export class Rig<Fake extends FakeChat = FakeChat> {
     return find();
   }
 
-  delivery({ conversation, thread }: Place, text: string, buttons: Button[] = []): Delivery {
+  parcel({ conversation, thread }: Place, text: string, buttons: Button[] = []): Parcel {
     return { conversation, thread, key: `key-${++this.#keys}`, part: { kind: "text", text, buttons } };
   }
 
@@ -150,7 +150,7 @@ export class Rig<Fake extends FakeChat = FakeChat> {
     const { poster } = this.chat;
     const ids = [];
     for (const text of poster.render(markdown, (handle) => (handle === "ana" ? this.ana : undefined))) {
-      ids.push(await poster.post(this.delivery(place, text)));
+      ids.push(await poster.post(this.parcel(place, text)));
     }
     return ids;
   }

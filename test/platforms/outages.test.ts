@@ -69,7 +69,7 @@ test.each([0, 10])(
     const rig = await Rig.started(discord({}, { now: () => nowMs }));
     const said = rig.fake.say(rig.ana, rig.general, "go");
     const sinceMs = nowMs++;
-    const [first, second, third] = [1, 2, 3].map(() => rig.delivery(said, "Done."));
+    const [first, second, third] = [1, 2, 3].map(() => rig.parcel(said, "Done."));
     const firstId = await rig.chat.poster.post(first!);
 
     await rig.start();

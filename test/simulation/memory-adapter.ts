@@ -1,6 +1,6 @@
 import { ChatError } from "../../src/chat/errors.ts";
 import type { Chat } from "../../src/chat/port.ts";
-import type { ChatMessage, Conversation, Delivery } from "../../src/chat/types.ts";
+import type { ChatMessage, Conversation, Parcel } from "../../src/chat/types.ts";
 import type { ApiCall, Shown } from "../fakes/chat.ts";
 import { type MemoryChat, need } from "./memory-chat.ts";
 import type { Report } from "./report.ts";
@@ -83,7 +83,7 @@ function conversationOf(chat: MemoryChat, id: string): Conversation | undefined 
   };
 }
 
-function post(chat: MemoryChat, delivery: Delivery, report: Report) {
+function post(chat: MemoryChat, delivery: Parcel, report: Report) {
   if (!chat.rooms.has(delivery.conversation))
     throw new ChatError("rejected", "not_found", "There is no such room.");
   const id = chat.newId("M");
@@ -111,7 +111,7 @@ function shownOf({
   conversation,
   thread,
   part,
-}: Delivery): Pick<Shown, "conversation" | "thread" | "kind" | "text" | "bytes"> {
+}: Parcel): Pick<Shown, "conversation" | "thread" | "kind" | "text" | "bytes"> {
   if (part.kind === "file") return { conversation, thread, kind: "file", text: part.name, bytes: part.bytes };
   return { conversation, thread, kind: "message", text: part.text };
 }

@@ -1,7 +1,7 @@
 import { ChatError } from "../../chat/errors.ts";
 import { renderParts } from "../../chat/markdown/index.ts";
 import type { Mentions, Poster, RosterReader } from "../../chat/port.ts";
-import { type Delivery, type MessageId, type Part, type Place, UNTHREADED } from "../../chat/types.ts";
+import { type Parcel, type MessageId, type Part, type Place, UNTHREADED } from "../../chat/types.ts";
 import type { PersonId } from "../../ifc/readers.ts";
 import { MINUTE_MS } from "../../support/clock.ts";
 import { DISCORD_MARKDOWN } from "./dialect.ts";
@@ -39,9 +39,9 @@ export class DiscordPoster implements Poster {
     return renderParts(markdown, DISCORD_MARKDOWN, mentions);
   }
 
-  async post(delivery: Delivery): Promise<MessageId> {
-    const { key, part, thread, conversation } = delivery;
-    const channel = await this.#places.forPosting(delivery);
+  async post(parcel: Parcel): Promise<MessageId> {
+    const { key, part, thread, conversation } = parcel;
+    const channel = await this.#places.forPosting(parcel);
     const isReply = thread !== UNTHREADED && channel === conversation;
     const reference = { message_id: thread, fail_if_not_exists: false };
     const body = {
@@ -52,42 +52,40 @@ export class DiscordPoster implements Poster {
     };
     const files = part.kind === "file" ? [{ name: part.name, data: part.bytes }] : [];
 
-    await this.#noteOffers(delivery);
+    await this.#noteOffers(parcel);
     const { api, receipts } = this.#session;
     const { id } = await api.create(Identified, `/channels/${channel}/messages`, { body, files });
-    receipts.delivered(delivery, id);
+    receipts.delivered(parcel, id);
     if (isReply) await this.#places.noteReply(id);
     return id;
   }
 
-  async find(delivery: Delivery, sinceMs: number): Promise<{ id: MessageId } | "absent" | "unknown"> {
+  async find(parcel: Parcel, sinceMs: number): Promise<{ id: MessageId } | "absent" | "unknown"> {
     const { clock, receipts } = this.#session;
-    const own = await this.#ownMessages(delivery, sinceMs - CLOCK_SKEW_MS);
-    const receipt = receipts.messageOf(delivery);
-    const previous = receipts.lastIn(delivery)?.message ?? "0";
-    const alike = own.filter(
-      (message) => compareIds(message.id, previous) > 0 && looksLike(message, delivery),
-    );
+    const own = await this.#ownMessages(parcel, sinceMs - CLOCK_SKEW_MS);
+    const receipt = receipts.messageOf(parcel);
+    const previous = receipts.lastIn(parcel)?.message ?? "0";
+    const alike = own.filter((message) => compareIds(message.id, previous) > 0 && looksLike(message, parcel));
     const found =
-      own.find(({ id, nonce }) => id === receipt || nonce === delivery.key) ??
+      own.find(({ id, nonce }) => id === receipt || nonce === parcel.key) ??
       alike.find(({ timestamp }) => timestamp >= sinceMs);
 
     if (found !== undefined) {
-      receipts.delivered(delivery, found.id);
-      const isReply = delivery.thread !== UNTHREADED && found.channel_id === delivery.conversation;
+      receipts.delivered(parcel, found.id);
+      const isReply = parcel.thread !== UNTHREADED && found.channel_id === parcel.conversation;
       if (isReply) await this.#places.noteReply(found.id);
       return { id: found.id };
     }
     if (receipt !== undefined) return { id: receipt };
     // While Discord knows the nonce, another attempt is safe even if the first one is there after all.
     if (clock.now() - sinceMs < NONCE_LIFE_MS) return "absent";
-    return alike.length === 0 && this.#mayReadHistory(delivery.conversation) ? "absent" : "unknown";
+    return alike.length === 0 && this.#mayReadHistory(parcel.conversation) ? "absent" : "unknown";
   }
 
-  async edit(message: MessageId, delivery: Delivery): Promise<void> {
-    const body = this.#bodyOf(delivery.part);
-    await this.#noteOffers(delivery);
-    await this.#change(delivery, message, (route) => this.#session.api.write("patch", route, { body }));
+  async edit(message: MessageId, parcel: Parcel): Promise<void> {
+    const body = this.#bodyOf(parcel.part);
+    await this.#noteOffers(parcel);
+    await this.#change(parcel, message, (route) => this.#session.api.write("patch", route, { body }));
   }
 
   async react(place: Place, message: MessageId, emoji: string): Promise<void> {
@@ -115,7 +113,7 @@ export class DiscordPoster implements Poster {
   }
 
   /** So that a button's command reaches this guild when it is typed, whichever guild the DM is bound to. */
-  async #noteOffers({ conversation, part }: Delivery): Promise<void> {
+  async #noteOffers({ conversation, part }: Parcel): Promise<void> {
     const commands = part.kind === "text" ? part.buttons.map(({ command }) => command) : [];
     const person = commands.length > 0 ? this.#session.dms.personIn(conversation) : undefined;
     if (person !== undefined) await this.#session.dms.offer(person, this.#guild.id, commands);
@@ -154,7 +152,7 @@ export class DiscordPoster implements Poster {
 }
 
 /** Discord trims a text and rewrites a file's name. */
-function looksLike(message: Message, { part, thread }: Delivery): boolean {
+function looksLike(message: Message, { part, thread }: Parcel): boolean {
   const standsIn = message.channel_id === thread ? thread : (repliedTo(message) ?? UNTHREADED);
   if (standsIn !== thread || message.nonce) return false;
   if (part.kind === "file") return message.attachments[0]?.size === part.bytes.length;

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { Host } from "../../chat/port.ts";
-import type { Delivery, MessageId, Place } from "../../chat/types.ts";
+import type { Parcel, MessageId, Place } from "../../chat/types.ts";
 import type { Logger } from "../../support/logger.ts";
 
 const KEPT = 5000;
@@ -22,16 +22,16 @@ export class Receipts {
   }
 
   /** Not awaited, so that it shares a commit with the outbox's own note of the post, which follows it. */
-  delivered(delivery: Delivery, message: MessageId): void {
-    this.heard(delivery.key, message);
-    this.#host.remember(memoryKey(delivery), `${message} ${delivery.key}`).catch((err: unknown) => {
+  delivered(parcel: Parcel, message: MessageId): void {
+    this.heard(parcel.key, message);
+    this.#host.remember(memoryKey(parcel), `${message} ${parcel.key}`).catch((err: unknown) => {
       this.#logger.warn({ err }, "Could not note a Discord post");
     });
   }
 
-  messageOf(delivery: Delivery): MessageId | undefined {
-    const last = this.lastIn(delivery);
-    return last?.key === delivery.key ? last.message : this.#messageByKey.get(delivery.key);
+  messageOf(parcel: Parcel): MessageId | undefined {
+    const last = this.lastIn(parcel);
+    return last?.key === parcel.key ? last.message : this.#messageByKey.get(parcel.key);
   }
 
   /** Posts go out in order within a place, so a doubtful one can only stand after this one. */

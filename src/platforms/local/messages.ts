@@ -2,7 +2,7 @@ import Database from "better-sqlite3";
 import type { LocalFile, LocalMessage } from "../../chat/local.ts";
 import type { ConversationId, MessageId, Place } from "../../chat/types.ts";
 
-/** `message` is JSON: `LocalMessage`. `key` is that of the delivery that posted it. */
+/** `message` is JSON: `LocalMessage`. `key` is that of the parcel that posted it. */
 const SCHEMA = `
 CREATE TABLE IF NOT EXISTS messages (
   id TEXT NOT NULL UNIQUE, conversation TEXT NOT NULL, key TEXT UNIQUE, message TEXT NOT NULL, bytes BLOB

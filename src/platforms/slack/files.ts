@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ChatError } from "../../chat/errors.ts";
 import type { Host } from "../../chat/port.ts";
-import type { Attachment, Delivery } from "../../chat/types.ts";
+import type { Attachment, Parcel } from "../../chat/types.ts";
 import { MINUTE_MS } from "../../support/clock.ts";
 import { Done, type SlackApi } from "./api.ts";
 import { httpError, unanswered } from "./errors.ts";
@@ -56,7 +56,7 @@ export class SlackFiles {
   }
 
   /** Resolves to the file's id, since Slack makes the message later and does not say which it is. */
-  async upload(delivery: Delivery, name: string, bytes: Uint8Array): Promise<string> {
+  async upload(parcel: Parcel, name: string, bytes: Uint8Array): Promise<string> {
     const request = { filename: name, length: bytes.length };
     const target = await this.#api.call("files.getUploadURLExternal", request, UploadTarget);
     const response = await transfer(UPLOAD, target.upload_url, { method: "POST", body: Buffer.from(bytes) });
@@ -64,19 +64,19 @@ export class SlackFiles {
     if (!response.ok) throw httpError(UPLOAD, response.status);
 
     // A file carries no metadata, so its id is kept before anyone can see it.
-    await this.#memory.remember(memoryKey(delivery), target.file_id);
+    await this.#memory.remember(memoryKey(parcel), target.file_id);
     const share = {
       files: [{ id: target.file_id, title: name }],
-      channel_id: delivery.conversation,
-      thread_ts: delivery.thread || undefined,
+      channel_id: parcel.conversation,
+      thread_ts: parcel.thread || undefined,
     };
     await this.#api.call("files.completeUploadExternal", share, Done);
     return target.file_id;
   }
 
   /** The id under which this file may have been shared. Undefined if no attempt got that far. */
-  uploadedId(delivery: Delivery): string | undefined {
-    return this.#memory.recall(memoryKey(delivery));
+  uploadedId(parcel: Parcel): string | undefined {
+    return this.#memory.recall(memoryKey(parcel));
   }
 
   async #locate({ locator, mediaType }: Attachment): Promise<z.infer<typeof FileInfo>["file"]> {
@@ -86,8 +86,8 @@ export class SlackFiles {
   }
 }
 
-function memoryKey(delivery: Delivery): string {
-  return `slack-upload:${delivery.key}`;
+function memoryKey(parcel: Parcel): string {
+  return `slack-upload:${parcel.key}`;
 }
 
 async function transfer(what: string, url: string, request: RequestInit): Promise<Response> {

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { ChatError } from "../../chat/errors.ts";
 import { renderParts } from "../../chat/markdown/index.ts";
 import type { Mentions, Poster } from "../../chat/port.ts";
-import { type Button, type Delivery, type MessageId, type Place, UNTHREADED } from "../../chat/types.ts";
+import { type Button, type Parcel, type MessageId, type Place, UNTHREADED } from "../../chat/types.ts";
 import type { PersonId } from "../../ifc/readers.ts";
 import { MINUTE_MS } from "../../support/clock.ts";
 import { Done, type SlackApi } from "./api.ts";
@@ -62,13 +62,13 @@ export class SlackPoster implements Poster {
     return renderParts(markdown, MRKDWN, mentions);
   }
 
-  async post(delivery: Delivery): Promise<MessageId> {
-    const { part } = delivery;
-    if (part.kind === "file") return this.#parts.files.upload(delivery, part.name, part.bytes);
+  async post(parcel: Parcel): Promise<MessageId> {
+    const { part } = parcel;
+    if (part.kind === "file") return this.#parts.files.upload(parcel, part.name, part.bytes);
     const message = {
-      ...addressed(delivery, part.text),
+      ...addressed(parcel, part.text),
       blocks: part.buttons.length === 0 ? undefined : blocksOf(part.text, part.buttons),
-      metadata: { event_type: "hilo_delivery", event_payload: { key: delivery.key } },
+      metadata: { event_type: "hilo_delivery", event_payload: { key: parcel.key } },
     };
     const { ts } = await this.#parts.api.call("chat.postMessage", message, Posted);
     return ts;
@@ -80,16 +80,16 @@ export class SlackPoster implements Poster {
     if (trace !== undefined) this.#echoes.set(trace.mark, trace.id);
   }
 
-  async find(delivery: Delivery, sinceMs: number): Promise<{ id: MessageId } | "absent" | "unknown"> {
-    const mark = delivery.part.kind === "file" ? this.#parts.files.uploadedId(delivery) : delivery.key;
+  async find(parcel: Parcel, sinceMs: number): Promise<{ id: MessageId } | "absent" | "unknown"> {
+    const mark = parcel.part.kind === "file" ? this.#parts.files.uploadedId(parcel) : parcel.key;
     if (mark === undefined) return "absent";
-    const found = this.#echoes.has(mark) ? "absent" : await this.#findInHistory(delivery, mark, sinceMs);
+    const found = this.#echoes.has(mark) ? "absent" : await this.#findInHistory(parcel, mark, sinceMs);
     // An echo may also have come while history was read.
     const echoed = this.#echoes.get(mark);
     return echoed === undefined ? found : { id: echoed };
   }
 
-  async edit(message: MessageId, { conversation, part }: Delivery): Promise<void> {
+  async edit(message: MessageId, { conversation, part }: Parcel): Promise<void> {
     if (part.kind === "file")
       throw new ChatError("rejected", "cant_update_message", "A file cannot be edited.");
     const update = {

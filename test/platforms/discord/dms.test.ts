@@ -59,7 +59,7 @@ test("another server's prompt is answered there by button, by command or by past
   const { rig, fake, ana, dm, beta, choose } = await inTwoGuilds();
   await choose("Acme");
   const buttons = [{ label: "Approve", command: "approve k7m2" }];
-  await beta().chat.poster.post(rig.delivery({ conversation: dm, thread: "" }, "May I?", buttons));
+  await beta().chat.poster.post(rig.parcel({ conversation: dm, thread: "" }, "May I?", buttons));
   await rig.start();
 
   await fake.click(ana, fake.posts[0]!, "Approve");
@@ -81,7 +81,7 @@ test("someone who has left a server no longer reaches it", async () => {
   const { rig, fake, ana, dm, beta, choose } = await inTwoGuilds();
   await choose("Acme");
   await rig.chat.poster.post(
-    rig.delivery({ conversation: dm, thread: "" }, "?", [{ label: "Yes", command: "approve x" }]),
+    rig.parcel({ conversation: dm, thread: "" }, "?", [{ label: "Yes", command: "approve x" }]),
   );
   fake.removePerson(ana);
   expect(await fake.click(ana, fake.posts[0]!, "Yes")).toContain("only with people");

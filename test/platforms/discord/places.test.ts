@@ -9,7 +9,7 @@ test("an answer opens one thread with a fixed name, and finds it again once it i
   const [first = ""] = await rig.send(said, "first");
   rig.fake.archive(said.id);
   await rig.start();
-  await rig.chat.poster.edit(first, rig.delivery(said, "edited"));
+  await rig.chat.poster.edit(first, rig.parcel(said, "edited"));
   rig.fake.archive(said.id);
   await rig.start();
   const [second = ""] = await rig.send(said, "second");
@@ -28,16 +28,16 @@ test("where no thread may be opened, the answer is a reply that works like one",
   fake.guild.setAccess(general, { [fake.hilo]: { deny: ["createThreads"] } });
   await rig.start();
   const said = fake.say(ana, general, "question");
-  const delivery = rig.delivery(said, "answer");
+  const parcel = rig.parcel(said, "answer");
   const sinceMs = Date.now();
   fake.fault = ({ kind }) => (kind === "post" ? "lost_response" : undefined);
-  await expect(rig.chat.poster.post(delivery)).rejects.toMatchObject({ kind: "doubtful" });
+  await expect(rig.chat.poster.post(parcel)).rejects.toMatchObject({ kind: "doubtful" });
   const { id } = fake.posts[0]!;
 
   await rig.start();
-  expect(await rig.chat.poster.find(delivery, sinceMs)).toEqual({ id });
+  expect(await rig.chat.poster.find(parcel, sinceMs)).toEqual({ id });
   await rig.start();
-  await rig.chat.poster.edit(id, rig.delivery(said, "better"));
+  await rig.chat.poster.edit(id, rig.parcel(said, "better"));
   fake.say(rig.ben, general, "unrelated");
   const thanks = fake.say(ana, general, "thanks", { replyTo: id });
   expect(await rig.heard(thanks)).toMatchObject({ thread: thanks.id, repliesTo: id, mentionsHilo: true });
@@ -116,7 +116,7 @@ test("text reads as it was written, and links have no preview", async () => {
   rig.fake.onRequest = ({ body }) => body.content && flags.push(body.flags);
   const place = { conversation: rig.general, thread: "" };
   const [id = ""] = await rig.send(place, "https://a.example");
-  await rig.chat.poster.edit(id, rig.delivery(place, "https://b.example"));
+  await rig.chat.poster.edit(id, rig.parcel(place, "https://b.example"));
   expect(flags).toEqual([4, 4]);
 });
 
@@ -140,8 +140,8 @@ test("opening a thread on a message does not pass for an edit", async () => {
 
 test("a second attempt with the same key posts nothing new", async () => {
   const rig = await Rig.started(discord());
-  const delivery = rig.delivery({ conversation: rig.general, thread: "" }, "once");
-  expect(await rig.chat.poster.post(delivery)).toBe(await rig.chat.poster.post(delivery));
+  const parcel = rig.parcel({ conversation: rig.general, thread: "" }, "once");
+  expect(await rig.chat.poster.post(parcel)).toBe(await rig.chat.poster.post(parcel));
   expect(rig.fake.posts).toHaveLength(1);
 });
 
@@ -151,7 +151,7 @@ test("an old attempt is unknown where Hilo may not read the history", async () =
   const blind = rig.fake.addChannel("blind", { access: { [rig.fake.hilo]: { deny: ["readHistory"] } } });
   await rig.start();
   const find = (conversation: string) =>
-    rig.chat.poster.find(rig.delivery({ conversation, thread: "" }, "hi"), Date.now());
+    rig.chat.poster.find(rig.parcel({ conversation, thread: "" }, "hi"), Date.now());
   expect([await find(blind), await find(rig.general)]).toEqual(["unknown", "absent"]);
 });
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { connected, textDelivery } from "./harness.ts";
+import { connected, textParcel } from "./harness.ts";
 
 test("both deliveries of a mention read as the same message", async () => {
   const { slack, ana, general, hilo } = await connected();
@@ -33,8 +33,8 @@ test("an event that could not be stored is not acknowledged, and comes again", a
 test("Hilo's own posts and edits do not come back as events", async () => {
   const { slack, general, hilo, poster } = await connected();
   const place = { conversation: general, thread: "" };
-  const id = await poster.post(textDelivery(place, "one"));
-  await poster.edit(id, textDelivery(place, "two"));
+  const id = await poster.post(textParcel(place, "one"));
+  await poster.edit(id, textParcel(place, "two"));
   await slack.settled();
   expect(hilo.messages()).toEqual([]);
 });

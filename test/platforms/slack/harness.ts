@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
 import type { Chat, Host } from "../../../src/chat/port.ts";
-import type { Button, ChatEvent, CommandRequest, Delivery, Place } from "../../../src/chat/types.ts";
+import type { Button, ChatEvent, CommandRequest, Parcel, Place } from "../../../src/chat/types.ts";
 import { createSlack } from "../../../src/platforms/slack/index.ts";
 import { slackManifest } from "../../../src/platforms/slack/manifest.ts";
 import { type Clock, systemClock } from "../../../src/support/clock.ts";
@@ -81,10 +81,6 @@ export async function connected() {
   return { slack, ana, general, hilo, ...hilo.chat };
 }
 
-export function textDelivery(
-  { conversation, thread }: Place,
-  text: string,
-  buttons: Button[] = [],
-): Delivery {
+export function textParcel({ conversation, thread }: Place, text: string, buttons: Button[] = []): Parcel {
   return { conversation, thread, key: `key-${text.slice(0, 20)}`, part: { kind: "text", text, buttons } };
 }

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { REACTIONS } from "../../../src/chat/reactions.ts";
-import { connected, textDelivery } from "./harness.ts";
+import { connected, textParcel } from "./harness.ts";
 
 const bytes = new TextEncoder().encode("a,b\n1,2\n");
 
@@ -12,7 +12,7 @@ describe("posting", () => {
     const { slack, ana, general, poster } = await connected();
     const said = slack.say(ana, general, "@hilo hi");
     slack.calls.clear();
-    await poster.post(textDelivery(said, "<https://a.example/?secret>"));
+    await poster.post(textParcel(said, "<https://a.example/?secret>"));
 
     expect([...slack.calls]).toEqual([["chat.postMessage", 1]]);
     expect(slack.posts).toMatchObject([{ conversation: general, thread: said.id }]);
@@ -23,7 +23,7 @@ describe("posting", () => {
     const { slack, general, poster } = await connected();
     const [text = ""] = poster.render("@here ".repeat(1000), () => undefined);
     await poster.post(
-      textDelivery({ conversation: general, thread: "" }, text, [{ label: "OK", command: "ok" }]),
+      textParcel({ conversation: general, thread: "" }, text, [{ label: "OK", command: "ok" }]),
     );
     expect(slack.posts).toMatchObject([{ text, buttons: ["OK"], pinged: [] }]);
   });
@@ -35,34 +35,34 @@ describe("posting", () => {
   ] as const)("a post that is %s is not tried again", async (fault, error) => {
     const { slack, general, poster } = await connected();
     slack.fault = () => fault;
-    await expect(
-      poster.post(textDelivery({ conversation: general, thread: "" }, "hi")),
-    ).rejects.toMatchObject(error);
+    await expect(poster.post(textParcel({ conversation: general, thread: "" }, "hi"))).rejects.toMatchObject(
+      error,
+    );
     expect(slack.calls.get("chat.postMessage")).toBe(1);
   });
 
   test("a post where Hilo is not a member says how to invite it", async () => {
     const { slack, general, poster } = await connected();
-    const delivery = textDelivery({ conversation: general, thread: "" }, "hi");
+    const parcel = textParcel({ conversation: general, thread: "" }, "hi");
     slack.leave(general, slack.hilo);
-    await expect(poster.post(delivery)).rejects.toThrow("/invite @Hilo");
-    expect(await poster.find(delivery, Date.now())).toBe("unknown");
+    await expect(poster.post(parcel)).rejects.toThrow("/invite @Hilo");
+    expect(await poster.find(parcel, Date.now())).toBe("unknown");
   });
 
   test("a doubtful post is found by its key, and not by another app's copy of it", async () => {
     const { slack, ana, general, poster } = await connected();
     const said = slack.say(ana, general, "@hilo hi");
-    const delivery = textDelivery(said, "answer");
-    const metadata = { event_payload: { key: delivery.key } };
+    const parcel = textParcel(said, "answer");
+    const metadata = { event_payload: { key: parcel.key } };
     for (let count = 0; count < 30; count++) {
       slack.write(general, { bot_id: "BOTHER", text: "answer", thread_ts: said.id, metadata });
     }
-    await poster.post({ ...delivery, key: "an-earlier-one" });
-    expect(await poster.find(delivery, Date.now())).toBe("absent");
+    await poster.post({ ...parcel, key: "an-earlier-one" });
+    expect(await poster.find(parcel, Date.now())).toBe("absent");
 
     slack.fault = ({ kind }) => (kind === "post" ? "lost_response" : undefined);
-    await expect(poster.post(delivery)).rejects.toMatchObject({ kind: "doubtful" });
-    expect(await poster.find(delivery, Date.now())).toEqual({ id: slack.posts[1]?.id });
+    await expect(poster.post(parcel)).rejects.toMatchObject({ kind: "doubtful" });
+    expect(await poster.find(parcel, Date.now())).toEqual({ id: slack.posts[1]?.id });
   });
 
   test("a whisper is seen in a thread, beside a message without one, and outside the channel", async () => {
@@ -127,15 +127,15 @@ describe("files", () => {
   test("a doubtful upload is found", async () => {
     const { slack, general, poster } = await connected();
     const part = { kind: "file", name: "a.csv", bytes } as const;
-    const delivery = { conversation: general, thread: "", key: "file", part };
+    const parcel = { conversation: general, thread: "", key: "file", part };
     slack.fault = ({ kind }) => (kind === "post" ? "server_error" : undefined);
-    await expect(poster.post(delivery)).rejects.toMatchObject({ kind: "doubtful" });
-    expect(await poster.find(delivery, Date.now())).toBe("absent");
+    await expect(poster.post(parcel)).rejects.toMatchObject({ kind: "doubtful" });
+    expect(await poster.find(parcel, Date.now())).toBe("absent");
 
     slack.fault = ({ kind }) => (kind === "post" ? "lost_response" : undefined);
-    await expect(poster.post(delivery)).rejects.toMatchObject({ kind: "doubtful" });
+    await expect(poster.post(parcel)).rejects.toMatchObject({ kind: "doubtful" });
     expect(slack.posts).toMatchObject([{ text: "a.csv", bytes }]);
-    expect(await poster.find(delivery, Date.now())).toEqual({ id: slack.posts[0]?.id });
+    expect(await poster.find(parcel, Date.now())).toEqual({ id: slack.posts[0]?.id });
   });
 
   test.each(["text/csv", "text/html"])(
@@ -211,7 +211,7 @@ describe("commands", () => {
   test("a click runs the button's command as whoever clicked, in the button's thread", async () => {
     const { slack, ana, general, hilo, poster } = await connected();
     const said = slack.say(ana, general, "@hilo hi");
-    await poster.post(textDelivery(said, "Sure?", [{ label: "Yes", command: "approve abc" }]));
+    await poster.post(textParcel(said, "Sure?", [{ label: "Yes", command: "approve abc" }]));
     hilo.reply = async ({ person, thread, text }) => `${person} ${thread} ${text}`;
 
     expect(await slack.click(slack.owner, slack.posts[0]!, "Yes")).toBe(
@@ -222,11 +222,11 @@ describe("commands", () => {
 
 test("a post whose response was lost is known by its echo, without history", async () => {
   const { slack, ana, general, poster } = await connected();
-  const delivery = textDelivery(slack.say(ana, general, "go"), "once");
+  const parcel = textParcel(slack.say(ana, general, "go"), "once");
   slack.fault = ({ kind }) => (kind === "post" ? "lost_response" : "server_error");
-  await expect(poster.post(delivery)).rejects.toMatchObject({ kind: "doubtful" });
+  await expect(poster.post(parcel)).rejects.toMatchObject({ kind: "doubtful" });
   await slack.settled();
-  expect(await poster.find(delivery, Date.now())).toEqual({ id: slack.posts[0]?.id });
+  expect(await poster.find(parcel, Date.now())).toEqual({ id: slack.posts[0]?.id });
 });
 
 test("Slack has a name for each reaction that Hilo offers", async () => {
