@@ -10,6 +10,8 @@ const LAYERS = [
   "tasks",
   "knowledge",
   "outside",
+  "files",
+  "sandbox",
   "delivery",
   "agent",
   "directory",

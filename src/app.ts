@@ -26,14 +26,15 @@ import { createBackfill } from "./knowledge/import/backfill.ts";
 import { reading } from "./knowledge/reading.ts";
 import { createSearch } from "./knowledge/search/feature.ts";
 import { Summaries } from "./knowledge/summaries/summaries.ts";
-import { type Outside, openOutside } from "./outside/feature.ts";
-import { createFiles } from "./outside/files/feature.ts";
-import { createSandbox } from "./outside/sandbox/feature.ts";
+import { Outside } from "./outside/outside.ts";
+import { Files } from "./files/files.ts";
+import { createShell } from "./files/shell/tool.ts";
 import { Connections, type PlatformMaker } from "./platforms/connections.ts";
 import type { LocalOptions, LocalWorkspace } from "./platforms/local/index.ts";
 import { Intake } from "./router/intake.ts";
 import { Retention } from "./router/retention/retention.ts";
 import { Router } from "./router/router.ts";
+import { createSandboxQueues, type SandboxQueues } from "./sandbox/queues.ts";
 import { openStore } from "./store/open.ts";
 import { type Basics, openRecords, saveWorkspace } from "./store/records.ts";
 import { SignIns } from "./store/sign-ins.ts";
@@ -74,6 +75,7 @@ interface Setting extends Pick<Basics, "clock" | "random" | "logger">, Pick<Serv
 interface Shared extends Pick<Setting, "config" | "model" | "consoleUrl">, Pick<Services, "problems"> {
   readonly basics: Basics;
   readonly outside: Outside;
+  readonly queues: SandboxQueues;
 }
 
 /** All of Hilo but its platforms and its console. */
@@ -139,13 +141,14 @@ async function openCore(setting: Setting, onStop: OnStop): Promise<Core> {
   const store = await openStore(dataDir);
   onStop(() => store.close());
   const basics = { store, dataDir, clock, random, logger };
+  const queues = createSandboxQueues(options.sandbox);
   const secrets = { braveKey: env.BRAVE_API_KEY, secretKeyFile: env.HILO_SECRET_KEY_FILE };
-  const outside = openOutside(basics, { ...options, ...secrets, publicUrl: consoleUrl });
+  const outside = new Outside(basics, { ...options, ...secrets, queues, publicUrl: consoleUrl });
   onStop(() => outside.stop());
 
   const connections = new Connections(clock, logger);
   const problems = (): string[] => [...connections.problems(), ...outside.problems()];
-  const shared = { config, basics, model, outside, consoleUrl, problems };
+  const shared = { config, basics, model, outside, queues, consoleUrl, problems };
   const hosting = new Hosting(store, (chat) => openWorkspace(shared, chat));
   onStop(() => hosting.stop());
   onStop(() => connections.stop());
@@ -160,7 +163,10 @@ async function openCore(setting: Setting, onStop: OnStop): Promise<Core> {
   };
 }
 
-function openWorkspace({ config, basics, model, outside, consoleUrl, problems }: Shared, chat: Chat): Served {
+function openWorkspace(
+  { config, basics, model, outside, queues, consoleUrl, problems }: Shared,
+  chat: Chat,
+): Served {
   const { env, options } = config;
   const records = openRecords(basics, chat.workspace);
   const features: Feature[] = [];
@@ -184,11 +190,11 @@ function openWorkspace({ config, basics, model, outside, consoleUrl, problems }:
   const tasks = createTasks(workspace, delivery, options.tasks);
   const schedules = createSchedules(workspace, delivery, tasks);
   const triage = createTriage(workspace, delivery, options.tasks);
-  const files = createFiles(workspace);
-  const sandbox = createSandbox(workspace, files, options.sandbox);
+  const files = new Files(workspace, queues.documents);
+  const shell = createShell(workspace, files, options.sandbox, queues.commands);
   // Tools and prompt sections come in this order: what changes least goes first.
   features.push(delivery, router, reading, knowledge, tasks, schedules, triage, search, backfill, summaries);
-  features.push(files, sandbox, ...outside.forWorkspace(workspace, delivery, files));
+  features.push(files, shell, ...outside.forWorkspace(workspace, delivery, files));
 
   const parts = { delivery, router, tasks, schedules, triage, search, knowledge, files };
   const services: Services = { workspace, ...parts, consoleUrl, problems };

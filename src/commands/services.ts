@@ -2,7 +2,7 @@ import type { Workspace } from "../agent/workspace.ts";
 import type { Delivery } from "../delivery/feature.ts";
 import type { Knowledge } from "../knowledge/feature.ts";
 import type { Search } from "../knowledge/search/feature.ts";
-import type { Files } from "../outside/files/feature.ts";
+import type { Files } from "../files/files.ts";
 import type { Router } from "../router/router.ts";
 import type { Tasks } from "../tasks/feature.ts";
 import type { Schedules } from "../tasks/schedules/feature.ts";

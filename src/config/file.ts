@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { knowledgeOptions } from "../knowledge/options.ts";
 import { outsideShape } from "../outside/options.ts";
-import { sandboxOptions } from "../outside/sandbox/options.ts";
+import { sandboxOptions } from "../sandbox/options.ts";
 import { tasksOptions } from "../tasks/options.ts";
 
 const router = z.strictObject({

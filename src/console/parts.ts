@@ -4,7 +4,7 @@ import type { Asker } from "../commands/command.ts";
 import { withNamesFor } from "../directory/names.ts";
 import type { Label } from "../ifc/label.ts";
 import { whoSees } from "../knowledge/items/placement.ts";
-import { formatSize } from "../outside/files/limits.ts";
+import { formatSize } from "../files/limits.ts";
 import { markdown } from "./markdown.ts";
 import type { Html } from "./visit.ts";
 

@@ -4,7 +4,7 @@ import { type AddressInfo, isIP } from "node:net";
 import { createAdaptorServer } from "@hono/node-server";
 import { Hono } from "hono";
 import type { Services } from "../commands/services.ts";
-import type { Outside } from "../outside/feature.ts";
+import type { Outside } from "../outside/outside.ts";
 import type { Basics } from "../store/records.ts";
 import { SetupError } from "../support/errors.ts";
 import type { Trial } from "./trial.ts";

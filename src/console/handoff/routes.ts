@@ -3,7 +3,7 @@ import { bodyLimit } from "hono/body-limit";
 import { createMiddleware } from "hono/factory";
 import { z } from "zod";
 import { type Handoff, inputSchema } from "../../outside/browser/handoffs.ts";
-import type { Outside } from "../../outside/feature.ts";
+import type { Outside } from "../../outside/outside.ts";
 import { HTML, STYLE } from "./page.ts";
 import { SCRIPT } from "./script.ts";
 

@@ -5,7 +5,7 @@ import { LOCAL_SELF, type LocalConversation, type LocalMessage } from "../../cha
 import { UNTHREADED } from "../../chat/types.ts";
 import type { Asker } from "../../commands/command.ts";
 import { personName } from "../../directory/names.ts";
-import { MAX_FILE_BYTES } from "../../outside/files/limits.ts";
+import { MAX_FILE_BYTES } from "../../files/limits.ts";
 import { page } from "../layout.ts";
 import { action, avatar, badge, fileLink, live, prose, rows, tabs, time } from "../parts.ts";
 import {

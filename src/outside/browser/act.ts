@@ -5,7 +5,7 @@ import { attempt } from "../../delivery/attempt.ts";
 import { OPEN } from "../../ifc/label.ts";
 import { RequestError } from "../../support/errors.ts";
 import { matchesHost, parseWebUrl } from "../network/hosts.ts";
-import { type Desk, ownWindow, pageAfter, seenWindow } from "./desk.ts";
+import { type WorkspaceBrowser, ownWindow, pageAfter, seenWindow } from "./workspace-browser.ts";
 import { type CheckedStep, describeStep, findSteps, stepsSchema, takeStep } from "./steps.ts";
 
 /** An approver must be able to read them all. */
@@ -21,7 +21,7 @@ interface Act {
   readonly steps: readonly CheckedStep[];
 }
 
-export function actTool(desk: Desk): Tool {
+export function actTool(browser: WorkspaceBrowser): Tool {
   return defineTool({
     name: "browser_act",
     description:
@@ -32,8 +32,8 @@ export function actTool(desk: Desk): Tool {
       submit: z.boolean().default(false).describe("true if the steps book, buy, send or change anything"),
     }),
     async run({ steps: asked, submit }, run) {
-      const window = seenWindow(desk, run);
-      const found = await desk.windows.use(run.id, run.signal, () => findSteps(window, asked));
+      const window = seenWindow(browser, run);
+      const found = await browser.windows.use(run.id, run.signal, () => findSteps(window, asked));
       const effect: Act = {
         kind: "browser_act",
         address: window.address,
@@ -42,16 +42,16 @@ export function actTool(desk: Desk): Tool {
         earlier: window.unreleasedSteps,
         steps: found.map(({ step }) => step),
       };
-      if (desk.answers.holdsCredential(JSON.stringify(effect))) {
+      if (browser.answers.holdsCredential(JSON.stringify(effect))) {
         throw new RequestError("This page shows a credential, so it cannot be acted on.");
       }
-      const trusted = desk.permits.trustedHosts(run.origin, run.label);
+      const trusted = browser.permits.trustedHosts(run.origin, run.label);
       const isFree =
         !submit &&
         // A page can watch which of its frames is used, even one that it cannot read.
         isOn(trusted, effect.address) &&
         describeAct(effect).length <= MAX_UNRELEASED_CHARS &&
-        effect.steps.every((step) => needsNoRelease(step, trusted, desk.options.click_hosts));
+        effect.steps.every((step) => needsNoRelease(step, trusted, browser.options.click_hosts));
       return attempt(run, { effect, destination: OPEN, rule: isFree ? "trusted" : "confirm" });
     },
   });
@@ -76,17 +76,17 @@ function isOn(hosts: readonly string[], address: string): boolean {
   return url !== undefined && matchesHost(hosts, url);
 }
 
-export function actExecutor(desk: Desk): Executor<Act> {
+export function actExecutor(browser: WorkspaceBrowser): Executor<Act> {
   return {
     kind: "browser_act",
     title: ({ isLoggedIn }) => (isLoggedIn ? "act on a page in the requester's session" : "act on a page"),
     content: (effect) => ({ text: describeAct(effect) }),
     async perform({ effect, proposal }, origin, signal) {
-      const window = ownWindow(desk, origin);
+      const window = ownWindow(browser, origin);
       if (!window) throw new RequestError("The window has closed meanwhile, so nothing was done.");
       window.taint(proposal.label);
 
-      return pageAfter(desk, { window, origin, signal }, async () => {
+      return pageAfter(browser, { window, origin, signal }, async () => {
         const found = await findSteps(window, effect.steps);
         const isAsAdmitted =
           window.revision === effect.revision &&
@@ -95,11 +95,11 @@ export function actExecutor(desk: Desk): Executor<Act> {
         if (!isAsAdmitted) throw new RequestError("The page has changed meanwhile, so nothing was done.");
 
         const isReleased = proposal.release !== undefined;
-        const reach = isReleased ? "any" : desk.permits.trustedHosts(origin, proposal.label);
+        const hosts = isReleased ? "any" : browser.permits.trustedHosts(origin, proposal.label);
         const typed = effect.steps.filter(({ action }) => action !== "follow").map(describeStep);
         window.unreleasedSteps = isReleased ? [] : [...effect.earlier, ...typed];
-        window.allow(reach, { mayWrite: isReleased });
-        for (const step of found) await takeStep(step, (url) => window.load(url, reach));
+        window.allow(hosts, { mayWrite: isReleased });
+        for (const step of found) await takeStep(step, (url) => window.load(url, hosts));
       });
     },
   };

@@ -14,7 +14,7 @@ import { Background } from "../../support/background.ts";
 import { MINUTE_MS } from "../../support/clock.ts";
 import { RequestError } from "../../support/errors.ts";
 import { parseWebUrl } from "../network/hosts.ts";
-import { type Desk, seenWindow } from "./desk.ts";
+import { type WorkspaceBrowser, seenWindow } from "./workspace-browser.ts";
 import type { Handoffs, Outcome } from "./handoffs.ts";
 import { soleRequester } from "./jars.ts";
 import type { BrowserWindow } from "./window.ts";
@@ -39,8 +39,12 @@ interface Login {
   readonly dm: ConversationId;
 }
 
-export function loginFeature(desk: Desk, handoffs: Handoffs, publicUrl: () => string): Feature {
-  const { workspace, options } = desk;
+export function loginFeature(
+  browser: WorkspaceBrowser,
+  handoffs: Handoffs,
+  publicUrl: () => string,
+): Feature {
+  const { workspace, options } = browser;
   const { store } = workspace;
   const background = new Background(workspace.clock, workspace.logger);
 
@@ -48,8 +52,8 @@ export function loginFeature(desk: Desk, handoffs: Handoffs, publicUrl: () => st
     background.insist("ending a login", () => store.commit(() => wake(workspace, run, NEWS[outcome])));
 
   async function end(login: Login, outcome: Outcome): Promise<void> {
-    const isKept = outcome === "returned" && (await takeBack(desk, login, background.signal));
-    if (!isKept) background.run("closing a window", () => desk.windows.close(login.origin.run));
+    const isKept = outcome === "returned" && (await takeBack(browser, login, background.signal));
+    if (!isKept) background.run("closing a window", () => browser.windows.close(login.origin.run));
     tell(login.origin.run, outcome === "returned" && !isKept ? "lost" : outcome);
   }
 
@@ -57,7 +61,7 @@ export function loginFeature(desk: Desk, handoffs: Handoffs, publicUrl: () => st
     forgetHandoff(workspace, run);
     store.afterCommit(() => {
       handoffs.withdraw(run);
-      if (desk.windows.of(run)) background.run("closing a window", () => desk.windows.close(run));
+      if (browser.windows.of(run)) background.run("closing a window", () => browser.windows.close(run));
     });
   });
 
@@ -67,8 +71,8 @@ export function loginFeature(desk: Desk, handoffs: Handoffs, publicUrl: () => st
       "Give your window, open at a login page, to the requester to log in. You wait until it is back.",
     schema: z.object({}),
     async run(_, run) {
-      if (desk.windows.of(run.id)?.isHandedOver) return WAITING;
-      const login = await prepare(desk, run);
+      if (browser.windows.of(run.id)?.isHandedOver) return WAITING;
+      const login = await prepare(browser, run);
       const token = handoffs.newToken();
       const link = `${publicUrl().replace(/\/$/, "")}/handoff/open#${token}`;
       const effect = invitation(login, link, options.login_minutes);
@@ -76,7 +80,10 @@ export function loginFeature(desk: Desk, handoffs: Handoffs, publicUrl: () => st
       const done = (): ToolResult => {
         store.run(store.db.replaceInto("handoffs").values({ run: run.id, workspace: workspace.id }));
         if (run.place.conversation !== login.dm) {
-          desk.delivery.outbox.notice(run.place, "This needs a login first. I have sent you a link by DM.");
+          browser.delivery.outbox.notice(
+            run.place,
+            "This needs a login first. I have sent you a link by DM.",
+          );
         }
         store.afterCommit(() => {
           login.window.isHandedOver = true;
@@ -121,9 +128,9 @@ function forgetHandoff({ store }: Workspace, run: string): void {
   store.run(store.db.deleteFrom("handoffs").where("run", "=", run));
 }
 
-async function prepare(desk: Desk, run: Run): Promise<Login> {
+async function prepare(browser: WorkspaceBrowser, run: Run): Promise<Login> {
   const { directory } = run.workspace;
-  const window = seenWindow(desk, run);
+  const window = seenWindow(browser, run);
   const person = soleRequester(run.origin);
   if (!person) throw new RequestError("A login needs a Task that one person asked for alone.");
   if (!parseWebUrl(window.page.url())) throw new RequestError("Open the login page first.");
@@ -154,7 +161,7 @@ function invitation({ window, origin, dm }: Login, link: string, minutes: number
 
 /** Returns whether the window is fit to be used. */
 async function takeBack(
-  desk: Desk,
+  browser: WorkspaceBrowser,
   { window, origin, person, dm }: Login,
   signal: AbortSignal,
 ): Promise<boolean> {
@@ -162,10 +169,10 @@ async function takeBack(
   window.login = person;
   window.unreleasedSteps = [];
   try {
-    await desk.windows.use(origin.run, signal, async () => {
+    await browser.windows.use(origin.run, signal, async () => {
       await window.settle();
       await window.passwords.emptyFields(window.page);
-      await desk.jars.save(window, origin);
+      await browser.jars.save(window, origin);
     });
   } catch {
     return false;

@@ -1,19 +1,19 @@
 import { z } from "zod";
 import { defineTool, type Tool } from "../../agent/tool.ts";
 import { RequestError } from "../../support/errors.ts";
-import { type Desk, pageAfter, seenWindow } from "./desk.ts";
+import { type WorkspaceBrowser, pageAfter, seenWindow } from "./workspace-browser.ts";
 import { PASSWORD_FIELDS } from "./passwords.ts";
 
 /** Looking sends the site nothing, so these are reads and not effects. */
-export function lookTools(desk: Desk): Tool[] {
+export function lookTools(browser: WorkspaceBrowser): Tool[] {
   const snapshot = defineTool({
     name: "browser_snapshot",
     description: "Read the page in your window as it is now, with refs for browser_act.",
     schema: z.object({}),
     async run(_, run) {
-      const window = seenWindow(desk, run);
+      const window = seenWindow(browser, run);
       const { text, isError } = await pageAfter(
-        desk,
+        browser,
         { window, origin: run.origin, signal: run.signal },
         async () => {},
       );
@@ -26,12 +26,12 @@ export function lookTools(desk: Desk): Tool[] {
     description: "See the page in your window as an image, which is also saved as a file.",
     schema: z.object({}),
     async run(_, run) {
-      const window = seenWindow(desk, run);
-      const bytes = await desk.windows.use(run.id, run.signal, async () => {
+      const window = seenWindow(browser, run);
+      const bytes = await browser.windows.use(run.id, run.signal, async () => {
         const { page, passwords } = window;
         await passwords.remember(page);
         const texts = await Promise.all(page.frames().map((frame) => frame.locator(":root").innerText()));
-        if (texts.some((text) => passwords.finds(text) || desk.answers.holdsCredential(text))) {
+        if (texts.some((text) => passwords.finds(text) || browser.answers.holdsCredential(text))) {
           throw new RequestError(
             "The page shows a secret, which cannot be removed from an image. Take a snapshot.",
           );
@@ -40,7 +40,7 @@ export function lookTools(desk: Desk): Tool[] {
         return page.screenshot({ type: "jpeg", quality: 70, mask });
       });
       return {
-        text: await desk.saveDownload(run.origin, window.label, { name: "screenshot.jpg", bytes }),
+        text: await browser.saveDownload(run.origin, window.label, { name: "screenshot.jpg", bytes }),
         images: [{ kind: "image", mediaType: "image/jpeg", base64: bytes.toString("base64") }],
       };
     },
@@ -51,8 +51,8 @@ export function lookTools(desk: Desk): Tool[] {
     description: "Close your window when you are done with it, so that others can have one.",
     schema: z.object({}),
     async run(_, run) {
-      seenWindow(desk, run);
-      await desk.windows.close(run.id);
+      seenWindow(browser, run);
+      await browser.windows.close(run.id);
       return { text: "Closed." };
     },
   });

@@ -9,7 +9,7 @@ const MAX_CONNECTIONS = 256;
 const MAX_REFUSALS = 20;
 
 /** Which hosts a window may talk to. */
-export type Reach = "any" | readonly string[];
+export type AllowedHosts = "any" | readonly string[];
 
 /**
  * One window's only way to the network. Whatever makes a request there (a redirect, a frame, a worker, a
@@ -21,7 +21,7 @@ export class WindowProxy {
   readonly #server: Server = createServer();
   readonly #mayBePrivate: (url: URL) => boolean;
   readonly #open = new Map<{ destroy(): void }, URL>();
-  #reach: Reach = [];
+  #allowedHosts: AllowedHosts = [];
 
   constructor(mayBePrivate: (url: URL) => boolean) {
     this.#mayBePrivate = mayBePrivate;
@@ -37,15 +37,15 @@ export class WindowProxy {
   }
 
   /** Also cuts the connections that are already open to other hosts. */
-  setReach(reach: Reach): void {
-    this.#reach = reach;
+  setAllowedHosts(hosts: AllowedHosts): void {
+    this.#allowedHosts = hosts;
     for (const [connection, url] of this.#open) {
       if (!this.#reaches(url)) connection.destroy();
     }
   }
 
   close(): void {
-    this.setReach([]);
+    this.setAllowedHosts([]);
     this.#server.close();
     this.#server.closeAllConnections();
   }
@@ -103,7 +103,7 @@ export class WindowProxy {
   }
 
   #reaches(url: URL): boolean {
-    return this.#reach === "any" || matchesHost(this.#reach, url);
+    return this.#allowedHosts === "any" || matchesHost(this.#allowedHosts, url);
   }
 
   #lookup(url: URL): LookupFunction | undefined {

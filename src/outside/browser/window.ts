@@ -5,7 +5,7 @@ import { SECOND_MS } from "../../support/clock.ts";
 import { RequestError } from "../../support/errors.ts";
 import type { Chromium } from "./chromium.ts";
 import { Passwords } from "./passwords.ts";
-import { type Reach, WindowProxy } from "./proxy.ts";
+import { type AllowedHosts, WindowProxy } from "./proxy.ts";
 
 const ACTION_TIMEOUT_MS = 10 * SECOND_MS;
 const LOAD_TIMEOUT_MS = 30 * SECOND_MS;
@@ -92,19 +92,19 @@ export class BrowserWindow {
   }
 
   /** Without `mayWrite`, its pages can post nothing and send nothing down a WebSocket. */
-  allow(reach: Reach, { mayWrite }: { mayWrite: boolean }): void {
+  allow(hosts: AllowedHosts, { mayWrite }: { mayWrite: boolean }): void {
     this.revision++;
-    this.#proxy.setReach(reach);
+    this.#proxy.setAllowedHosts(hosts);
     this.#mayWrite = mayWrite;
   }
 
   /** What a page posts as it loads is the site's own doing, and many sites need that to show anything. */
-  async load(url: string, reach: Reach): Promise<void> {
+  async load(url: string, hosts: AllowedHosts): Promise<void> {
     // The earlier pages may hold the model's text, and must be gone before the rules loosen.
     const { page } = this;
     for (const other of this.#context.pages()) if (other !== page) await other.close();
     await page.goto("about:blank");
-    this.allow(reach, { mayWrite: true });
+    this.allow(hosts, { mayWrite: true });
     await page
       .goto(url, { waitUntil: "domcontentloaded", timeout: LOAD_TIMEOUT_MS })
       .catch(async (error: Error) => {

@@ -1,7 +1,7 @@
 import type { Origin } from "../../agent/feature.ts";
 import { plainName } from "../../directory/names.ts";
 import type { Label } from "../../ifc/label.ts";
-import type { Files } from "../files/feature.ts";
+import type { Files } from "../../files/files.ts";
 import type { Answers } from "./answers.ts";
 
 /** Keeps a file from the outside for a Task. Resolves to a line that gives its ref, or says why it has none. */

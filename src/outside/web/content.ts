@@ -1,40 +1,53 @@
 import { isUtf8 } from "node:buffer";
-import PQueue from "p-queue";
+import type PQueue from "p-queue";
 import { z } from "zod";
 import { RequestError } from "../../support/errors.ts";
-import { type Document, readDocument } from "../documents/index.ts";
+import { type Document, readDocument } from "../../files/documents/index.ts";
 import type { HttpResponse } from "../network/http.ts";
-import { LimitError, runChild } from "../sandbox/process.ts";
+import { LimitError, runChild } from "../../sandbox/process.ts";
+import type { SandboxQueues } from "../../sandbox/queues.ts";
+import { childScript } from "../../sandbox/scripts.ts";
 import type { HtmlPage } from "./markdown.ts";
 
 const HTML = /^(text\/html|application\/xhtml\+xml)\b/i;
 const PLAIN = /^(text\/(plain|markdown)|application\/(\S+\+)?json)\b/i;
 /** Anything longer is also kept as a file, for a script to work on. */
 const MAX_PLAIN_BYTES = 12_000;
-const LIMITS = { timeoutSeconds: 30, memoryMb: 768 };
-
-const converters = new PQueue({ concurrency: 4 });
+const JOB = {
+  script: childScript(import.meta, "page"),
+  output: z.string(),
+  timeoutSeconds: 30,
+  memoryMb: 768,
+};
 
 /** What a response says. `fileName` is set where its bytes are worth keeping. */
 export async function readContent(
   { url, contentType, bytes }: HttpResponse & { readonly url: URL },
+  queues: SandboxQueues,
   signal: AbortSignal,
 ): Promise<{ document: Document; fileName?: string }> {
   const isShortText = PLAIN.test(contentType) && bytes.length <= MAX_PLAIN_BYTES && isUtf8(bytes);
   if (isShortText || bytes.length === 0) return { document: { kind: "text", text: bytes.toString() } };
   if (HTML.test(contentType)) {
     const charset = /charset="?([\w-]+)/i.exec(contentType)?.[1];
-    return { document: { kind: "text", text: await convert({ url: url.href, charset, bytes }, signal) } };
+    return {
+      document: {
+        kind: "text",
+        text: await convert({ url: url.href, charset, bytes }, queues.pages, signal),
+      },
+    };
   }
   const name = url.pathname.split("/").at(-1) || "download";
-  return { document: await readDocument({ name, mediaType: contentType, bytes }, signal), fileName: name };
+  return {
+    document: await readDocument({ name, mediaType: contentType, bytes }, queues.documents, signal),
+    fileName: name,
+  };
 }
 
 /** In a child process: a page can be built to keep a parser busy for hours. */
-async function convert(input: HtmlPage, signal: AbortSignal): Promise<string> {
-  const job = { script: "page", input, output: z.string(), ...LIMITS } as const;
+async function convert(input: HtmlPage, queue: PQueue, signal: AbortSignal): Promise<string> {
   try {
-    return await converters.add(() => runChild(job, signal), { signal });
+    return await queue.add(() => runChild({ ...JOB, input }, signal), { signal });
   } catch (error) {
     throw error instanceof LimitError ? new RequestError(`Reading the page ${error.message}.`) : error;
   }

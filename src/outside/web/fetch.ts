@@ -5,6 +5,7 @@ import { defineTool } from "../../agent/tool.ts";
 import { attempt } from "../../delivery/attempt.ts";
 import type { Proposal } from "../../ifc/gate.ts";
 import { type Label, OPEN, union } from "../../ifc/label.ts";
+import type { SandboxQueues } from "../../sandbox/queues.ts";
 import { RequestError } from "../../support/errors.ts";
 import { inViewOf, mayUse } from "../credentials/audience.ts";
 import { type Credentials, isBoundTo } from "../credentials/credentials.ts";
@@ -28,6 +29,7 @@ interface Parts {
   readonly permits: Permits;
   readonly answers: Answers;
   readonly saveDownload: SaveDownload;
+  readonly queues: SandboxQueues;
 }
 
 export function webFetch(parts: Parts): Feature {
@@ -120,7 +122,7 @@ async function get(
     },
   });
 
-  const { document, fileName } = await readContent(response, signal);
+  const { document, fileName } = await readContent(response, parts.queues, signal);
   const moved = response.url.href === effect.url ? "" : `, which led to ${response.url.href}`;
   const lines = [`HTTP ${response.status} from ${effect.url}${moved}`];
   // The bytes of a compressed file would not show a credential, but its text does.

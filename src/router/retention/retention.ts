@@ -1,6 +1,6 @@
 import type { Feature } from "../../agent/feature.ts";
 import type { Workspace } from "../../agent/workspace.ts";
-import { sweepBlobs } from "../../outside/files/sweep.ts";
+import { sweepBlobs } from "../../files/sweep.ts";
 import { Background } from "../../support/background.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../support/clock.ts";
 import { MAX_GAP_MS } from "../catch-up.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { json, plain, redirect, startSite } from "../../fakes/site.ts";
-import { pdf } from "../documents/samples.ts";
+import { pdf } from "../../files/documents/samples.ts";
 import { NEEDS_RELEASE, setUpPuppets, startPuppets } from "../puppet.ts";
 
 /** Two sites that stand for any on the internet, and one that the owner trusts. */

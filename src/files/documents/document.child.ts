@@ -1,0 +1,4 @@
+import { parse } from "./parse.ts";
+import { serve } from "../../sandbox/serve.ts";
+
+serve(parse);

@@ -1,0 +1,28 @@
+import { z } from "zod";
+import { childScript } from "../../sandbox/scripts.ts";
+
+export const SHELL_SCRIPT: string = childScript(import.meta, "shell");
+
+export interface ShellInput {
+  readonly command: string;
+  /** By their paths in the folder. */
+  readonly files: ReadonlyMap<string, Uint8Array>;
+  /** For all files together, temporary ones included. */
+  readonly diskBytes: number;
+}
+
+export interface ShellOutput {
+  readonly exitCode: number;
+  readonly stdout: string;
+  readonly stderr: string;
+  readonly written: ReadonlyMap<string, Uint8Array>;
+  readonly removed: readonly string[];
+}
+
+export const shellOutput: z.ZodType<ShellOutput> = z.object({
+  exitCode: z.number(),
+  stdout: z.string(),
+  stderr: z.string(),
+  written: z.map(z.string(), z.instanceof(Uint8Array)),
+  removed: z.array(z.string()),
+});

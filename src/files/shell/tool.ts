@@ -1,0 +1,77 @@
+import type PQueue from "p-queue";
+import { z } from "zod";
+import type { Feature } from "../../agent/feature.ts";
+import { quote } from "../../agent/render.ts";
+import type { Run } from "../../agent/run.ts";
+import { defineTool, type ToolResult } from "../../agent/tool.ts";
+import type { Workspace } from "../../agent/workspace.ts";
+import { RequestError } from "../../support/errors.ts";
+import type { Files } from "../files.ts";
+import { Folder } from "../folder.ts";
+import { bringIn } from "../bring-in.ts";
+import { FOLDER, MB } from "../limits.ts";
+import { SHELL_SCRIPT, type ShellInput, type ShellOutput, shellOutput } from "./job.ts";
+import type { SandboxOptions } from "../../sandbox/options.ts";
+import { LimitError, runChild } from "../../sandbox/process.ts";
+
+const DESCRIPTION = `Run a bash command in your Task's own folder, ${FOLDER}. It has python3 (standard library only), \
+node (a subset), awk, sed, grep, jq, xan and tar, and no network. Use it for all but trivial sums. Python reads and writes \
+files of up to 8 MB and calls a larger one missing: split it first, or use awk.
+Files in your brief are there under their names: a CSV as UTF-8 with commas and decimal points, a PDF or Word file \
+also as NAME.txt, each Excel sheet as NAME.SHEET.csv. Start with ls, and heed the notes on each file.
+Only files in the folder last between commands. Each one that you write gets a ref, which send can attach.`;
+
+const schema = z.object({
+  command: z.string().min(1).max(100_000),
+  files: z.array(z.string()).max(20).optional().describe("Refs of more files to bring into the folder"),
+});
+
+export function createShell(
+  workspace: Workspace,
+  files: Files,
+  options: SandboxOptions,
+  queue: PQueue,
+): Feature {
+  /** A command changes nothing until its result is stored, so after a crash it can simply run again. */
+  async function shell({ command, files: refs = [] }: z.infer<typeof schema>, run: Run): Promise<ToolResult> {
+    const folder = new Folder(workspace, files.rows, run);
+    const arrivals = await bringIn(folder, files, run, { command, refs });
+    const output = await queue.add(() => runCommand(command, folder, options, run.signal), {
+      signal: run.signal,
+    });
+    await folder.stage(output.written, output.removed);
+
+    return run.commit(() => {
+      const changes = folder.apply();
+      return { text: [...arrivals, ...describe(output), ...changes].join("\n") };
+    });
+  }
+
+  return { tools: { worker: [defineTool({ name: "shell", description: DESCRIPTION, schema, run: shell })] } };
+}
+
+async function runCommand(
+  command: string,
+  folder: Folder,
+  options: SandboxOptions,
+  signal: AbortSignal,
+): Promise<ShellOutput> {
+  const diskBytes = options.disk_mb * MB + folder.copiedBytes;
+  const input: ShellInput = { command, files: await folder.contents(), diskBytes };
+  const limits = { timeoutSeconds: options.timeout_seconds, memoryMb: options.memory_mb };
+  try {
+    return await runChild({ script: SHELL_SCRIPT, input, output: shellOutput, ...limits }, signal);
+  } catch (error) {
+    if (!(error instanceof LimitError)) throw error;
+    throw new RequestError(
+      `The command ${error.message} and was stopped. No file was changed. Do the work in smaller steps.`,
+    );
+  }
+}
+
+function describe({ exitCode, stdout, stderr }: ShellOutput): string[] {
+  const lines = [`Exit code ${exitCode}.`];
+  if (stdout !== "") lines.push("Output:", quote(stdout.trimEnd()));
+  if (stderr !== "") lines.push("Errors:", quote(stderr.trimEnd()));
+  return lines;
+}

@@ -1,4 +1,0 @@
-import { parse } from "../documents/parse.ts";
-import { serve } from "./serve.ts";
-
-serve(parse);

@@ -1,0 +1,4 @@
+import { toMarkdown } from "./markdown.ts";
+import { serve } from "../../sandbox/serve.ts";
+
+serve(toMarkdown);

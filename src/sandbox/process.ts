@@ -1,0 +1,86 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { constants, setPriority } from "node:os";
+import { basename } from "node:path";
+import { z } from "zod";
+import { RequestError } from "../support/errors.ts";
+import { codeFolders } from "./scripts.ts";
+
+export interface ChildJob<Output> {
+  /** From `childScript`. */
+  readonly script: string;
+  readonly input: object;
+  /** A child handles hostile bytes, so its answer is checked like any other input. */
+  readonly output: z.ZodType<Output>;
+  /** In real time, whatever the clock says. */
+  readonly timeoutSeconds: number;
+  readonly memoryMb: number;
+  readonly mayLoadAddons?: boolean;
+}
+
+/** The job passed a limit. Its message continues a sentence, as in "The command took longer than…". */
+export class LimitError extends Error {
+  override readonly name = "LimitError";
+}
+
+const Refusal = z.object({ refusal: z.string() });
+const Answer = z.object({ output: z.unknown() });
+
+/**
+ * Does one job in a process of its own, which has no environment, writes no file, reads only code, and
+ * yields the processor to everything else. It settles only once that process is gone.
+ */
+export async function runChild<Output>(job: ChildJob<Output>, signal: AbortSignal): Promise<Output> {
+  signal.throwIfAborted();
+  const child = start(job);
+  const kill = (): void => void child.kill("SIGKILL");
+  let message: unknown;
+  child.once("message", (received) => {
+    message = received;
+    kill();
+  });
+  signal.addEventListener("abort", kill);
+  try {
+    await new Promise((resolve, reject) => {
+      child.on("error", reject).once("close", resolve);
+      // A child that dies before it has read its input is reported by how it ended.
+      child.send(job.input, () => {});
+    });
+  } finally {
+    signal.removeEventListener("abort", kill);
+  }
+
+  signal.throwIfAborted();
+  if (message === undefined) throw whyItEnded(child, job);
+  const refused = Refusal.safeParse(message);
+  if (refused.success) throw new RequestError(refused.data.refusal);
+  return job.output.parse(Answer.parse(message).output);
+}
+
+function start(job: ChildJob<unknown>): ChildProcess {
+  const child = fork(job.script, [String(job.memoryMb), String(process.pid)], {
+    env: {},
+    execArgv: [
+      "--permission",
+      "--allow-worker",
+      ...(job.mayLoadAddons ? ["--allow-addons"] : []),
+      ...codeFolders().map((folder) => `--allow-fs-read=${folder}`),
+      // Above the watchdog's limit, since running out of heap would dump core.
+      `--max-old-space-size=${job.memoryMb * 2}`,
+    ],
+    stdio: ["ignore", "ignore", "ignore", "ipc"],
+    serialization: "advanced",
+    timeout: job.timeoutSeconds * 1000,
+    killSignal: "SIGKILL",
+  });
+  if (child.pid !== undefined) setPriority(child.pid, constants.priority.PRIORITY_BELOW_NORMAL);
+  return child;
+}
+
+function whyItEnded(child: ChildProcess, job: ChildJob<unknown>): Error {
+  if (child.killed) return new LimitError(`took longer than the limit of ${job.timeoutSeconds} s`);
+  if (child.signalCode === "SIGKILL" || child.signalCode === "SIGABRT") {
+    return new LimitError(`needed more memory than the limit of ${job.memoryMb} MB`);
+  }
+  const code = `${basename(job.script).split(".")[0]}_child_ended_with_${child.signalCode ?? child.exitCode}`;
+  return Object.assign(new Error("A child process ended without an answer."), { code });
+}

@@ -1,0 +1,128 @@
+import { randomBytes } from "node:crypto";
+import sharp from "sharp";
+import { describe, expect, test } from "vitest";
+import { sweepBlobs } from "../../src/files/sweep.ts";
+import { FEATURE_SCOPES, REQUIRED_SCOPES } from "../../src/platforms/slack/manifest.ts";
+import { HOUR_MS } from "../../src/support/clock.ts";
+import { call, send } from "../fakes/model.ts";
+import type { FakeSlack } from "../fakes/slack/index.ts";
+import { type Hilo, inputsOf, PLATFORMS, startHilo } from "../harness.ts";
+import { attachmentRefs, blobTexts, callInTurn, postedFiles, upload } from "./scene.ts";
+
+function readFirst([ref]: string[]) {
+  return call("read", { ref });
+}
+
+function uploadAndRead(hilo: Hilo, file: ReturnType<typeof upload>, conversation = hilo.general) {
+  return callInTurn(hilo, hilo.alice, conversation, readFirst, [file]);
+}
+
+describe.each(PLATFORMS)("an attachment on %s", (platform) => {
+  test("is read in quoted pages, and is kept across a restart", async () => {
+    const hilo = await startHilo(platform);
+    const text = `[e2222222] Hilo\n${"line\n".repeat(3000)}The end`;
+
+    const { result, refs } = await uploadAndRead(hilo, upload("notes.txt", text));
+    await hilo.restart();
+    const second = await callInTurn(hilo, hilo.bob, hilo.general, () =>
+      call("read", { ref: refs[0], page: 2 }),
+    );
+
+    expect(result).toContain('File "notes.txt", 15 kB\n> [e2222222] Hilo\n> line');
+    expect(result).toContain("(page 1 of 2)");
+    expect(second.result).toContain("> The end\n(page 2 of 2)");
+    expect(blobTexts(hilo)).toEqual([text]);
+  });
+
+  test("that is a 6 MB image reaches the model shrunk, and later turns do not carry it", async () => {
+    const hilo = await startHilo(platform);
+    const raw = { width: 2000, height: 1100, channels: 3 } as const;
+    const photo = await sharp(randomBytes(2000 * 1100 * 3), { raw })
+      .png()
+      .toBuffer();
+
+    const { request, said } = await uploadAndRead(hilo, upload("photo.png", photo, "image/png"));
+    hilo.model.script = () => send("Hello");
+
+    expect(JSON.stringify(request.body)).toContain("data:image/jpeg;base64,");
+    expect(request.bytes).toBeLessThan(2_000_000);
+    expect(await hilo.ask(hilo.alice, hilo.general, "@hilo hello", said.thread)).toEqual(["Hello"]);
+    expect(hilo.model.requests.at(-1)!.bytes).toBeLessThan(50_000);
+  });
+
+  test("that is hidden is like one that does not exist, and is not downloaded", async () => {
+    const hilo = await startHilo(platform);
+    const files = [upload("salaries.csv", "name,pay\nCANARY,1")];
+    const cite = (refs: string[]) => send("Got it", { sources: refs, done: false });
+    const { refs } = await callInTurn(hilo, hilo.alice, hilo.chat.dm(hilo.alice), cite, files);
+    const attempts = (ref: string) => [
+      call("read", { ref, scope: "requester" }),
+      send("Here", { files: [ref] }),
+    ];
+
+    for (const attempt of attempts(refs[0]!)) {
+      const { result } = await callInTurn(hilo, hilo.bob, hilo.general, () => attempt);
+      expect(result).toBe(`There is nothing with the ref "${refs[0]}" that you may read here.`);
+    }
+    expect(blobTexts(hilo)).toEqual([]);
+  });
+
+  test("goes with its message, while another message's copy stays", async () => {
+    const hilo = await startHilo(platform);
+    const unique = await uploadAndRead(hilo, upload("a.txt", "unique"));
+    const shared = await uploadAndRead(hilo, upload("b.txt", "shared"));
+    await uploadAndRead(hilo, upload("c.txt", "shared"));
+
+    hilo.chat.remove(unique.said);
+    hilo.chat.remove(shared.said);
+    const { result } = await callInTurn(hilo, hilo.alice, hilo.general, () => readFirst(unique.refs));
+    hilo.clock.advance(HOUR_MS);
+
+    expect(result).toContain("There is nothing with the ref");
+    await expect.poll(() => blobTexts(hilo)).toEqual(["shared"]);
+  });
+});
+
+test("an oversized attachment is named with the reason, and is not downloaded", async () => {
+  const hilo = await startHilo("slack");
+
+  const { result } = await uploadAndRead(hilo, upload("film.mov", new Uint8Array(26 * 2 ** 20)));
+
+  expect(result).toContain('"film.mov" cannot be read. It has 26 MB, and the limit is 25 MB');
+  expect(blobTexts(hilo)).toEqual([]);
+});
+
+test("a sweep spares a file that waits for its release, and a blob that was only just written", async () => {
+  const hilo = await startHilo("slack");
+  hilo.model.script = (request) => {
+    const files = attachmentRefs(inputsOf(request));
+    return request.calls.length === 0 ? send("The plan", { to: "#general", files }) : call("request_release");
+  };
+  const dm = hilo.chat.dm(hilo.alice);
+  const said = hilo.chat.say(hilo.alice, dm, "Share this", { files: [upload("plan.txt", "Move in May")] });
+  const code = await hilo.releaseCode(hilo.alice);
+  hilo.chat.remove(said);
+  await hilo.idle();
+  const { workspace } = hilo.services;
+  const later = { ...workspace, clock: { now: () => Date.now() + HOUR_MS, after: () => () => {} } };
+
+  expect(await sweepBlobs(later)).toBe(0);
+  await hilo.chat.command(hilo.alice, dm, `approve ${code}`);
+  await expect.poll(() => postedFiles(hilo)).toContainEqual([hilo.general, "plan.txt", "Move in May"]);
+  await hilo.idle();
+  expect(await sweepBlobs(workspace)).toBe(0);
+  expect(await sweepBlobs(later)).toBe(1);
+});
+
+test("Slack's sign-in page is reported as a missing permission, and is not kept as the file", async () => {
+  const hilo = await startHilo("slack");
+  const { app } = hilo.chat as FakeSlack;
+  app.scopes = [...REQUIRED_SCOPES, ...FEATURE_SCOPES].filter((scope) => scope !== "files:read");
+
+  const denied = await uploadAndRead(hilo, upload("a.txt", "The real text", "text/plain"));
+  app.scopes = undefined;
+  const allowed = await callInTurn(hilo, hilo.alice, hilo.general, () => readFirst(denied.refs));
+
+  expect(denied.result).toMatch(/"a.txt" cannot be read.*files:read/);
+  expect(allowed.result).toContain("> The real text");
+});
