@@ -1,8 +1,9 @@
 import type { Host, Platform } from "../chat/port.ts";
 import { Background } from "../support/background.ts";
-import { backoffMs, type Clock, MINUTE_MS } from "../support/clock.ts";
+import { type Clock, MINUTE_MS } from "../support/clock.ts";
 import { SetupError } from "../support/errors.ts";
 import type { Logger } from "../support/logger.ts";
+import { retry, retryDelayMs } from "../support/retry.ts";
 
 /** A platform that has stopped is not started again, so each attempt makes its own. */
 export type PlatformMaker = () => Platform;
@@ -21,6 +22,7 @@ export class Connections {
   readonly allFailed: Promise<never>;
   readonly #connections: Connection[] = [];
   readonly #background: Background;
+  readonly #clock: Clock;
   readonly #logger: Logger;
   readonly #failAll: (error: Error) => void;
 
@@ -30,6 +32,7 @@ export class Connections {
     this.allFailed = promise;
     this.#failAll = reject;
     this.#background = new Background(clock, logger);
+    this.#clock = clock;
     this.#logger = logger;
   }
 
@@ -71,7 +74,10 @@ export class Connections {
     onTried: () => void,
   ): Promise<void> {
     const { signal } = this.#background;
-    for (let failures = 1; ; failures++) {
+    let isFirst = true;
+    const serveUntilFailure = async (): Promise<never> => {
+      if (!isFirst) connection.platform = make();
+      isFirst = false;
       const { platform } = connection;
       const ended = Promise.withResolvers<unknown>();
       signal.addEventListener("abort", ended.resolve);
@@ -86,9 +92,15 @@ export class Connections {
       this.#report(connection, error);
       onTried();
       await platform.stop().catch(() => {});
-      await this.#background.sleep(error instanceof SetupError ? RETRY_SETUP_MS : backoffMs(failures));
-      connection.platform = make();
-    }
+      throw error;
+    };
+    await retry(serveUntilFailure, {
+      clock: this.#clock,
+      signal,
+      shouldRetry: () => true,
+      delayMs: (error, failures) =>
+        error instanceof SetupError ? RETRY_SETUP_MS : retryDelayMs(error, failures),
+    });
   }
 
   #report(connection: Connection, error: unknown): void {

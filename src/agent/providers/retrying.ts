@@ -1,5 +1,6 @@
-import { backoffMs, type Clock, sleep } from "../../support/clock.ts";
+import type { Clock } from "../../support/clock.ts";
 import type { Logger } from "../../support/logger.ts";
+import { retry, retryDelayMs } from "../../support/retry.ts";
 import { type Message, type Model, ModelError, type ModelReply, type ModelRequest } from "../model.ts";
 import { diagnose, type Failure, TimedOut } from "./failure.ts";
 import { type Concession, takesBreakpoints, toPrompt } from "./prompt.ts";
@@ -8,7 +9,7 @@ import { toReply } from "./reply.ts";
 import { Throttle } from "./throttle.ts";
 import { toTool } from "./tools.ts";
 
-export interface RetryOptions {
+export interface Patience {
   /** For one attempt, from its wait for a turn to the last byte of the reply. */
   readonly timeoutMs: number;
   /** No retry starts later than this after the first attempt. */
@@ -20,17 +21,27 @@ export interface RetryOptions {
 /** A broken provider gets this many attempts. A busy one gets as many as patience allows. */
 const MAX_FAULTS = 4;
 
+class FailedCall extends ModelError {
+  /** Set if the provider is busy, not broken. */
+  readonly retryAfterMs: number | undefined;
+
+  constructor(model: string, { code, advice, busyForMs }: Failure) {
+    super(code, `The model ${model} ${advice}`);
+    this.retryAfterMs = busyForMs;
+  }
+}
+
 /** One provider's model, with its time-outs and retries. */
 export class RetryingModel implements Model {
   readonly name: string;
   readonly #settings: ModelSettings;
   readonly #provider: Provider;
-  readonly #options: RetryOptions;
+  readonly #options: Patience;
   readonly #throttle: Throttle;
   /** What a run needed, by its first message. The next run starts afresh: the fault may lie in one image. */
   readonly #conceded = new WeakMap<object, ReadonlySet<Concession>>();
 
-  constructor(settings: ModelSettings, provider: Provider, options: RetryOptions) {
+  constructor(settings: ModelSettings, provider: Provider, options: Patience) {
     this.name = fullName(settings);
     this.#settings = settings;
     this.#provider = provider;
@@ -39,35 +50,33 @@ export class RetryingModel implements Model {
   }
 
   async complete(request: ModelRequest): Promise<ModelReply> {
-    const { clock, logger, patienceMs } = this.#options;
+    const { clock, patienceMs } = this.#options;
     const lastStartMs = clock.now() + patienceMs;
     const run = request.messages[0] ?? request;
     const concessions = new Set(this.#conceded.get(run));
-    let waits = 0;
     let faults = 0;
-    for (;;) {
-      const outcome = await this.#attempt(request, concessions);
-      if ("message" in outcome) {
-        if (concessions.size > 0) this.#conceded.set(run, concessions);
-        return outcome;
-      }
-      const { code, advice, busyForMs, remedies = [] } = outcome;
-      const remedy = remedies.find((one) => !concessions.has(one) && this.#applies(one, request.messages));
-      logger.warn({ model: this.name, code, advice, remedy }, "A model call failed");
-      if (remedy) {
-        concessions.add(remedy);
-        continue;
-      }
-
-      if (busyForMs === undefined) faults += 1;
+    const shouldRetry = (error: unknown, failures: number): boolean => {
+      if (!(error instanceof FailedCall)) return false;
+      if (error.retryAfterMs === undefined) faults += 1;
       else this.#throttle.slowDown();
-      waits += 1;
-      const delayMs = Math.max(busyForMs ?? 0, backoffMs(waits));
-      if (code !== "unavailable" || faults >= MAX_FAULTS || clock.now() + delayMs > lastStartMs) {
-        throw new ModelError(code, `The model ${this.name} ${advice}`);
-      }
-      await sleep(clock, delayMs, request.signal);
-    }
+      const isInTime = clock.now() + retryDelayMs(error, failures) <= lastStartMs;
+      return error.code === "unavailable" && faults < MAX_FAULTS && isInTime;
+    };
+    const { signal } = request;
+    const reply = await retry(() => this.#negotiate(request, concessions), { clock, signal, shouldRetry });
+    if (concessions.size > 0) this.#conceded.set(run, concessions);
+    return reply;
+  }
+
+  /** If a simpler prompt may mend a failure, adds that concession and asks again at once. */
+  async #negotiate(request: ModelRequest, concessions: Set<Concession>): Promise<ModelReply> {
+    const outcome = await this.#attempt(request, concessions);
+    if ("message" in outcome) return outcome;
+    const { code, advice, remedies = [] } = outcome;
+    const remedy = remedies.find((one) => !concessions.has(one) && this.#applies(one, request.messages));
+    this.#options.logger.warn({ model: this.name, code, advice, remedy }, "A model call failed");
+    if (remedy === undefined) throw new FailedCall(this.name, outcome);
+    return this.#negotiate(request, concessions.add(remedy));
   }
 
   /** Rejects only with the reason of the request's signal. */

@@ -2,7 +2,7 @@ import { ChatError } from "../../chat/errors.ts";
 import { renderParts } from "../../chat/markdown/index.ts";
 import { type MessageId, UNTHREADED } from "../../chat/types.ts";
 import type { PersonId } from "../../ifc/readers.ts";
-import { backoffMs, sleep } from "../../support/clock.ts";
+import { retry } from "../../support/retry.ts";
 import { SERVER_VERB, typedCommand } from "./commands.ts";
 import { DISCORD_MARKDOWN } from "./dialect.ts";
 import { guildOf } from "./dm-book.ts";
@@ -104,14 +104,10 @@ export class Dms {
 
   /** Discord sends a message once, and Hilo's first note of a DM is all that leads back to it. */
   async #routePatiently(message: Message): Promise<void> {
-    for (let failures = 1; ; failures++) {
-      try {
-        return await this.#route(message);
-      } catch (error) {
-        if (error instanceof ChatError || failures === MAX_FAILURES) throw error;
-        await sleep(this.#session.clock, backoffMs(failures));
-      }
-    }
+    await retry(() => this.#route(message), {
+      clock: this.#session.clock,
+      shouldRetry: (error, failures) => !(error instanceof ChatError) && failures < MAX_FAILURES,
+    });
   }
 
   async #route(message: Message): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Inbox } from "../../chat/port.ts";
 import type { ChatEvent } from "../../chat/types.ts";
-import { backoffMs, sleep } from "../../support/clock.ts";
+import { retry } from "../../support/retry.ts";
 import type { Session } from "./session.ts";
 
 const MAX_WAITING = 20_000;
@@ -67,20 +67,29 @@ export class Feed {
 
   async #drain(): Promise<void> {
     const { clock, logger } = this.#session;
-    let failures = 0;
-    do {
-      const batch = this.#waiting.splice(0);
-      const results = await Promise.allSettled(batch.map(async (event) => this.#inbox.receive(event)));
-      const failed = results.find((result) => result.status === "rejected");
-      failures = failed === undefined ? 0 : failures + 1;
-      if (failed === undefined) continue;
-
-      logger.warn({ err: failed.reason, failures }, "A Discord event could not be stored");
-      this.#waiting = [...batch.slice(results.indexOf(failed)), ...this.#waiting];
+    const shouldRetry = (err: unknown, failures: number): boolean => {
+      logger.warn({ err, failures }, "A Discord event could not be stored");
       if (failures % MAX_FAILURES === 0) this.#giveUp();
-      await sleep(clock, backoffMs(failures), this.#closed.signal).catch(() => this.#waiting.splice(0));
+      return true;
+    };
+    do {
+      // This rejects only when the feed is closed.
+      await retry(() => this.#storeWaiting(), { clock, signal: this.#closed.signal, shouldRetry }).catch(() =>
+        this.#waiting.splice(0),
+      );
     } while (this.#waiting.length > 0 && !this.#isHeld);
     this.#draining = undefined;
+  }
+
+  /** If an event fails, it goes back to the front of the queue with all that came after it. */
+  async #storeWaiting(): Promise<void> {
+    if (this.#isHeld) return;
+    const batch = this.#waiting.splice(0);
+    const results = await Promise.allSettled(batch.map(async (event) => this.#inbox.receive(event)));
+    const failed = results.find((result) => result.status === "rejected");
+    if (failed === undefined) return;
+    this.#waiting = [...batch.slice(results.indexOf(failed)), ...this.#waiting];
+    throw failed.reason;
   }
 
   #giveUp(): void {

@@ -2,7 +2,8 @@ import { z } from "zod";
 import type { Chat, Inbox } from "../../chat/port.ts";
 import type { ChatEvent } from "../../chat/types.ts";
 import type { PersonId } from "../../ifc/readers.ts";
-import { backoffMs, SECOND_MS, sleep } from "../../support/clock.ts";
+import { SECOND_MS } from "../../support/clock.ts";
+import { retry } from "../../support/retry.ts";
 import { Changes } from "./changes.ts";
 import { Feed } from "./feed.ts";
 import { Guild } from "./guild.ts";
@@ -163,15 +164,13 @@ export class Workspace {
   async #goLive(): Promise<void> {
     const { clock, logger } = this.#session;
     const breaks = this.#breaks;
-    for (let failures = 1; breaks === this.#breaks; failures++) {
-      try {
-        await this.sync.chooseMemberRole();
-        break;
-      } catch (err) {
+    await retry(async () => breaks === this.#breaks && this.sync.chooseMemberRole(), {
+      clock,
+      shouldRetry: (err) => {
         logger.error({ err }, "Could not store a Discord server's member role");
-        await sleep(clock, backoffMs(failures));
-      }
-    }
+        return true;
+      },
+    });
     if (breaks !== this.#breaks) return;
     this.#stage = "whole";
     this.sync.renewAudiences();

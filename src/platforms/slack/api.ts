@@ -1,7 +1,8 @@
 import { LogLevel, type Logger as SlackLogger, WebClient, type WebClientOptions } from "@slack/web-api";
 import { z } from "zod";
 import { ChatError } from "../../chat/errors.ts";
-import { backoffMs, type Clock, SECOND_MS, sleep } from "../../support/clock.ts";
+import { type Clock, SECOND_MS } from "../../support/clock.ts";
+import { retry } from "../../support/retry.ts";
 import { isDeadToken, toChatError, unanswered } from "./errors.ts";
 import { leanFetch } from "./transport.ts";
 
@@ -76,17 +77,10 @@ export class SlackApi {
   /** For a call that is safe to repeat: it waits out rate limits and passing faults. */
   async read<T>(method: string, args: Arguments, shape: z.ZodType<T>): Promise<T> {
     const attemptsLeft = { doubtful: MAX_DOUBTFUL_READS, rate_limited: MAX_RATE_LIMITED_READS, rejected: 1 };
-    for (let attempt = 1; ; attempt++) {
-      try {
-        return await this.call(method, args, shape);
-      } catch (error) {
-        if (!(error instanceof ChatError)) throw error;
-        attemptsLeft[error.kind] -= 1;
-        if (attemptsLeft[error.kind] === 0) throw error;
-        const waitMs = error.kind === "rate_limited" ? error.retryAfterMs : backoffMs(attempt);
-        await sleep(this.#options.clock, waitMs, this.#options.signal).catch(() => Promise.reject(error));
-      }
-    }
+    const { clock, signal } = this.#options;
+    const shouldRetry = (error: unknown): boolean =>
+      error instanceof ChatError && --attemptsLeft[error.kind] > 0;
+    return retry(() => this.call(method, args, shape), { clock, signal, shouldRetry });
   }
 
   /** Only an empty cursor ends a list. A short page, or an empty one, does not. */

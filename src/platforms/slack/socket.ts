@@ -1,8 +1,10 @@
 import { SocketModeReceiver } from "@slack/bolt";
 import { z } from "zod";
-import { backoffMs, type Clock, SECOND_MS, sleep } from "../../support/clock.ts";
+import { ChatError } from "../../chat/errors.ts";
+import { type Clock, SECOND_MS, sleep } from "../../support/clock.ts";
 import { SetupError } from "../../support/errors.ts";
 import type { Logger } from "../../support/logger.ts";
+import { retry, retryDelayMs } from "../../support/retry.ts";
 import { clientOptions, SILENT } from "./api.ts";
 import { toChatError } from "./errors.ts";
 import { appTokenFault, checkSocketMode, type SlackSettings, unreachable } from "./setup.ts";
@@ -45,7 +47,6 @@ export class SlackSocket {
   readonly #stopping = new AbortController();
   /** Attempts since the last healthy socket. */
   #attempts = 0;
-  #waitMs = 0;
   /** The latest socket that said hello, while it is open. */
   #live: { socket: unknown; sinceMs: number } | undefined;
   #isReplacing = false;
@@ -119,30 +120,28 @@ export class SlackSocket {
   async #connect(maxAttempts: number): Promise<void> {
     const { clock, logger } = this.#options;
     const { signal } = this.#stopping;
-    for (;;) {
-      if (this.#attempts > 0) await sleep(clock, this.#waitMs, signal);
-      this.#attempts += 1;
-      this.#waitMs = backoffMs(this.#attempts);
-      try {
-        return checkSocketMode(await this.#attempt());
-      } catch (cause) {
-        signal.throwIfAborted();
-        if (cause instanceof SetupError) throw cause;
-        const error = toChatError("apps.connections.open", cause);
-        const fault = appTokenFault(error);
-        if (fault !== undefined) throw fault;
-        if (this.#attempts >= maxAttempts) throw unreachable(error);
-        this.#waitMs = Math.max(this.#waitMs, error.retryAfterMs);
-        logger.warn({ err: error }, "Could not connect to Slack; trying again");
-      }
-    }
+    const delayMs = (error?: unknown): number => retryDelayMs(error, this.#attempts);
+    if (this.#attempts > 0) await sleep(clock, delayMs(), signal);
+    const shouldRetry = (err: unknown): boolean => {
+      if (err instanceof ChatError) logger.warn({ err }, "Could not connect to Slack; trying again");
+      return err instanceof ChatError;
+    };
+    await retry(() => this.#attempt(maxAttempts), { clock, signal, shouldRetry, delayMs });
   }
 
   /** The library would wait for ever on a socket that opens and never says hello. */
-  #attempt(): Promise<unknown> {
+  async #attempt(maxAttempts: number): Promise<void> {
     const { client } = this.receiver;
     const cancel = this.#options.clock.after(CONNECT_TIMEOUT_MS, () => void client.disconnect());
-    return client.start().finally(cancel);
+    this.#attempts += 1;
+    const answer = await client
+      .start()
+      .finally(cancel)
+      .catch((cause: unknown) => {
+        const error = toChatError("apps.connections.open", cause);
+        throw appTokenFault(error) ?? (this.#attempts < maxAttempts ? error : unreachable(error));
+      });
+    checkSocketMode(answer);
   }
 }
 
