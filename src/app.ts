@@ -197,7 +197,7 @@ function openWorkspace(
   features.push(files, shell, ...outside.forWorkspace(workspace, delivery, files));
 
   const parts = { delivery, router, tasks, schedules, triage, search, knowledge, files };
-  const services: Services = { workspace, ...parts, consoleUrl, problems };
+  const services: Services = { workspace, ...parts, handoffs: outside.handoffs, consoleUrl, problems };
   const typed = new TypedCommands(services);
   const intake = new Intake(workspace, {
     takeCommand: (message) => typed.take(message),

@@ -2,7 +2,7 @@ import { RequestError } from "../support/errors.ts";
 import { type Asker, type Command, firstWord } from "./command.ts";
 
 /** A code, perhaps in quotes or backticks. Every code has a digit, so "approve invoices" is none. */
-const CODE = /^[^\p{L}\p{N}]*(?=[a-z]*\d)[a-z\d]{8}[^\p{L}\p{N}]*$/iu;
+export const CODE: RegExp = /^[^\p{L}\p{N}]*(?=[a-z]*\d)[a-z\d]{8}[^\p{L}\p{N}]*$/iu;
 
 function answer(decision: "approve" | "deny"): Command["run"] {
   return async ({ delivery, person }: Asker, args: string) => {

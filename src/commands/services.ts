@@ -3,6 +3,7 @@ import type { Delivery } from "../delivery/feature.ts";
 import type { Knowledge } from "../knowledge/feature.ts";
 import type { Search } from "../knowledge/search/feature.ts";
 import type { Files } from "../files/files.ts";
+import type { Handoffs } from "../outside/browser/handoffs.ts";
 import type { Router } from "../router/router.ts";
 import type { Tasks } from "../tasks/feature.ts";
 import type { Schedules } from "../tasks/schedules/feature.ts";
@@ -19,6 +20,7 @@ export interface Services {
   readonly search: Search;
   readonly knowledge: Knowledge;
   readonly files: Files;
+  readonly handoffs: Pick<Handoffs, "confirm">;
   /** Where the console is reached, with no slash at the end. */
   readonly consoleUrl: () => string;
   /** What is wrong with the process, a line each, for its owner. */

@@ -2,6 +2,7 @@ import { audienceCommands } from "./audience.ts";
 import { type Command, NO_ARGUMENTS } from "./command.ts";
 import { consoleCommands } from "./console.ts";
 import { factCommands } from "./facts.ts";
+import { loginCommands } from "./login.ts";
 import { memoryCommands } from "./memory.ts";
 import { releaseCommands } from "./releases.ts";
 import { scheduleCommands } from "./schedules.ts";
@@ -39,6 +40,7 @@ export const COMMANDS: readonly Command[] = [
   ...audienceCommands,
   ...triageCommands,
   ...consoleCommands,
+  ...loginCommands,
 ];
 
 export function synopsis({ verb, usage }: Command): string {

@@ -13,3 +13,8 @@ export function randomToken(random: Random, length: number): string {
   while (token.length < length) token += ALPHABET[random(ALPHABET.length)];
   return token;
 }
+
+/** A code for a person to type. It ends in a digit, so no ordinary word is mistaken for one. */
+export function randomCode(random: Random): string {
+  return `${randomToken(random, 7).toUpperCase()}${2 + random(8)}`;
+}

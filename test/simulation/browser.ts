@@ -97,8 +97,9 @@ function serveForms(scene: Scene, { partner, stranger }: Sites) {
 
 /** Whoever has been sent a link takes the window and gives it back. A link that has ended is turned away. */
 export async function answerLogins({ chat, report }: Scene, answered: Set<string>) {
-  const links = chat.posts.flatMap(({ text }) => /http[^\s<|]+\/handoff\/[^\s>|]+/.exec(text)?.[0] ?? []);
-  for (const link of new Set(links).difference(answered)) {
+  for (const { text, conversation } of chat.posts) {
+    const link = /http[^\s<|]+\/handoff\/[^\s>|]+/.exec(text)?.[0];
+    if (!link || answered.has(link)) continue;
     answered.add(link);
     const post = (path: string, key: string, body?: object) =>
       fetch(new URL(path, link), {
@@ -106,10 +107,11 @@ export async function answerLogins({ chat, report }: Scene, answered: Set<string
         headers: { "x-handoff": key },
         body: JSON.stringify(body),
       });
-    const claim = await post("claim", new URL(link).hash.slice(1));
-    if (!claim.ok) continue;
-    const { key } = (await claim.json()) as { key: string };
-    await post("end", key, { outcome: "returned" });
-    report.count("logins");
+    const opened = await post("code", new URL(link).hash.slice(1));
+    if (!opened.ok) continue;
+    const { key, code } = (await opened.json()) as { key: string; code: string };
+    const [requester = ""] = chat.readers(conversation);
+    await chat.command(requester, conversation, `login ${code}`);
+    if ((await post("end", key, { outcome: "returned" })).ok) report.count("logins");
   }
 }

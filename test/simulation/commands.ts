@@ -31,6 +31,7 @@ export const ARGUMENTS: Record<string, (typist: Typist) => string> = {
   // Real codes and changes to a guest's access come from the workload, which tells the oracle.
   approve: () => "ABCDEFG2",
   deny: () => "ABCDEFG2",
+  login: () => "ABCDEFG2",
   guests: none,
   why: oneOf((typist) => ["", ref(typist, /^e/), ref(typist, /^e/)]),
   task: oneOf((typist) =>

@@ -8,12 +8,14 @@ export const HTML = `<!doctype html>
   <script type="module" src="page.js"></script>
 </head>
 <body>
-  <section id="welcome" class="card">
+  <section id="welcome" class="card" hidden>
     <h1>Log in for Hilo</h1>
-    <p>You get the browser window that your Task is using. Log in there, and then give it back.</p>
+    <p>First confirm that it is you. Send this to Hilo, in the DM where you got the link:</p>
+    <p><code id="command"></code></p>
+    <p>Keep this page open. It will then show the browser window that your Task is using. Log in there, and
+      give the window back.</p>
     <p>The model does not see what you type. Afterwards it can read the site as you; a booking or a change
       still needs your approval.</p>
-    <button id="take" class="primary">Take the window</button>
   </section>
 
   <section id="window" hidden>
@@ -36,6 +38,7 @@ export const STYLE = `
 :root { color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif; }
 body { max-width: 1280px; margin: 0 auto; padding: 1rem; }
 .card { max-width: 32rem; margin: 15vh auto 0; }
+#command { display: block; padding: 0.75rem; border: 1px solid gray; border-radius: 6px; font-size: 1.4rem; text-align: center; user-select: all; }
 header { display: flex; flex-wrap: wrap; gap: 0.5rem; align-items: center; margin-bottom: 0.75rem; }
 header p { flex: 1 1 20rem; margin: 0; max-height: 3em; overflow: hidden; overflow-wrap: anywhere; }
 button { font: inherit; padding: 0.4rem 1rem; border: 1px solid gray; border-radius: 6px; cursor: pointer; }

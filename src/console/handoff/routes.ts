@@ -1,8 +1,9 @@
-import { Hono } from "hono";
+import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { createMiddleware } from "hono/factory";
 import { z } from "zod";
-import { type Handoff, inputSchema } from "../../outside/browser/handoffs.ts";
+import type { HeldWindow } from "../../outside/browser/handoffs.ts";
+import { inputSchema } from "../../outside/browser/remote-control.ts";
 import type { Outside } from "../../outside/outside.ts";
 import { HTML, STYLE } from "./page.ts";
 import { SCRIPT } from "./script.ts";
@@ -25,10 +26,12 @@ const endSchema = z.object({ outcome: z.enum(["returned", "declined"]) });
  */
 export function handoffRoutes({ handoffs }: Pick<Outside, "handoffs">): Hono {
   const routes = new Hono();
-  const held = createMiddleware<{ Variables: { handoff: Handoff } }>(async (context, next) => {
-    const handoff = handoffs.held(context.req.header("x-handoff") ?? "");
-    if (!handoff) return context.body(null, 410);
-    context.set("handoff", handoff);
+  // Only the confirmed page gets past this. 403 tells a page to go on waiting, and 410 that it never will.
+  const held = createMiddleware<{ Variables: { window: HeldWindow } }>(async (context, next) => {
+    if (handoffs.isWaiting(secretOf(context))) return context.body(null, 403);
+    const window = await handoffs.heldBy(secretOf(context));
+    if (!window) return context.body(null, 410);
+    context.set("window", window);
     return next();
   });
 
@@ -46,18 +49,23 @@ export function handoffRoutes({ handoffs }: Pick<Outside, "handoffs">): Hono {
   routes.get("/page.css", (context) => context.body(STYLE, 200, { "content-type": "text/css" }));
   routes.get("/page.js", (context) => context.body(SCRIPT, 200, { "content-type": "text/javascript" }));
 
-  routes.post("/claim", async (context) => {
-    const key = await handoffs.claim(context.req.header("x-handoff") ?? "");
-    return key ? context.json({ key }) : context.body(null, 410);
+  routes.post("/code", (context) => {
+    const opener = handoffs.open(secretOf(context));
+    return opener ? context.json(opener) : context.body(null, 410);
   });
-  routes.get("/frame", held, async (context) => context.json(await context.var.handoff.frame()));
+  routes.get("/frame", held, async (context) => context.json(await context.var.window.control.frame()));
   routes.post("/input", held, async (context) => {
-    await context.var.handoff.input(inputSchema.parse(await context.req.json()));
+    await context.var.window.control.input(inputSchema.parse(await context.req.json()));
     return context.json({});
   });
   routes.post("/end", held, async (context) => {
-    await context.var.handoff.end(endSchema.parse(await context.req.json()).outcome);
+    await context.var.window.end(endSchema.parse(await context.req.json()).outcome);
     return context.json({});
   });
   return routes;
+}
+
+/** The link's token, or the key that a page got for it. */
+function secretOf(context: Context): string {
+  return context.req.header("x-handoff") ?? "";
 }

@@ -1,13 +1,14 @@
-/** Runs in the person's browser. It shows the window's frames and passes on clicks and keys, in order. */
+/** Runs in the person's browser. It shows its code, then the window's frames, and passes on clicks and keys, in order. */
 export const SCRIPT = `
 const FRAME_PAUSE_MS = 150;
+const WAITING_PAUSE_MS = 500;
 const KEYS = /^(Enter|Tab|Backspace|Delete|Home|End|Arrow.*)$/;
-const GONE = "This link has been used or has expired. Ask Hilo for a new one.";
+const GONE = "This page no longer works. Reload it, and if that does not help, ask Hilo for a new link.";
 
 const element = (id) => document.getElementById(id);
 const token = location.hash.slice(1);
-// Kept for this tab, so that a reload does not lose the window.
-let key = sessionStorage.getItem("key " + token);
+// This page's key and code are kept for the tab, so that a reload does not lose the window.
+let opener = JSON.parse(sessionStorage.getItem(token));
 let isOver = false;
 let sending = Promise.resolve();
 
@@ -17,12 +18,13 @@ function show(section) {
 
 function finish(reason) {
   isOver = true;
+  sessionStorage.removeItem(token);
   element("reason").textContent = reason;
   show("over");
 }
 
 async function call(method, path, body) {
-  const headers = { "x-handoff": key ?? token, "content-type": "application/json" };
+  const headers = { "x-handoff": opener?.key ?? token, "content-type": "application/json" };
   const response = await fetch(path, { method, headers, body: JSON.stringify(body) }).catch(() => undefined);
   if (response?.status === 410 && !isOver) finish(GONE);
   return response?.ok ? response.json() : undefined;
@@ -34,16 +36,23 @@ function send(path, body) {
 }
 
 async function watch() {
-  show("window");
+  opener ??= await call("POST", "code");
+  if (!opener) return finish(isOver ? GONE : "Hilo did not answer. Reload this page to try again.");
+  sessionStorage.setItem(token, JSON.stringify(opener));
+  element("command").textContent = "/hilo login " + opener.code;
+  show("welcome");
+
+  // No frame comes until the requester has sent the command.
   while (!isOver) {
     const frame = await call("GET", "frame");
-    if (frame) {
+    if (frame && !isOver) {
       const { protocol, host, pathname } = new URL(frame.address);
       element("host").textContent = protocol + "//" + host;
       element("path").textContent = pathname;
       element("frame").src = "data:image/jpeg;base64," + frame.jpeg;
+      show("window");
     }
-    await new Promise((resolve) => setTimeout(resolve, FRAME_PAUSE_MS));
+    await new Promise((resolve) => setTimeout(resolve, frame ? FRAME_PAUSE_MS : WAITING_PAUSE_MS));
   }
 }
 
@@ -57,14 +66,6 @@ function sendText(event) {
   event.target.value = "";
 }
 
-element("take").addEventListener("click", async (event) => {
-  event.target.disabled = true;
-  key = (await call("POST", "claim"))?.key;
-  event.target.disabled = false;
-  if (!key) return;
-  sessionStorage.setItem("key " + token, key);
-  watch();
-});
 element("return").addEventListener("click", () => end("returned", "Hilo has the window again. You can close this tab."));
 element("decline").addEventListener("click", () => end("declined", "Cancelled. The window has closed."));
 
@@ -85,5 +86,5 @@ element("keys").addEventListener("keydown", (event) => {
   send("input", { kind: "key", key: event.key === "Tab" && event.shiftKey ? "Shift+Tab" : event.key });
 });
 
-if (key) watch();
+watch();
 `;

@@ -1,80 +1,59 @@
-import { z } from "zod";
+import { LRUCache } from "lru-cache";
+import type { Identity } from "../../store/sign-ins.ts";
 import type { Clock } from "../../support/clock.ts";
-import { type Random, randomToken } from "../../support/random.ts";
-import { VIEWPORT } from "./chromium.ts";
+import { type Random, randomCode, randomToken } from "../../support/random.ts";
+import { RemoteControl } from "./remote-control.ts";
 import type { BrowserWindow } from "./window.ts";
 
 /** About 158 bits. */
 const TOKEN_CHARS = 32;
-const KEYS = ["Enter", "Tab", "Shift+Tab", "Backspace", "Delete", "Home", "End"] as const;
-const ARROWS = ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"] as const;
-
-const fraction = z.number().min(0).max(1);
-
-export const inputSchema = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("click"), x: fraction, y: fraction }),
-  z.object({ kind: z.literal("text"), text: z.string().max(2000) }),
-  z.object({ kind: z.literal("key"), key: z.enum([...KEYS, ...ARROWS]) }),
-  z.object({ kind: z.literal("scroll"), pixels: z.number().min(-5000).max(5000) }),
-]);
+/** For each link. One more drops the page that has been silent longest, so nobody can take all places in advance. */
+export const MAX_WAITING_PAGES = 20;
 
 export type Outcome = "returned" | "declined" | "expired";
 
 export interface Offer {
   /** The run whose window it is. */
   readonly run: string;
+  /** The secret in the link. */
+  readonly token: string;
+  /** The only person who can confirm a page. */
+  readonly requester: Identity;
   readonly window: BrowserWindow;
   readonly lifetimeMs: number;
-  /** Called once. */
+  /** Each is called at most once. */
+  onConfirm(): void;
   onEnd(outcome: Outcome): Promise<void>;
 }
 
-/** A window in a person's hands. Nothing that passes through it is stored or logged. */
-export class Handoff {
-  readonly #window: BrowserWindow;
-  readonly end: (outcome: Outcome) => Promise<void>;
-
-  constructor(window: BrowserWindow, end: Handoff["end"]) {
-    this.#window = window;
-    this.end = end;
-  }
-
-  /** The page is loaded anew, so that the person submits nothing that the model prepared. */
-  async begin(): Promise<void> {
-    // If it fails, the person sees that in the window.
-    await this.#window.load(this.#window.page.url(), "any").catch(() => {});
-  }
-
-  async frame(): Promise<{ address: string; jpeg: string }> {
-    const image = await this.#window.page.screenshot({ type: "jpeg", quality: 70, caret: "initial" });
-    return { address: this.#window.address, jpeg: image.toString("base64") };
-  }
-
-  async input(input: z.output<typeof inputSchema>): Promise<void> {
-    const { page, passwords } = this.#window;
-    const maySubmit = input.kind === "click" || (input.kind === "key" && /Enter|Tab/.test(input.key));
-    if (maySubmit) await passwords.remember(page);
-    switch (input.kind) {
-      case "click":
-        return page.mouse.click(input.x * VIEWPORT.width, input.y * VIEWPORT.height);
-      case "text":
-        return page.keyboard.type(input.text);
-      case "key":
-        return page.keyboard.press(input.key);
-      case "scroll":
-        return page.mouse.wheel(0, input.pixels);
-    }
-  }
+/** A page that has opened a link. It proves itself with its secret `key`, and shows its `code` to whoever is there. */
+interface Opener {
+  readonly key: string;
+  readonly code: string;
 }
 
-/** The hand-offs of the whole process. A link's token is exchanged, once, for a key that only its opener has. */
+interface Handoff extends Offer {
+  /** The codes of the pages that await confirmation, by their keys. */
+  readonly waiting: LRUCache<string, string>;
+  readonly cancelExpiry: () => void;
+  confirmed?: Opener & { readonly control: Promise<RemoteControl> };
+}
+
+/** What the confirmed page may do. */
+export interface HeldWindow {
+  readonly control: RemoteControl;
+  end(outcome: Outcome): Promise<void>;
+}
+
+/**
+ * The login hand-offs of the whole process. A link alone opens nothing, because it can be forwarded or stolen.
+ * Each page that opens it gets a code, and the window goes to the one page whose code the requester sends from
+ * their own chat account.
+ */
 export class Handoffs {
   readonly #clock: Clock;
   readonly #random: Random;
-  readonly #byToken = new Map<string, { readonly key: string; readonly handoff: Handoff }>();
-  readonly #byKey = new Map<string, Handoff>();
-  /** How to close each run's hand-off, until it is closed. */
-  readonly #closers = new Map<string, () => void>();
+  readonly #byRun = new Map<string, Handoff>();
 
   constructor(clock: Clock, random: Random) {
     this.#clock = clock;
@@ -86,46 +65,71 @@ export class Handoffs {
     return randomToken(this.#random, TOKEN_CHARS);
   }
 
-  offer(token: string, offer: Offer): void {
-    const key = this.newToken();
-    const cancelTimer = this.#clock.after(offer.lifetimeMs, () => void handoff.end("expired"));
-    const close = (): void => {
-      cancelTimer();
-      this.#byToken.delete(token);
-      this.#byKey.delete(key);
-      this.#closers.delete(offer.run);
-    };
-    const handoff = new Handoff(offer.window, async (outcome) => {
-      if (this.#closers.get(offer.run) !== close) return;
-      close();
-      await offer.onEnd(outcome);
-    });
+  offer(offer: Offer): void {
     this.withdraw(offer.run);
-    this.#closers.set(offer.run, close);
-    this.#byToken.set(token, { key, handoff });
+    const handoff: Handoff = {
+      ...offer,
+      waiting: new LRUCache({ max: MAX_WAITING_PAGES }),
+      cancelExpiry: this.#clock.after(offer.lifetimeMs, () => void this.#end(handoff, "expired")),
+    };
+    this.#byRun.set(offer.run, handoff);
   }
 
-  /** Its link and its key stop working, and `onEnd` is not called. */
+  /** Its link and its keys stop working, and `onEnd` is not called. */
   withdraw(run: string): void {
-    this.#closers.get(run)?.();
+    this.#byRun.get(run)?.cancelExpiry();
+    this.#byRun.delete(run);
   }
 
-  /** Resolves to the key, unless the token is unknown, used or expired. */
-  async claim(token: string): Promise<string | undefined> {
-    const offered = this.#byToken.get(token);
-    if (!offered) return undefined;
-    this.#byToken.delete(token);
-    this.#byKey.set(offered.key, offered.handoff);
-    await offered.handoff.begin();
-    return offered.key;
+  /** A link can be opened until one of its pages is confirmed. */
+  open(token: string): Opener | undefined {
+    const handoff = this.#byRun.values().find((each) => each.token === token && !each.confirmed);
+    if (!handoff) return undefined;
+    const opener = { key: this.newToken(), code: randomCode(this.#random) };
+    handoff.waiting.set(opener.key, opener.code);
+    return opener;
   }
 
-  held(key: string): Handoff | undefined {
-    return this.#byKey.get(key);
+  /** Returns whether the page that shows `code` now has a window of this person's. */
+  confirm({ workspace, person }: Identity, code: string): boolean {
+    for (const handoff of this.#byRun.values()) {
+      if (handoff.requester.workspace !== workspace || handoff.requester.person !== person) continue;
+      if (handoff.confirmed?.code === code) return true;
+      const [key] = [...handoff.waiting].find(([, shown]) => shown === code) ?? [];
+      if (key === undefined) continue;
+      handoff.waiting.clear();
+      handoff.confirmed = { key, code, control: RemoteControl.of(handoff.window) };
+      handoff.onConfirm();
+      return true;
+    }
+    return false;
+  }
+
+  /** Asking counts as a sign of life from the page. */
+  isWaiting(key: string): boolean {
+    return this.#byRun.values().some(({ waiting }) => waiting.get(key) !== undefined);
+  }
+
+  /** Only for the confirmed page's key. Resolves once the window has loaded anew. */
+  async heldBy(key: string): Promise<HeldWindow | undefined> {
+    const handoff = this.#byRun.values().find(({ confirmed }) => confirmed?.key === key);
+    const control = await handoff?.confirmed?.control;
+    if (!handoff || !control || !this.#isCurrent(handoff)) return undefined;
+    return { control, end: (outcome) => this.#end(handoff, outcome) };
   }
 
   /** Their Workers are told at the next start. */
   stop(): void {
-    for (const close of this.#closers.values()) close();
+    for (const run of this.#byRun.keys()) this.withdraw(run);
+  }
+
+  #isCurrent(handoff: Handoff): boolean {
+    return this.#byRun.get(handoff.run) === handoff;
+  }
+
+  async #end(handoff: Handoff, outcome: Outcome): Promise<void> {
+    if (!this.#isCurrent(handoff)) return;
+    this.withdraw(handoff.run);
+    await handoff.onEnd(outcome);
   }
 }

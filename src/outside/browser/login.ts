@@ -2,12 +2,10 @@ import { z } from "zod";
 import type { Feature, Origin } from "../../agent/feature.ts";
 import type { Run } from "../../agent/run.ts";
 import { defineTool, type ToolResult } from "../../agent/tool.ts";
-import type { Workspace } from "../../agent/workspace.ts";
 import { type ConversationId, UNTHREADED } from "../../chat/types.ts";
 import { attempt } from "../../delivery/attempt.ts";
 import type { Post } from "../../delivery/effects.ts";
 import { fenced } from "../../delivery/release-prompt.ts";
-import { OPEN } from "../../ifc/label.ts";
 import type { PersonId } from "../../ifc/readers.ts";
 import { strictestPolicy } from "../../ifc/release.ts";
 import { Background } from "../../support/background.ts";
@@ -17,15 +15,8 @@ import { parseWebUrl } from "../network/hosts.ts";
 import { type WorkspaceBrowser, seenWindow } from "./workspace-browser.ts";
 import type { Handoffs, Outcome } from "./handoffs.ts";
 import { soleRequester } from "./jars.ts";
+import { auditLogin, endLogin, forgetLogin } from "./login-records.ts";
 import type { BrowserWindow } from "./window.ts";
-
-const NEWS: Record<Outcome | "lost", string> = {
-  returned:
-    "The requester gave the window back. That proves nothing: take a snapshot and check that the login worked. It authorises no booking or change.",
-  declined: "The requester declined to log in. You are not logged in, and the window has closed.",
-  expired: "The login link expired. You are not logged in, and the window has closed.",
-  lost: "The window was lost during the login, by a restart or a crash. You are not logged in, and the link is dead.",
-};
 
 const WAITING: ToolResult = {
   text: "The requester has been sent a link.",
@@ -48,17 +39,20 @@ export function loginFeature(
   const { store } = workspace;
   const background = new Background(workspace.clock, workspace.logger);
 
-  const tell = (run: string, outcome: keyof typeof NEWS): void =>
-    background.insist("ending a login", () => store.commit(() => wake(workspace, run, NEWS[outcome])));
+  function recordConfirmation(run: string): void {
+    const detail = "A login was confirmed from the chat, and its window opened in one browser.";
+    background.insist("auditing a login", () => store.commit(() => auditLogin(workspace, run, detail)));
+  }
 
   async function end(login: Login, outcome: Outcome): Promise<void> {
     const isKept = outcome === "returned" && (await takeBack(browser, login, background.signal));
     if (!isKept) background.run("closing a window", () => browser.windows.close(login.origin.run));
-    tell(login.origin.run, outcome === "returned" && !isKept ? "lost" : outcome);
+    const ending = outcome === "returned" && !isKept ? "lost" : outcome;
+    background.insist("ending a login", () => endLogin(workspace, login.origin.run, ending));
   }
 
   workspace.runs.onRetire((run) => {
-    forgetHandoff(workspace, run);
+    forgetLogin(workspace, run, "A login ended with its Task.");
     store.afterCommit(() => {
       handoffs.withdraw(run);
       if (browser.windows.of(run)) background.run("closing a window", () => browser.windows.close(run));
@@ -79,6 +73,9 @@ export function loginFeature(
 
       const done = (): ToolResult => {
         store.run(store.db.replaceInto("handoffs").values({ run: run.id, workspace: workspace.id }));
+        const detail = `A login at ${login.window.site} was offered by DM, for ${run.task}.`;
+        const { id, label, place } = run;
+        workspace.audit.record({ event: "changed", detail, run: id, label, place, person: login.person });
         if (run.place.conversation !== login.dm) {
           browser.delivery.outbox.notice(
             run.place,
@@ -87,11 +84,13 @@ export function loginFeature(
         }
         store.afterCommit(() => {
           login.window.isHandedOver = true;
-          const lifetimeMs = options.login_minutes * MINUTE_MS;
-          handoffs.offer(token, {
+          handoffs.offer({
             run: run.id,
+            token,
+            requester: { workspace: workspace.id, person: login.person },
             window: login.window,
-            lifetimeMs,
+            lifetimeMs: options.login_minutes * MINUTE_MS,
+            onConfirm: () => recordConfirmation(run.id),
             onEnd: (outcome) => end(login, outcome),
           });
         });
@@ -102,30 +101,6 @@ export function loginFeature(
   });
 
   return { tools: { worker: [tool] }, stop: () => background.stop() };
-}
-
-/** Wakes the Workers whose windows ended with the last process, whether or not there is still a browser. */
-export function lostLogins(workspace: Workspace): Feature {
-  const { store, id } = workspace;
-  const background = new Background(workspace.clock, workspace.logger);
-  const rows = store.all(store.db.selectFrom("handoffs").select("run").where("workspace", "=", id));
-  return {
-    start() {
-      for (const { run } of rows) {
-        background.insist("ending a login", () => store.commit(() => wake(workspace, run, NEWS.lost)));
-      }
-    },
-    stop: () => background.stop(),
-  };
-}
-
-function wake(workspace: Workspace, run: string, text: string): void {
-  forgetHandoff(workspace, run);
-  workspace.runs.notify(run, { text, label: OPEN });
-}
-
-function forgetHandoff({ store }: Workspace, run: string): void {
-  store.run(store.db.deleteFrom("handoffs").where("run", "=", run));
 }
 
 async function prepare(browser: WorkspaceBrowser, run: Run): Promise<Login> {
@@ -149,7 +124,8 @@ function invitation({ window, origin, dm }: Login, link: string, minutes: number
   const paragraphs = [
     `**${origin.task ?? "A Task"} needs you to log in** at:`,
     fenced(window.address),
-    `[Open the browser window](<${link}>), log in and give it back. The link works once, for ${minutes} min; do not share it. The model does not see what you type, and a booking or a change still needs your approval.`,
+    `[Open the login page](<${link}>), and send me the command that it shows. You then get the browser window: log in and give it back, all within ${minutes} min. The model does not see what you type, and a booking or a change still needs your approval.`,
+    "**Never type a code that someone else gives you:** they would get the window, with your cookies.",
   ];
   return {
     kind: "post",

@@ -32,7 +32,7 @@ export interface WorkspaceBrowser {
 export function ownWindow({ windows }: WorkspaceBrowser, origin: Origin): BrowserWindow | undefined {
   const window = windows.of(origin.run);
   if (window?.isHandedOver) {
-    throw new RequestError("The requester has the window. Call browser_login to go on waiting for it.");
+    throw new RequestError("The window is reserved for a login. Call browser_login to go on waiting for it.");
   }
   return window?.login === undefined || window.login === soleRequester(origin) ? window : undefined;
 }

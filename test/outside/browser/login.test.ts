@@ -1,6 +1,7 @@
 import { chromium } from "playwright-core";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { findChromium } from "../../../src/outside/browser/chromium.ts";
+import { MAX_WAITING_PAGES } from "../../../src/outside/browser/handoffs.ts";
 import { MINUTE_MS } from "../../../src/support/clock.ts";
 import { NEEDS_RELEASE, startPuppets } from "../puppet.ts";
 import { PASSWORD, refIn, startHotel } from "./hotel.ts";
@@ -28,11 +29,28 @@ async function setUp(browser: object = {}) {
 
   const post = (path: string, key: string, body?: object) =>
     fetch(new URL(path, link), { method: "POST", headers: { "x-handoff": key }, body: JSON.stringify(body) });
-  const claim = () => post("claim", new URL(link).hash.slice(1));
+  const askForCode = () => post("code", new URL(link).hash.slice(1));
+  const openLink = async () => (await (await askForCode()).json()) as { key: string; code: string };
+  const frame = (key: string) => fetch(new URL("frame", link), { headers: { "x-handoff": key } });
+  const confirm = (person: string, code: string) =>
+    hilo.chat.command(person, hilo.chat.dm(person), `login ${code}`);
+  /** Gives the key of a page that Alice has confirmed. */
+  async function takeWindow() {
+    const { key, code } = await openLink();
+    await confirm(hilo.alice, code);
+    return key;
+  }
+  /** Oldest first. */
+  const audited = () =>
+    hilo.services.workspace.audit
+      .list({ event: "changed", limit: 10 })
+      .filter(({ person }) => person === hilo.alice)
+      .map(({ detail }) => detail)
+      .reverse();
 
   /** What the hand-off page does, without a second browser. */
   async function logIn() {
-    const { key } = (await (await claim()).json()) as { key: string };
+    const key = await takeWindow();
     await post("input", key, { kind: "click", x: 0.05, y: 0.05 });
     await post("input", key, { kind: "key", key: "Tab" });
     await post("input", key, { kind: "text", text: PASSWORD });
@@ -40,25 +58,52 @@ async function setUp(browser: object = {}) {
     await post("end", key, { outcome: "returned" });
     await worker.next();
   }
-  return { ...puppets, hotel, worker, link, post, claim, logIn };
+  return {
+    ...puppets,
+    hotel,
+    worker,
+    link,
+    post,
+    askForCode,
+    openLink,
+    frame,
+    confirm,
+    takeWindow,
+    audited,
+    logIn,
+  };
+}
+
+/** Opens the link in a browser of its own, and gives the command that the page shows. */
+async function openInChromium(link: string) {
+  const browser = await chromium.launch({
+    executablePath,
+    args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost"],
+  });
+  onTestFinished(() => browser.close());
+  const page = await browser.newPage();
+  const response = await page.goto(link);
+  expect(response?.headers()["content-security-policy"]).toContain("default-src 'none'");
+  return { page, command: await page.getByText("/hilo login").innerText() };
 }
 
 describe.skipIf(!executablePath)("a login hand-off in Chromium", () => {
   test("a person logs in, the password shows nowhere, and a booking waits for its release", async () => {
-    const { hilo, hotel, worker, link, claim, tracesOf } = await setUp();
+    const { hilo, hotel, worker, link, askForCode, audited, tracesOf } = await setUp();
     expect(hilo.postsIn(hilo.general).join()).not.toContain("/handoff");
 
-    const persons = await chromium.launch({
-      executablePath,
-      args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost"],
-    });
-    onTestFinished(() => persons.close());
-    const page = await persons.newPage();
-    const response = await page.goto(link);
-    expect(response?.headers()["content-security-policy"]).toContain("default-src 'none'");
-    await page.getByRole("button", { name: "Take the window" }).click();
+    const dm = hilo.chat.dm(hilo.alice);
+    expect(hilo.postsIn(dm).join()).toContain("Never type a code that someone else gives you");
+
+    const strangers = await openInChromium(link);
+    const { page, command } = await openInChromium(link);
+    await page.reload();
+    await page.getByText(command).waitFor();
+    hilo.chat.say(hilo.alice, dm, command.replace("/hilo ", ""));
     await page.getByText("/login").waitFor();
-    expect((await claim()).status).toBe(410);
+    await strangers.page.getByText("This page no longer works").waitFor();
+    expect(await strangers.page.content()).not.toMatch(new RegExp(`${hotel.host}|data:image`));
+    expect((await askForCode()).status).toBe(410);
 
     await page.getByAltText("The site's page").click({ position: { x: 50, y: 50 } });
     await page.keyboard.type("ada");
@@ -71,6 +116,11 @@ describe.skipIf(!executablePath)("a login hand-off in Chromium", () => {
     await page.getByText("Hilo has the window again").waitFor();
 
     expect((await worker.next()).last).toContain("check that the login worked");
+    expect(audited()).toEqual([
+      `A login at ${hotel.host} was offered by DM, for T-1.`,
+      expect.stringContaining("confirmed from the chat"),
+      "A login window was given back.",
+    ]);
     const account = await worker.call("browser_snapshot");
     expect(account).toContain("Welcome, Ada");
     expect(await worker.call("browser_screenshot")).toContain("shows a secret");
@@ -95,6 +145,48 @@ describe.skipIf(!executablePath)("a login hand-off in Chromium", () => {
     expect(await worker.decide("approve")).toContain("Booking 1 is confirmed");
     expect(hotel.bookings).toEqual(["guest=Grace&room=Double"]);
     expect(tracesOf("c4nary")).toEqual([]);
+  });
+
+  test("a page that the requester has not confirmed gets nothing, and cannot end the login", async () => {
+    const { hilo, worker, post, openLink, frame, confirm, takeWindow, audited } = await setUp();
+    const bobs = await openLink();
+    expect(await confirm(hilo.bob, bobs.code)).toBe(await confirm(hilo.alice, "ABCDEFG2"));
+    const tryEverything = async () => {
+      const responses = await Promise.all([
+        frame(bobs.key),
+        post("input", bobs.key, { kind: "key", key: "Tab" }),
+        post("end", bobs.key, { outcome: "returned" }),
+        post("end", bobs.key, { outcome: "declined" }),
+      ]);
+      return new Set(await Promise.all(responses.map(async (each) => `${each.status}${await each.text()}`)));
+    };
+    expect(await tryEverything()).toEqual(new Set(["403"]));
+    expect(audited()).toHaveLength(1);
+
+    const key = await takeWindow();
+    expect(await confirm(hilo.alice, bobs.code)).toContain("No login of yours");
+    expect(await tryEverything()).toEqual(new Set(["410"]));
+    expect(worker.isWaiting()).toBe(true);
+
+    await post("end", key, { outcome: "declined" });
+    expect((await worker.next()).last).toContain("The requester declined");
+    expect(audited().slice(2)).toEqual(["A login was declined."]);
+  });
+
+  test("only so many pages wait, and one that is still open keeps its place", async () => {
+    const { hilo, openLink, frame, confirm } = await setUp();
+    const silent = await openLink();
+    for (let count = 0; count < MAX_WAITING_PAGES; count++) await openLink();
+    expect((await frame(silent.key)).status).toBe(410);
+
+    const alices = await openLink();
+    for (let count = 0; count < 2 * MAX_WAITING_PAGES; count++) {
+      await openLink();
+      expect((await frame(alices.key)).status).toBe(403);
+    }
+    expect(await confirm(hilo.alice, alices.code.toLowerCase())).toContain("Confirmed");
+    expect(await confirm(hilo.alice, alices.code)).toContain("Confirmed");
+    expect((await frame(alices.key)).status).toBe(200);
   });
 
   test("in a session, a made-up URL needs a release, and a download is for that person alone", async () => {
@@ -133,43 +225,46 @@ describe.skipIf(!executablePath)("a login hand-off in Chromium", () => {
   });
 
   test("a Worker that is woken meanwhile sees nothing of the window", async () => {
-    const { hilo, worker, claim } = await setUp();
-    await claim();
+    const { hilo, worker, takeWindow } = await setUp();
+    await takeWindow();
     const { store, runs } = hilo.services.workspace;
     const waiting = store.get(store.db.selectFrom("handoffs").select("run"));
     await store.commit(() => runs.notify(waiting?.run ?? "", { text: "Other news", label: [] }));
     for (const tool of ["browser_snapshot", "browser_screenshot", "browser_close"]) {
-      expect(await worker.call(tool)).toContain("The requester has the window");
+      expect(await worker.call(tool)).toContain("The window is reserved for a login");
     }
   });
 
   test("expiry is not success, even for a window that was taken", async () => {
-    const { hilo, worker, claim, post } = await setUp();
-    const { key } = (await (await claim()).json()) as { key: string };
+    const { hilo, worker, takeWindow, post, audited } = await setUp();
+    const key = await takeWindow();
     expect((await post("input", key, { kind: "key", key: "F12" })).status).toBe(400);
     hilo.clock.advance(10 * MINUTE_MS);
 
     expect((await worker.next()).last).toContain("You are not logged in");
     expect((await post("end", key, { outcome: "returned" })).status).toBe(410);
     expect(await worker.call("browser_snapshot")).toContain("No window is open");
+    expect(audited().slice(2)).toEqual(["A login expired."]);
   });
 
   test("a window that was taken ends with its Task", async () => {
-    const { hilo, claim, post } = await setUp();
-    const { key } = (await (await claim()).json()) as { key: string };
+    const { hilo, takeWindow, post, audited } = await setUp();
+    const key = await takeWindow();
     await hilo.chat.command(hilo.alice, hilo.general, "cancel T-1");
     expect((await post("input", key, { kind: "key", key: "Tab" })).status).toBe(410);
+    expect(audited().slice(2)).toEqual(["A login ended with its Task."]);
   });
 
   test("a cancelled Task's unused link opens nothing", async () => {
-    const { hilo, claim } = await setUp();
+    const { hilo, askForCode } = await setUp();
     await hilo.chat.command(hilo.alice, hilo.general, "cancel T-1");
-    expect((await claim()).status).toBe(410);
+    expect((await askForCode()).status).toBe(410);
   });
 
   test("after a restart the Worker is told that it is not logged in", async () => {
-    const { hilo, worker } = await setUp();
+    const { hilo, worker, audited } = await setUp();
     await hilo.restart();
     expect((await worker.next()).last).toContain("You are not logged in");
+    expect(audited().slice(1)).toEqual(["A login window was lost in a restart or a crash."]);
   });
 });
