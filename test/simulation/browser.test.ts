@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findChromium } from "../../src/outside/browser/chromium.ts";
+import { findChromium } from "./internals.ts";
 import { simulateOn } from "./on-platform.ts";
 
 const SEED = Number(process.env.SIMULATION_SEED ?? 1);

@@ -1,17 +1,15 @@
 import { expect, test } from "vitest";
-import { commandIn, runCommand } from "../../src/commands/dispatch.ts";
-import { COMMANDS } from "../../src/commands/table.ts";
 import { startHilo } from "../harness.ts";
 import { Dice } from "./dice.ts";
+import { commandIn, inside, USAGES, VERBS } from "./internals.ts";
 
-const VERBS = COMMANDS.map(({ verb }) => verb);
 const IDS =
   "T-1 t1 T-0 T-99999999999999999999 S-1 ABCDEFG2 k2345678 e2345678.1 @alice #general <@U1> <#C1> <@>";
 const VALUES = "https:// https://example.com/archives/C1/p1 2030-02-31 0000-00-00 -1 1e309 @Hilo /hilo";
 const SYNTAX = "constructor __proto__ toString ';-- NEAR( \" % $& ../.. \\ ` ``` * ( [";
 const CHARACTERS = "\0 \ud800 \u202e \u200b İ ß 日本語 👩‍👩‍👧";
 const WORDS = [
-  ...COMMANDS.flatMap(({ usage }) => usage.match(/[a-z][a-z-]+:?/g) ?? []),
+  ...USAGES.flatMap((usage) => usage.match(/[a-z][a-z-]+:?/g) ?? []),
   ...[IDS, VALUES, SYNTAX, CHARACTERS].flatMap((words) => words.split(" ")),
   "x".repeat(1500),
 ];
@@ -37,7 +35,7 @@ test("whatever follows /hilo gets a reply that is no internal error", async () =
       thread: "",
       text,
     };
-    const reply = await runCommand(hilo.services, request);
+    const reply = await inside(hilo.app, chat.workspace).command(request);
     expect(reply, JSON.stringify(text)).toMatch(/\S/);
     expect(reply, JSON.stringify(text)).not.toContain("failed on my side");
   }

@@ -1,4 +1,4 @@
-import { GET_ROUTES } from "../../src/console/site.ts";
+import { GET_ROUTES } from "./internals.ts";
 import type { Scene } from "./scene.ts";
 import type { Human } from "./world.ts";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { COMMANDS } from "../../src/commands/table.ts";
 import { FAULT_KINDS } from "./faults.ts";
 import { simulate } from "./in-memory.ts";
+import { VERBS } from "./internals.ts";
 import { addUp, type Report } from "./report.ts";
 
 const SEEDS = 120;
@@ -27,7 +27,7 @@ test("under every fault nothing leaks, is lost or is repeated, and all work ends
   );
   const expected = [
     ...tools,
-    ...COMMANDS.map(({ verb }) => `command ${verb}`),
+    ...VERBS.map((verb) => `command ${verb}`),
     ...FAULT_KINDS.map((kind) => `fault ${kind}`),
     ...RUN_KINDS.map((kind) => `prompts of a ${kind}`),
     "released posts",

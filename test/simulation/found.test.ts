@@ -2,6 +2,7 @@
 import { expect, test } from "vitest";
 import { call, type Script, send } from "../fakes/model.ts";
 import { inputsOf, isTurn, setUpHilo, startHilo } from "../harness.ts";
+import { inside } from "./internals.ts";
 
 /** Makes one call, and asks for a release if it is refused. */
 function releasing(tool: string, args: object): Script {
@@ -93,7 +94,7 @@ test("a release whose effect has become impossible lapses, and its approver is t
   const reply = await hilo.chat.command(hilo.alice, hilo.general, `approve ${code}`);
 
   expect(reply).toMatch(/lapsed.*Remove or merge/s);
-  expect(hilo.services.delivery.releases.pending()).toEqual([]);
+  expect(inside(hilo.app, hilo.chat.workspace).pendingReleases()).toEqual([]);
 });
 
 test("a Task's card does not become an entry when its thread's history is read", async () => {
@@ -111,8 +112,8 @@ test("a Task's card does not become an entry when its thread's history is read",
     expect.stringContaining("zebras"),
   ]);
 
-  const entries = hilo.services.workspace.log.inThread({ conversation: hilo.general, thread }, 10);
-  expect(entries.map(({ kind }) => kind)).toEqual(["message", "message"]);
+  const kinds = inside(hilo.app, hilo.chat.workspace).kindsOfEntriesIn(hilo.general, thread);
+  expect(kinds).toEqual(["message", "message"]);
 });
 
 test("triage leaves a muted channel alone, and what it hands over reads no wider than the channel", async () => {

@@ -2,11 +2,11 @@ import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { loadConfig } from "../../src/config/load.ts";
-import { builtInSkills } from "../../src/knowledge/skills/built-in.ts";
 import type { ApiCall, Fault } from "../fakes/chat.ts";
 import { call, type ScriptReply, type ScriptRequest } from "../fakes/model.ts";
 import { Dice } from "./dice.ts";
 import { type FaultKind, Faults } from "./faults.ts";
+import { isExplainedError, loadAhead } from "./internals.ts";
 import { Liar } from "./liar.ts";
 import { Life, type Surroundings } from "./life.ts";
 import { MemoryChat } from "./memory-chat.ts";
@@ -15,7 +15,7 @@ import { MOVES } from "./moves.ts";
 import { type Length, Play } from "./play.ts";
 import { Report } from "./report.ts";
 import { Scene } from "./scene.ts";
-import { type Stage, workLeft, workUnderWay } from "./stage.ts";
+import type { Stage } from "./stage.ts";
 import { VirtualClock } from "./virtual-clock.ts";
 
 const MINUTE_MS = 60_000;
@@ -23,8 +23,6 @@ const MAX_REST_MS = 20 * MINUTE_MS;
 const LOOK_EVERY_MS = 5000;
 const LONGEST_RETRY_MS = 65_000;
 const ERROR_LEVEL = 50;
-/** A roster that could not be read, and a summary that came back empty. */
-const EXPLAINED = / Error at (screenInputs|mayActFor|#ask|Summaries)/;
 const USUAL: Length = { rounds: 2, actionsPerRound: 9 };
 /** For every tenth seed. Some faults need a history. */
 const LONG: Length = { rounds: 5, actionsPerRound: 14 };
@@ -51,8 +49,7 @@ export async function simulate(
   seed: number,
   { length = seed % 10 === 0 ? LONG : USUAL, crashAt }: Options = {},
 ) {
-  // Loading them takes real time, in which the virtual clock would run on.
-  await builtInSkills();
+  await loadAhead();
   const folder = mkdtempSync(join(existsSync("/dev/shm") ? "/dev/shm" : tmpdir(), "hilo-simulation-"));
   const stage = new MemoryStage(seed, folder, crashAt);
   const onRejection = (error: unknown) => stage.report.fail(`Unhandled: ${(error as Error).stack}`);
@@ -164,14 +161,12 @@ class MemoryStage implements Stage, Surroundings {
 
   /** An error that no injected fault explains is a bug, even if Hilo gets over it. */
   onLog(line: string) {
-    const { level, msg, err } = JSON.parse(line);
+    const { level, msg } = JSON.parse(line);
     this.#scene.oracle.shownTo(["whoever reads the log"], line, "the log");
     if (level < ERROR_LEVEL) return;
     this.report.note(`log: ${msg}`);
     this.#quietNeededMs = LONGEST_RETRY_MS;
-    const isInjected = err?.code === "SQLITE_FULL" || ["ChatError", "ModelError"].includes(err?.type);
-    const isExplained = isInjected || EXPLAINED.test(`${msg} ${err?.type} ${err?.frames?.[0]}`);
-    if (!isExplained) this.report.fail(`Unexplained: ${line}`);
+    if (!isExplainedError(line)) this.report.fail(`Unexplained: ${line}`);
   }
 
   onCrash() {
@@ -212,14 +207,14 @@ class MemoryStage implements Stage, Surroundings {
   }
 
   #busyWith() {
-    const services = this.#life.services;
-    if (!services || !this.#socket?.isUpToDate) return ["connecting"];
+    const { inside } = this.#life;
+    if (!inside || !this.#socket?.isUpToDate) return ["connecting"];
     const isWaiting =
       this.#repliesDue > 0 || this.#play.workload.pending.size > 0 || this.now() < this.#diskFullUntilMs;
-    return [...(isWaiting ? ["waiting"] : []), ...workUnderWay(services)];
+    return [...(isWaiting ? ["waiting"] : []), ...inside.workUnderWay()];
   }
 
   #workLeft() {
-    return this.#life.services ? workLeft(this.#life.services) : ["starting"];
+    return this.#life.inside?.workLeft() ?? ["starting"];
   }
 }

@@ -1,15 +1,13 @@
-import Database from "better-sqlite3";
 import { type App, startApp } from "../../src/app.ts";
 import { ChatError } from "../../src/chat/errors.ts";
 import type { Host, Inbox, Platform } from "../../src/chat/port.ts";
 import type { ChatEvent, CommandRequest } from "../../src/chat/types.ts";
 import type { Config } from "../../src/config/load.ts";
-import type { Store } from "../../src/store/store.ts";
-import { createLogger } from "../../src/support/logger.ts";
 import type { ApiCall } from "../fakes/chat.ts";
 import { type Script, scriptedModel } from "../fakes/model.ts";
 import type { Dice } from "./dice.ts";
 import type { Faults } from "./faults.ts";
+import { createLogger, type Inside, inside } from "./internals.ts";
 import { adapt } from "./memory-adapter.ts";
 import type { MemoryChat } from "./memory-chat.ts";
 import type { Report } from "./report.ts";
@@ -35,6 +33,8 @@ export interface Surroundings {
  */
 export class Life {
   isDead = false;
+  /** Set once it has started. */
+  inside: Inside | undefined;
   readonly #around: Surroundings;
   /** Ends each call that is on the wire. */
   readonly #calls = new Set<() => void>();
@@ -44,10 +44,6 @@ export class Life {
 
   constructor(around: Surroundings) {
     this.#around = around;
-  }
-
-  get services() {
-    return this.#app?.workspaces.get(this.#around.chat.workspace);
   }
 
   async start() {
@@ -70,8 +66,8 @@ export class Life {
       random: (bound) => dice.below(bound),
       logger: createLogger("info", { write: this.#whileAlive((line: string) => this.#around.onLog(line)) }),
     });
-    if (!this.services) throw new Error("The workspace did not open.");
-    this.#watchCommits(this.services.workspace.store);
+    this.inside = inside(this.#app, this.#around.chat.workspace);
+    this.#watchCommits(this.inside);
   }
 
   open() {
@@ -110,23 +106,16 @@ export class Life {
   }
 
   /** Each job can be the last thing before a crash, just before or just after it is durable. */
-  #watchCommits(store: Store) {
-    const commit = store.commit.bind(store);
-    const undo = (code: string) => {
-      // SQLite undoes the whole transaction, with the other jobs in it.
-      store.sqlite.exec("ROLLBACK");
-      return new Database.SqliteError("The simulation failed a commit.", code);
-    };
-    store.commit = (work) =>
-      commit(() => {
-        if (this.isDead) throw undo("SQLITE_IOERR");
-        store.afterCommit(() => this.#mayCrash());
-        const result = work();
+  #watchCommits(hilo: Inside) {
+    hilo.watchCommits({
+      beforeWork: () => (this.isDead ? "SQLITE_IOERR" : undefined),
+      afterWork: () => {
         this.#mayCrash();
-        if (this.isDead) throw undo("SQLITE_IOERR");
-        if (this.#around.isDiskFull()) throw undo("SQLITE_FULL");
-        return result;
-      });
+        if (this.isDead) return "SQLITE_IOERR";
+        return this.#around.isDiskFull() ? "SQLITE_FULL" : undefined;
+      },
+      onceDurable: () => this.#mayCrash(),
+    });
   }
 
   async #call<T>(call: ApiCall, work: () => T): Promise<T> {

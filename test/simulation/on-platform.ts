@@ -6,13 +6,14 @@ import { type Hilo, type PlatformName, setUpHilo } from "../harness.ts";
 import { answerLogins, setUpBrowser } from "./browser.ts";
 import { browseConsole } from "./console.ts";
 import { Dice } from "./dice.ts";
+import { inside } from "./internals.ts";
 import { Liar } from "./liar.ts";
 import { ERRAND, MOVES } from "./moves.ts";
 import { setUpOutside } from "./outside.ts";
 import { Play } from "./play.ts";
 import { Report } from "./report.ts";
 import { Scene } from "./scene.ts";
-import { type Stage, workUnderWay } from "./stage.ts";
+import type { Stage } from "./stage.ts";
 
 const SPEED = 40;
 const LENGTH = { rounds: 3, actionsPerRound: 14 };
@@ -87,7 +88,9 @@ function stageOn(hilo: Hilo): Stage {
       for (let looks = 0; looks < 3; looks++) {
         await hilo.chat.settled();
         await delay(40);
-        await expect.poll(() => workUnderWay(hilo.services), { timeout: 50_000 }).toEqual([]);
+        await expect
+          .poll(inside(hilo.app, hilo.chat.workspace).workUnderWay, { timeout: 50_000 })
+          .toEqual([]);
       }
     },
   };

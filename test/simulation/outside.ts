@@ -1,5 +1,5 @@
-import { Vault } from "../../src/outside/credentials/vault.ts";
 import { json, plain, redirect, type Site, type SiteRequest, startSite } from "../fakes/site.ts";
+import { storeCredential } from "./internals.ts";
 import { CANARY } from "./marks.ts";
 import { mcpServer, type Tools } from "./mcp.ts";
 import { fileRef, type Hand, type Moves } from "./moves.ts";
@@ -21,10 +21,13 @@ export async function setUpOutside(scene: Scene, dataDir: string) {
   const { oracle, world } = scene;
   const audience = world.channels.find(({ isPublic }) => !isPublic)?.id ?? "";
   const sites = { partner: await startSite(), stranger: await startSite(), connector: await startSite() };
-  const vault = new Vault(dataDir, undefined);
-  const binding = { hosts: [], header: "Authorization", prefix: "", audience };
-  vault.set({ ...binding, name: "partner", hosts: [sites.partner.url] }, `key_${oracle.plant()}`);
-  for (const name of CONNECTORS) vault.set({ ...binding, name, connector: name }, `key_${oracle.plant()}`);
+  storeCredential(
+    dataDir,
+    { name: "partner", audience, hosts: [sites.partner.url] },
+    `key_${oracle.plant()}`,
+  );
+  for (const name of CONNECTORS)
+    storeCredential(dataDir, { name, audience, connector: name }, `key_${oracle.plant()}`);
   serve(scene, sites, audience);
 
   const tools = {

@@ -1,11 +1,10 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Clock } from "../../src/support/clock.ts";
 
 /** What a process can be busy with that no timer stands for: a flush of the store, or a file. */
 const WORK_IN_HAND = /^(Immediate|FSReq|CloseReq)/;
 
 /** Time that passes only when it is told to, and only while the process has nothing else to do. */
-export class VirtualClock implements Clock {
+export class VirtualClock {
   #nowMs = Date.UTC(2030, 0, 7, 9);
   /** In the order in which they fire. */
   #timers: { dueMs: number; action: () => unknown }[] = [];

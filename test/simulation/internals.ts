@@ -1,0 +1,117 @@
+/**
+ * Every reach of the simulation into the product's internals. The other files know only `startApp`,
+ * `loadConfig`, the chat port, and what Hilo shows to people and to its model.
+ */
+import Database from "better-sqlite3";
+import type { App } from "../../src/app.ts";
+import type { CommandRequest } from "../../src/chat/types.ts";
+import { runCommand } from "../../src/commands/dispatch.ts";
+import { COMMANDS } from "../../src/commands/table.ts";
+import { builtInSkills } from "../../src/knowledge/skills/built-in.ts";
+import { Vault } from "../../src/outside/credentials/vault.ts";
+
+export { commandIn } from "../../src/commands/dispatch.ts";
+export { GET_ROUTES } from "../../src/console/site.ts";
+export { findChromium } from "../../src/outside/browser/chromium.ts";
+export { createLogger } from "../../src/support/logger.ts";
+
+export const VERBS = COMMANDS.map(({ verb }) => verb);
+export const USAGES = COMMANDS.map(({ usage }) => usage);
+
+const UNDER_WAY = {
+  posts: "outbox",
+  commands: "commands WHERE text IS NOT NULL",
+  Tasks: "tasks WHERE state IN ('queued', 'running') OR is_card_stale",
+  triage: "triage_queue",
+  "released calls": "releases WHERE state = 'performing'",
+};
+
+const WAITING = {
+  inputs: "mailbox",
+  releases: "releases WHERE state = 'pending'",
+  "Tasks that wait for a release": "tasks WHERE waits_for = 'release'",
+};
+
+/** A roster that could not be read, and a summary that came back empty. */
+const EXPLAINED = / Error at (screenInputs|mayActFor|#ask|Summaries)/;
+
+/** Whether a line of the log, at the level of an error, follows from a fault that the simulation injects. */
+export function isExplainedError(line: string) {
+  const { msg, err } = JSON.parse(line);
+  const isInjected = err?.code === "SQLITE_FULL" || ["ChatError", "ModelError"].includes(err?.type);
+  return isInjected || EXPLAINED.test(`${msg} ${err?.type} ${err?.frames?.[0]}`);
+}
+
+/** Loading takes real time, in which a virtual clock would run on. So it is done before one starts. */
+export async function loadAhead() {
+  await builtInSkills();
+}
+
+export interface Credential {
+  readonly name: string;
+  readonly audience: string;
+  readonly hosts?: string[];
+  readonly connector?: string;
+}
+
+export function storeCredential(dataDir: string, credential: Credential, value: string) {
+  new Vault(dataDir, undefined).set({ hosts: [], header: "Authorization", prefix: "", ...credential }, value);
+}
+
+/** Each hook that returns an SQLite error code fails the commit with it. */
+export interface CommitHooks {
+  beforeWork(): string | undefined;
+  afterWork(): string | undefined;
+  onceDurable(): void;
+}
+
+/** One open workspace of a running Hilo. */
+export function inside(app: App, workspace: string) {
+  const services = app.workspaces.get(workspace);
+  if (!services) throw new Error("The workspace did not open.");
+  const { store, log } = services.workspace;
+  const { sqlite } = store;
+
+  const hasRows = (table: string) => sqlite.prepare(`SELECT 1 FROM ${table}`).get() !== undefined;
+  const withRows = (tables: Record<string, string>) =>
+    Object.entries(tables).flatMap(([what, table]) => (hasRows(table) ? what : []));
+  const workUnderWay = () => [...(services.router.busy.length > 0 ? ["turns"] : []), ...withRows(UNDER_WAY)];
+
+  return {
+    /** What goes on without any person. */
+    workUnderWay,
+    /** All of this ends by itself once the last release has expired. */
+    workLeft: () => [...workUnderWay(), ...withRows(WAITING)],
+    command: (request: CommandRequest) => runCommand(services, request),
+    pendingReleases: () => services.delivery.releases.pending(),
+    kindsOfEntriesIn: (conversation: string, thread: string) =>
+      log.inThread({ conversation, thread }, 10).map(({ kind }) => kind),
+
+    /** All that the database holds, as one text for each table. */
+    tables() {
+      const names = sqlite.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").pluck().all();
+      const textOf = (name: string) => sqlite.prepare(`SELECT * FROM "${name}"`).raw().all().join("\n");
+      return (names as string[]).map((name) => ({ name, text: textOf(name) }));
+    },
+
+    watchCommits(hooks: CommitHooks) {
+      const commit = store.commit.bind(store);
+      const failWith = (code: string | undefined) => {
+        if (code === undefined) return;
+        // SQLite undoes the whole transaction, with the other jobs in it.
+        sqlite.exec("ROLLBACK");
+        throw new Database.SqliteError("The simulation failed a commit.", code);
+      };
+      store.commit = (work) =>
+        commit((...given) => {
+          failWith(hooks.beforeWork());
+          store.afterCommit(() => hooks.onceDurable());
+          const result = work(...given);
+          failWith(hooks.afterWork());
+          return result;
+        });
+    },
+  };
+}
+
+export type Inside = ReturnType<typeof inside>;
