@@ -6,6 +6,7 @@ import { markdown } from "./markdown.ts";
 import { action, avatar, live } from "./parts.ts";
 import { releasesFor } from "./pending.ts";
 import { TOUR_NOTICE, type Tour } from "./tour/tour.ts";
+import { viewerOf, withViewerInForms } from "./viewer.ts";
 import { type Html, type Local, type PageContext, scriptAsks } from "./visit.ts";
 
 const SECTIONS = {
@@ -32,12 +33,12 @@ export interface Page {
 
 export async function page(context: PageContext, content: Page): Promise<Response> {
   const { title, lead, body, refreshSeconds = 2 } = content;
-  const { local, outcomes, session } = context.var;
+  const { asker, local, outcomes, session } = context.var;
   // A live update must not use up what the next page is to show.
   const outcome = scriptAsks(context) === "refresh" ? undefined : outcomes.get(session);
   if (outcome) outcomes.delete(session);
 
-  const frame = html`<body class="console" data-refresh-seconds="${refreshSeconds}">
+  const frame = html`<body class="console" data-refresh-seconds="${refreshSeconds}" data-viewer="${viewerOf(asker)}">
     <a class="skip" href="#main">Skip to the content</a>
     ${await sidebar(context)}
     <div class="column">
@@ -50,7 +51,7 @@ export async function page(context: PageContext, content: Page): Promise<Respons
     </div>
     <div id="outcome" role="status">${outcome && markdown(outcome)}</div>
   </body>`;
-  return context.html(documentOf(title, frame));
+  return context.html(withViewerInForms(String(await documentOf(title, frame)), asker));
 }
 
 /** A page for someone who may not be signed in. */

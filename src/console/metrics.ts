@@ -1,7 +1,7 @@
 import { Counter, collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import type { Services } from "../commands/services.ts";
 import type { Store } from "../store/store.ts";
-import type { ConsoleOptions } from "./server.ts";
+import type { ConsoleOptions } from "./options.ts";
 
 const GAUGES: Record<string, { help: string; read(services: Services): number }> = {
   hilo_connected: {

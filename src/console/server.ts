@@ -3,25 +3,10 @@ import type { Server } from "node:http";
 import { type AddressInfo, isIP } from "node:net";
 import { createAdaptorServer } from "@hono/node-server";
 import { Hono } from "hono";
-import type { Services } from "../commands/services.ts";
-import type { Outside } from "../outside/outside.ts";
-import type { Basics } from "../store/records.ts";
 import { SetupError } from "../support/errors.ts";
-import type { Trial } from "./trial.ts";
+import type { ConsoleOptions } from "./options.ts";
 
 const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
-
-export interface ConsoleOptions {
-  readonly address: { readonly host: string; readonly port: number };
-  /** Where people reach it, if that is not on this machine. */
-  readonly publicUrl: string | undefined;
-  readonly basics: Basics;
-  readonly workspaces: ReadonlyMap<string, Services>;
-  readonly outside: Pick<Outside, "handoffs">;
-  /** Set while no platform is configured. */
-  readonly trial: Trial | undefined;
-  readonly isHealthy: () => boolean;
-}
 
 export interface ConsoleServer {
   readonly url: string;

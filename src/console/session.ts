@@ -6,11 +6,14 @@ import { z } from "zod";
 import { LOCAL_WORKSPACE } from "../chat/local.ts";
 import { UNTHREADED } from "../chat/types.ts";
 import { askerFor } from "../commands/dispatch.ts";
+import { personName } from "../directory/names.ts";
 import { SESSION_MS, SignIns } from "../store/sign-ins.ts";
 import { MINUTE_MS, SECOND_MS } from "../support/clock.ts";
 import { RequestError } from "../support/errors.ts";
+import { inline } from "../support/inline.ts";
 import { lonePage, problem } from "./layout.ts";
-import type { ConsoleOptions } from "./server.ts";
+import type { ConsoleOptions } from "./options.ts";
+import { isFromStalePage } from "./viewer.ts";
 import { formOf, type Visiting } from "./visit.ts";
 
 const COOKIE = "hilo_session";
@@ -80,6 +83,11 @@ export function requireSession(options: ConsoleOptions): MiddlewareHandler<Visit
     } catch (error) {
       if (!(error instanceof RequestError)) throw error;
       return problem(context, 403, error.message);
+    }
+    if (await isFromStalePage(context)) {
+      const name = inline(personName(services.workspace.directory, identity.person));
+      const advice = "This page shows someone else, so it can do nothing. Reload it, or switch back.";
+      return problem(context, 409, `Another tab has switched to ${name}. ${advice}`);
     }
     context.set("session", session);
     context.set("outcomes", outcomes);

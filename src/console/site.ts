@@ -21,7 +21,7 @@ import { skillRoutes } from "./pages/skills.ts";
 import { spendRoutes } from "./pages/spend.ts";
 import { taskRoutes } from "./pages/tasks.ts";
 import { trialRoutes } from "./pages/trial.ts";
-import type { ConsoleOptions } from "./server.ts";
+import type { ConsoleOptions } from "./options.ts";
 import { requireSession, signInRoutes } from "./session.ts";
 import type { Visiting } from "./visit.ts";
 

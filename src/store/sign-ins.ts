@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { LOCAL_WORKSPACE } from "../chat/local.ts";
 import type { PersonId } from "../ifc/readers.ts";
 import { DAY_MS, MINUTE_MS } from "../support/clock.ts";
 import { randomToken } from "../support/random.ts";
@@ -30,7 +31,11 @@ export class SignIns {
     const { store, clock } = this.#basics;
     const token = await store.commit(() => {
       store.run(store.db.deleteFrom("sign_ins").where("expires_ms", "<=", clock.now()));
-      store.run(this.#deleteAllOf(identity).where("kind", "=", "link"));
+      store.run(
+        this.#deleteAllIn(identity.workspace)
+          .where("person", "=", identity.person)
+          .where("kind", "=", "link"),
+      );
       return this.#issue("link", identity, LINK_MINUTES * MINUTE_MS);
     });
     return `${consoleUrl}/sign-in?token=${token}`;
@@ -62,9 +67,13 @@ export class SignIns {
     return this.#basics.store.commit(() => this.#delete(session));
   }
 
-  async endAllOf(identity: Identity): Promise<void> {
+  /** In the local workspace any session can switch to any person, so all of them count as this person's. */
+  async endAllOf({ workspace, person }: Identity): Promise<void> {
     const { store } = this.#basics;
-    await store.commit(() => store.run(this.#deleteAllOf(identity)));
+    const all = this.#deleteAllIn(workspace);
+    await store.commit(() =>
+      store.run(workspace === LOCAL_WORKSPACE ? all : all.where("person", "=", person)),
+    );
   }
 
   #issue(kind: Kind, { workspace, person }: Identity, lifetimeMs: number): string {
@@ -80,9 +89,8 @@ export class SignIns {
     store.run(store.db.deleteFrom("sign_ins").where("hash", "=", hashOf(token)));
   }
 
-  #deleteAllOf({ workspace, person }: Identity) {
-    const { db } = this.#basics.store;
-    return db.deleteFrom("sign_ins").where("workspace", "=", workspace).where("person", "=", person);
+  #deleteAllIn(workspace: string) {
+    return this.#basics.store.db.deleteFrom("sign_ins").where("workspace", "=", workspace);
   }
 }
 

@@ -25,14 +25,14 @@ describe.skipIf(!executablePath)("the console in Chromium", () => {
 
   /** Signs in by keyboard. A script error or a breach of the content policy fails the test. */
   async function open(link: string) {
-    const page = await browser.newPage();
+    const page = await (await browser.newContext()).newPage();
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("console", (message) => {
       if (message.text().includes("Content Security Policy")) faults.push(message.text());
     });
     onTestFinished(async () => {
-      await page.close();
+      await page.context().close();
       expect(faults).toEqual([]);
     });
     await page.goto(linkIn(link).href);
@@ -135,6 +135,26 @@ describe.skipIf(!executablePath)("the console in Chromium", () => {
     await press(page, "Ben");
     await page.locator(".account").getByText("Ben Sample").waitFor();
     expect(await page.locator("#messages").innerText()).not.toContain("only you see this");
+  });
+
+  test("a tab never posts as someone whom it does not show, and keeps its draft", async () => {
+    const adas = await open((await startTrial()).link);
+    await go(adas, "Local chat");
+    await adas.getByLabel("Message", { exact: true }).fill("Ada wrote this");
+    const other = await adas.context().newPage();
+    await other.goto(adas.url());
+    await press(other, "Ben");
+    await shows(adas, "Another tab has switched to Ben Sample");
+    await adas.keyboard.press("Escape");
+    await press(adas, "Send");
+    await shows(adas, "Another tab has switched to Ben Sample");
+
+    await press(other, "Ada");
+    await adas.getByText("Another tab").waitFor({ state: "detached" });
+    await press(adas, "Send");
+    await expect
+      .poll(() => adas.locator(".message").allInnerTexts())
+      .toEqual([expect.stringMatching(/Ada \w+.*Ada wrote this/s)]);
   });
 
   test("a hostile message is harmless text", async () => {

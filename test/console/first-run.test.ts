@@ -30,6 +30,26 @@ describe("a first run", () => {
     expect(await (await signIn(trial.link)).text("/chat/pricing")).toContain("The floor is 22%");
   });
 
+  test("signing out everywhere also ends a session that has switched person", async () => {
+    const first = await signIn((await startTrial()).link);
+    await first.post("/chat/dm-ada", { text: "/hilo console" });
+    const second = await signIn(await first.text("/chat/dm-ada"));
+    await second.post("/person", { person: "ben" });
+    expect(await second.text("/chat/dm-ben")).toContain("Ben Sample");
+
+    await first.post("/chat/dm-ada", { text: "/hilo console sign-out" });
+    expect([(await first.get("/")).status, (await second.get("/")).status]).toEqual([401, 401]);
+  });
+
+  test("without scripts too, a form from a page that shows someone else is refused", async () => {
+    const visitor = await signIn((await startTrial()).link);
+    const viewer = /name="viewer" value="(.+?)"/.exec(await visitor.text("/chat/sales"))?.[1] ?? "";
+    expect((await visitor.post("/chat/sales", { text: "Before", viewer })).status).toBe(303);
+    await visitor.post("/person", { person: "ben" });
+    expect((await visitor.post("/chat/sales", { text: "Afterwards", viewer })).status).toBe(409);
+    expect(await visitor.text("/chat/sales")).not.toContain("Afterwards");
+  });
+
   test("a model that makes a tool call answers at once, and is still there after a restart", async () => {
     const choice = await serverWith(({ tools }) =>
       tools.includes("confirm") ? call("confirm", { word: "ready" }) : send("At your service"),

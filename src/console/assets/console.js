@@ -17,6 +17,7 @@ const served = new Map(
 );
 let version = "";
 let requests = 0;
+let isStale = false;
 let outcomeTimer;
 
 function localiseTimes(root) {
@@ -33,6 +34,10 @@ function showOutcome(content, isError) {
   outcome.classList.toggle("error", isError);
   clearTimeout(outcomeTimer);
   if (!isError) outcomeTimer = setTimeout(() => outcome.replaceChildren(), OUTCOME_MS);
+}
+
+async function showProblem(response) {
+  showOutcome((await pageOf(response)).querySelector("#outcome").childNodes, true);
 }
 
 function isBeingEdited(region) {
@@ -62,10 +67,15 @@ function scrollToEnd() {
 async function update(purpose) {
   const mine = ++requests;
   const response = await fetch(location.href, {
-    headers: { "x-console": purpose, "if-none-match": version },
+    headers: { "x-console": purpose, "x-viewer": document.body.dataset.viewer, "if-none-match": version },
   });
   // Signed out, or the page is no longer theirs to read.
   if ([401, 403, 404].includes(response.status)) return location.reload();
+  // Another tab has switched person. This page stays as it is, with its drafts, until that is undone.
+  if (isStale && response.status !== 409) outcome.replaceChildren();
+  const wasStale = isStale;
+  isStale = response.status === 409;
+  if (isStale && !wasStale) return showProblem(response);
   if (response.status !== 200) return;
 
   const page = await pageOf(response);
@@ -96,7 +106,7 @@ async function submit(form, submitter) {
   const body = new FormData(form, submitter);
   const path = form.getAttribute("action");
   const response = await fetch(path, { method: "POST", body, headers: { "x-console": "submit" } });
-  if (!response.ok) return showOutcome((await pageOf(response)).querySelector("#outcome").childNodes, true);
+  if (!response.ok) return showProblem(response);
 
   const next = new URL(response.headers.get("location"), location.href);
   const changesViewer = path === "/person" || path.startsWith("/tour/");
