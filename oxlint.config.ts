@@ -41,10 +41,12 @@ export default defineConfig({
     {
       files: ["src/**"],
       rules: {
+        "import/no-cycle": ["error", { ignoreTypes: false }],
         "typescript/explicit-module-boundary-types": "error",
         "typescript/no-non-null-assertion": "error",
       },
     },
+    { files: ["src/agent/*.ts"], rules: { "import/no-cycle": ["error", { ignoreTypes: true }] } },
     ...LAYERS.map((layer) => ({
       files: [`src/${layer}/**`],
       rules: {
