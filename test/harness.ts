@@ -1,7 +1,6 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
 import { expect, onTestFinished } from "vitest";
 import { type App, startApp } from "../src/app.ts";
 import { loadConfig } from "../src/config/load.ts";
@@ -11,6 +10,7 @@ import type { FakeChat, Said } from "./fakes/chat.ts";
 import { startFakeDiscord } from "./fakes/discord/index.ts";
 import { type Script, type ScriptRequest, send, startFakeModel } from "./fakes/model.ts";
 import { startFakeSlack } from "./fakes/slack/index.ts";
+import { type Traffic, untilSteady } from "./fakes/traffic.ts";
 
 export const PLATFORMS = ["slack", "discord"] as const;
 export type PlatformName = (typeof PLATFORMS)[number];
@@ -24,7 +24,7 @@ export interface HiloOptions {
   speed?: number;
 }
 
-export function startFakeChat(platform: PlatformName): Promise<FakeChat> {
+export function startFakeChat(platform: PlatformName): Promise<FakeChat & { traffic: Traffic }> {
   return platform === "slack" ? startFakeSlack() : startFakeDiscord();
 }
 
@@ -51,7 +51,8 @@ export function isWorker(request: ScriptRequest) {
 /** The ref of the first entry in a prompt whose text has `words`. */
 export function refOf(text: string, words: string) {
   const entry = text.split(/^(?=\[e\w{7}\] )/m).find((each) => each.startsWith("[e") && each.includes(words));
-  return entry?.slice(1, 9) ?? `no entry has "${words}"`;
+  if (!entry) throw new Error(`The model was shown no entry with "${words}".`);
+  return entry.slice(1, 9);
 }
 
 /** A script whose answers wait until the test opens the gate. `reached` tells that the first one is waiting. */
@@ -64,6 +65,13 @@ export function gatedScript(inner: Script) {
     return inner(request);
   };
   return { script, reached: reached.promise, open: () => opened.resolve() };
+}
+
+/** The product's own word that no turn is under way and nothing waits to be delivered. */
+function isIdle(app: App) {
+  return app.workspaces
+    .values()
+    .every(({ router, delivery }) => router.busy.length === 0 && delivery.outbox.waiting === 0);
 }
 
 /** The system's clock, which a test can set forward. Timers that have become due then fire. */
@@ -169,15 +177,20 @@ export async function setUpHilo(platform: PlatformName, options: HiloOptions = {
     postsIn(conversation: string) {
       return chat.posts.filter((post) => post.conversation === conversation).map((post) => post.text);
     },
-    /** Waits until no turn is under way and nothing waits to be delivered. Tasks may still run. */
+    /**
+     * Waits until Hilo has taken every event, has no request to the platform under way, and says that it is idle.
+     * Tasks may still run, and a model call that the test holds up for one does not count.
+     */
     async idle() {
-      const isIdle = () =>
-        hilo.services.router.busy.length === 0 && hilo.services.delivery.outbox.waiting === 0;
-      for (let looks = 0; looks < 2; looks++) {
+      const isAtRest = () => chat.traffic.inFlight === 0 && isIdle(hilo.app);
+      const changes = () => chat.traffic.changes + model.traffic.changes;
+      let before: number;
+      do {
+        await expect.poll(isAtRest, { interval: 5, message: "Hilo did not come to rest" }).toBe(true);
+        before = changes();
         await chat.settled();
-        await delay(20);
-        await expect.poll(isIdle).toBe(true);
-      }
+        await untilSteady(changes);
+      } while (changes() !== before || !isAtRest());
     },
     /** Says something, waits for what follows from it, and gives Hilo's messages in its thread. */
     async ask(person: string, conversation: string, text: string, thread?: string) {

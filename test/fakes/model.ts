@@ -4,6 +4,7 @@ import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import { type Message, type Model, ModelError, type ModelRequest } from "../../src/agent/model.ts";
+import { Traffic } from "./traffic.ts";
 
 export interface ScriptCall {
   readonly name: string;
@@ -47,6 +48,7 @@ export interface FakeModel {
   /** Switch this off for a soak. */
   keepRequests: boolean;
   readonly requests: ScriptRequest[];
+  readonly traffic: Traffic;
   close(): Promise<void>;
 }
 
@@ -71,6 +73,7 @@ export async function startFakeModel(script: Script): Promise<FakeModel> {
     delayMs: 0,
     keepRequests: true,
     requests: [],
+    traffic: new Traffic(server),
     async close() {
       server.close();
       server.closeAllConnections();

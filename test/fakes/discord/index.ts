@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { FakeChat, Said, SayOptions, Shown } from "../chat.ts";
+import { Traffic } from "../traffic.ts";
 import { Actions } from "./actions.ts";
 import { type ChannelOptions, GuildAdmin } from "./admin.ts";
 import { Gateway } from "./gateway.ts";
@@ -41,6 +42,7 @@ export class FakeDiscord implements FakeChat {
   readonly #parts: Parts;
   readonly #guilds = new Map<string, GuildAdmin>();
   readonly #server = createServer();
+  readonly traffic = new Traffic(this.#server);
 
   constructor({ gated = true, now = Date.now }: FakeDiscordOptions) {
     const world = new World(now);

@@ -1,13 +1,10 @@
+import { untilSteady } from "../traffic.ts";
 import { type MessageBody, Refusal, type Route } from "./http.ts";
 import type { Parts } from "./routes.ts";
 import { type Channel, need, TYPES } from "./world.ts";
 
 const EPHEMERAL = 64;
 const DEFERRED = 5;
-
-/** Discord does not say how many follow-ups will come, so a long reply is whole after this much silence. */
-const QUIET_MS = 300;
-const LONG_REPLY_LENGTH = 1000;
 
 export interface Subcommand {
   name: string;
@@ -20,7 +17,6 @@ interface Pending {
   texts: string[];
   /** Set by the first response, for good. */
   isPrivate?: boolean;
-  timer?: NodeJS.Timeout;
   resolve(reply: string): void;
 }
 
@@ -94,9 +90,8 @@ export class Interactions {
     if (content.length > 2000) throw new Refusal(400, 50035, "Invalid Form Body");
     pending.texts.push(content);
     await this.#parts.screen.showReply(pending.channel, body, isPrivate ? pending.person : undefined);
-    clearTimeout(pending.timer);
-    const waitMs = content.length > LONG_REPLY_LENGTH ? QUIET_MS : 0;
-    pending.timer = setTimeout(() => pending.resolve(pending.texts.join("\n")), waitMs);
+    // Discord does not say how many follow-ups will come, so a reply is whole once no further one follows.
+    void untilSteady(() => pending.texts.length).then(() => pending.resolve(pending.texts.join("\n")));
   }
 
   #send(person: string, conversation: string, fields: object): Promise<string> {

@@ -2,17 +2,25 @@ import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { FakeChat, Said, SayOptions, Shown } from "../chat.ts";
+import { Traffic, untilSteady } from "../traffic.ts";
 import { blocksOf, buttonsOf, typed } from "./markup.ts";
 import { addFile, type Context } from "./methods.ts";
 import { Screen } from "./screen.ts";
 import { Sockets } from "./sockets.ts";
 import { APP_TOKEN, type AppSettings, BOT_TOKEN, Web } from "./web.ts";
-import { type Channel, HILO, type Json, Refusal, TEAM, threadOf, typeOf, Workspace } from "./workspace.ts";
+import {
+  type Channel,
+  HILO,
+  type Json,
+  Refusal,
+  type SavedWorkspace,
+  TEAM,
+  threadOf,
+  typeOf,
+  Workspace,
+} from "./workspace.ts";
 
 const MESSAGE_EVENT = { channel: "channels", group: "groups", im: "im", mpim: "mpim" };
-
-/** Nothing marks the last part of a reply, so it is taken to be whole after this much quiet. */
-const REPLY_QUIET_MS = 200;
 
 /** A Slack workspace on loopback, with Hilo's app installed. */
 export async function startFakeSlack() {
@@ -34,6 +42,7 @@ export class FakeSlack implements FakeChat {
     validTokens: new Set([BOT_TOKEN, APP_TOKEN]),
   };
   readonly sockets: Sockets;
+  readonly traffic: Traffic;
   readonly #server: Server;
   readonly #state = new Workspace();
   readonly #screen = new Screen();
@@ -46,6 +55,7 @@ export class FakeSlack implements FakeChat {
     this.env = { SLACK_BOT_TOKEN: BOT_TOKEN, SLACK_APP_TOKEN: APP_TOKEN, SLACK_API_URL: `${origin}/api/` };
     this.#server = server;
     this.sockets = new Sockets(server);
+    this.traffic = new Traffic(server);
     this.#context = {
       workspace: this.#state,
       screen: this.#screen,
@@ -94,6 +104,16 @@ export class FakeSlack implements FakeChat {
   }
   set onShown(listener) {
     this.#screen.onShown = listener;
+  }
+
+  save() {
+    return this.#state.save();
+  }
+
+  /** Becomes a workspace that another fake has saved, at the time that `now` tells. `posts` has only what follows. */
+  load(saved: SavedWorkspace, now: () => number) {
+    this.#state.now = now;
+    this.#state.load(saved);
   }
 
   addPerson(handle: string, options: { guest?: boolean; bot?: boolean } = {}) {
@@ -188,7 +208,7 @@ export class FakeSlack implements FakeChat {
   }
 
   edit(said: Said, text: string) {
-    const edited = { ts: `${Math.floor(Date.now() / 1000)}.000000` };
+    const edited = { ts: `${Math.floor(this.#state.now() / 1000)}.000000` };
     const message = this.change(said, { text: typed(text), edited });
     this.#emitMention(this.#state.channel(said.conversation), message);
   }
@@ -295,7 +315,6 @@ export class FakeSlack implements FakeChat {
     const { promise, resolve } = Promise.withResolvers<string>();
     const id = this.#state.newId("R");
     const texts: string[] = [];
-    let quiet: NodeJS.Timeout | undefined;
     const respond = async (body: Json) => {
       const isForAll = body.response_type === "in_channel";
       const readers = isForAll ? this.readers(conversation) : new Set([person]);
@@ -313,9 +332,8 @@ export class FakeSlack implements FakeChat {
     const listen = (shown: Shown) => {
       const continuesReply = texts.length > 0 && shown.id.includes(".") && shown.readers.has(person);
       if (continuesReply) texts.push(shown.text);
-      if (!continuesReply && shown.id !== id) return;
-      clearTimeout(quiet);
-      quiet = setTimeout(finish, REPLY_QUIET_MS);
+      // Nothing marks the last part of a reply, so it is whole once no further part follows.
+      if (shown.id === id) void untilSteady(() => texts.length).then(finish);
     };
     this.#screen.privateListeners.add(listen);
     this.#web.responders.set(id, { usesLeft: 5, respond });

@@ -29,11 +29,20 @@ export interface Channel {
   readonly replies: Map<string, Message[]>;
 }
 
+/** The people, conversations and messages of a workspace, as JSON. */
+export interface SavedWorkspace {
+  readonly lastId: number;
+  readonly users: User[];
+  readonly channels: { id: string; info: Json; members: string[]; messages: Message[] }[];
+}
+
 /** An error code of Slack's Web API. */
 export class Refusal extends Error {}
 
 /** The people, conversations and messages of one workspace, and who can read what. */
 export class Workspace {
+  /** The time on Slack's side. */
+  now = Date.now;
   readonly users = new Map<string, User>();
   readonly channels = new Map<string, Channel>();
   readonly files = new Map<string, { info: Json; bytes: Uint8Array }>();
@@ -52,7 +61,7 @@ export class Workspace {
 
   /** Later than every earlier one by at least `gapMicros`. */
   newTimestamp(gapMicros = 1) {
-    this.#lastMicros = Math.max(this.#lastMicros + gapMicros, Date.now() * 1000);
+    this.#lastMicros = Math.max(this.#lastMicros + gapMicros, this.now() * 1000);
     return String(this.#lastMicros).replace(/\d{6}$/, ".$&");
   }
 
@@ -68,8 +77,33 @@ export class Workspace {
     return channel;
   }
 
+  save(): SavedWorkspace {
+    const channels = [...this.channels.values()].map(({ id, info, members, messages }) => ({
+      id,
+      info,
+      members: [...members],
+      messages: [...messages.values()],
+    }));
+    return { lastId: this.#lastId, users: [...this.users.values()], channels };
+  }
+
+  /** Takes the place of all that was there. */
+  load({ lastId, users, channels }: SavedWorkspace) {
+    for (const map of [this.users, this.channels, this.#dms, this.#readers]) map.clear();
+    this.#lastId = lastId;
+    for (const user of users) this.users.set(user.id, user);
+    for (const { id, info, members, messages } of channels) {
+      const channel = this.#putChannel(id, info, members);
+      if (info.is_im) this.#dms.set(String(info.user), channel);
+      for (const message of messages) this.append(channel, message);
+    }
+  }
+
   addChannel(prefix: string, info: Json, members: string[]) {
-    const id = this.newId(prefix);
+    return this.#putChannel(this.newId(prefix), info, members);
+  }
+
+  #putChannel(id: string, info: Json, members: string[]) {
     const channel: Channel = {
       id,
       info,
