@@ -180,6 +180,12 @@ export class FakeSlack implements FakeChat {
     this.write(conversation, { subtype, user: this.owner, text: "changed this channel" });
   }
 
+  rename(conversation: string, name: string) {
+    const channel = this.#state.channel(conversation);
+    channel.info.name = name;
+    this.emit({ type: `${typeOf(channel)}_rename`, channel: { id: conversation, name } });
+  }
+
   readers(conversation: string) {
     return new Set(this.#state.readers(this.#state.channel(conversation)));
   }
