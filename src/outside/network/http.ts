@@ -1,6 +1,7 @@
-import type { Agent, Response } from "undici";
+import type { Agent } from "undici";
 import { SECOND_MS } from "../../support/clock.ts";
 import { RequestError } from "../../support/errors.ts";
+import { readAtMost } from "../../support/read-at-most.ts";
 import { isPrivateLiteral, lookupPublic, PrivateAddressError } from "./addresses.ts";
 
 const MAX_BODY_MB = 20;
@@ -45,13 +46,15 @@ export class Http {
         dispatcher: mayBePrivate ? this.#agents.plain : this.#agents.guarded,
         signal: AbortSignal.any([signal, AbortSignal.timeout(timeoutMs)]),
       });
+      const bytes = await readAtMost(response.body, MAX_BODY_MB * 2 ** 20);
+      if (bytes === undefined) throw new RequestError(`The answer is larger than ${MAX_BODY_MB} MB.`);
       const isRedirect = response.status >= 300 && response.status < 400;
       return {
         status: response.status,
         isOk: response.ok,
         contentType: response.headers.get("content-type") ?? "",
         location: isRedirect ? (response.headers.get("location") ?? undefined) : undefined,
-        bytes: await readBody(response),
+        bytes,
       };
     } catch (error) {
       signal.throwIfAborted();
@@ -62,18 +65,6 @@ export class Http {
   async stop(): Promise<void> {
     await Promise.all([this.#agents?.guarded.destroy(), this.#agents?.plain.destroy()]);
   }
-}
-
-/** Counts after decompression, so a small download cannot unfold into a huge one. */
-async function readBody({ body }: Response): Promise<Buffer> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of body ?? []) {
-    size += chunk.length;
-    if (size > MAX_BODY_MB * 2 ** 20) throw new RequestError(`The answer is larger than ${MAX_BODY_MB} MB.`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
 }
 
 function explain(error: unknown): RequestError {

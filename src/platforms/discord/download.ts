@@ -1,6 +1,7 @@
 import { ChatError } from "../../chat/errors.ts";
 import type { Attachment } from "../../chat/types.ts";
 import { MINUTE_MS } from "../../support/clock.ts";
+import { readAtMost } from "../../support/read-at-most.ts";
 import { uploadsOf } from "./incoming.ts";
 import { Message } from "./payloads.ts";
 import type { Session } from "./session.ts";
@@ -40,24 +41,16 @@ async function fetchFile(
   try {
     const response = await fetch(url, { redirect: "manual", signal: request.signal });
     if (response.status >= 500 || response.status === 429) throw interrupted();
-    return response.ok ? await readAtMost(response, maxBytes) : undefined;
+    if (!response.ok) return undefined;
+    const bytes = await readAtMost(response.body, maxBytes);
+    if (bytes === undefined) throw tooLarge(maxBytes);
+    return new Uint8Array(bytes);
   } catch (error) {
     throw error instanceof ChatError ? error : interrupted();
   } finally {
     cancelTimeout();
     request.abort();
   }
-}
-
-async function readAtMost(response: Response, maxBytes: number): Promise<Uint8Array> {
-  const chunks: Uint8Array[] = [];
-  let sizeBytes = 0;
-  for await (const chunk of response.body ?? []) {
-    sizeBytes += chunk.length;
-    if (sizeBytes > maxBytes) throw tooLarge(maxBytes);
-    chunks.push(chunk);
-  }
-  return new Uint8Array(Buffer.concat(chunks));
 }
 
 function tooLarge(maxBytes: number): ChatError {

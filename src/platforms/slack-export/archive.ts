@@ -1,8 +1,10 @@
 import { createReadStream } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { join, relative } from "node:path";
+import { Readable } from "node:stream";
 import StreamZip from "node-stream-zip";
 import { SetupError } from "../../support/errors.ts";
+import { readAtMost } from "../../support/read-at-most.ts";
 
 /** A zip or a folder. Nothing is ever unpacked to disk. */
 export interface Archive {
@@ -15,7 +17,7 @@ export interface Archive {
 
 const MAX_FILE_MB = 200;
 
-type Opener = () => Promise<AsyncIterable<Uint8Array | string>>;
+type Opener = () => Promise<AsyncIterable<Uint8Array>>;
 
 export async function openArchive(path: string): Promise<Archive> {
   try {
@@ -41,7 +43,7 @@ async function openZip(file: string): Promise<Archive> {
   const zip = new StreamZip.async({ file, skipEntryNameValidation: true });
   const files = new Map<string, Opener>();
   for (const entry of Object.values(await zip.entries())) {
-    if (entry.isFile) files.set(portable(entry.name), () => zip.stream(entry));
+    if (entry.isFile) files.set(portable(entry.name), async () => Readable.from(await zip.stream(entry)));
   }
   return archiveOf(files, () => zip.close());
 }
@@ -66,15 +68,9 @@ function archiveOf(files: ReadonlyMap<string, Opener>, close: () => Promise<void
   };
 }
 
-/** Counts the bytes as they come, because a zip can lie about a file's size. */
 async function readText(open: Opener | undefined): Promise<string> {
   if (!open) throw new Error("it is missing");
-  const chunks: Uint8Array[] = [];
-  let sizeBytes = 0;
-  for await (const chunk of await open()) {
-    sizeBytes += chunk.length;
-    if (sizeBytes > MAX_FILE_MB * 2 ** 20) throw new Error(`it is larger than ${MAX_FILE_MB} MB`);
-    chunks.push(chunk as Uint8Array);
-  }
-  return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
+  const bytes = await readAtMost(await open(), MAX_FILE_MB * 2 ** 20);
+  if (bytes === undefined) throw new Error(`it is larger than ${MAX_FILE_MB} MB`);
+  return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
 }

@@ -3,6 +3,7 @@ import { ChatError } from "../../chat/errors.ts";
 import type { Host } from "../../chat/port.ts";
 import type { Attachment, Parcel } from "../../chat/types.ts";
 import { MINUTE_MS } from "../../support/clock.ts";
+import { readAtMost } from "../../support/read-at-most.ts";
 import { Done, type SlackApi } from "./api.ts";
 import { httpError, unanswered } from "./errors.ts";
 
@@ -43,7 +44,13 @@ export class SlackFiles {
     });
     const isPage = response.headers.get("content-type")?.startsWith("text/html") ?? false;
     const isSignIn = response.ok && isPage && (response.redirected || mimetype !== "text/html");
-    if (response.ok && !isSignIn) return readAtMost(response, maxBytes);
+    if (response.ok && !isSignIn) {
+      const bytes = await readAtMost(response.body, maxBytes).catch(() => {
+        throw unanswered(DOWNLOAD, "cut_short");
+      });
+      if (bytes === undefined) throw tooLarge(maxBytes);
+      return new Uint8Array(bytes);
+    }
 
     await response.body?.cancel();
     if (!isSignIn && response.status !== 401 && response.status !== 403)
@@ -96,22 +103,6 @@ async function transfer(what: string, url: string, request: RequestInit): Promis
   } catch {
     throw unanswered(what, "no_answer");
   }
-}
-
-async function readAtMost(response: Response, maxBytes: number): Promise<Uint8Array> {
-  const chunks: Uint8Array[] = [];
-  let sizeBytes = 0;
-  try {
-    for await (const chunk of response.body ?? []) {
-      sizeBytes += chunk.length;
-      if (sizeBytes > maxBytes) break;
-      chunks.push(chunk);
-    }
-  } catch {
-    throw unanswered(DOWNLOAD, "cut_short");
-  }
-  if (sizeBytes > maxBytes) throw tooLarge(maxBytes);
-  return new Uint8Array(Buffer.concat(chunks));
 }
 
 function tooLarge(maxBytes: number): ChatError {
