@@ -51,8 +51,9 @@ export function diagnose(error: unknown, nowMs: number): Failure {
   if (!APICallError.isInstance(error)) return MALFORMED;
 
   const status = error.statusCode;
-  if (status === undefined) {
-    const advice = `could not be reached (${networkCode(error.cause)}). Check the URL and the network.`;
+  const networkCode = codeOf(error.cause);
+  if (status === undefined || networkCode !== undefined) {
+    const advice = `could not be reached (${networkCode ?? "network error"}). Check the URL and the network.`;
     return { code: "unavailable", advice };
   }
   if (status < 300) return MALFORMED;
@@ -114,6 +115,8 @@ function retryAfterMs({ responseHeaders, responseBody }: APICallError, nowMs: nu
   return readings.find(Number.isFinite);
 }
 
-function networkCode(cause: unknown): string {
-  return cause instanceof Error && "code" in cause ? String(cause.code) : "network error";
+/** The first code in a chain of causes, such as `ENOTFOUND`. */
+function codeOf(error: unknown): string | undefined {
+  if (!(error instanceof Error)) return undefined;
+  return "code" in error ? String(error.code) : codeOf(error.cause);
 }

@@ -1,6 +1,5 @@
 import type { LanguageModelV4, LanguageModelV4CallOptions } from "@ai-sdk/provider";
 import { SetupError } from "../../support/errors.ts";
-import { post } from "./post.ts";
 
 export interface ModelSettings {
   readonly provider: "anthropic" | "openai" | "google" | "compatible";
@@ -18,6 +17,8 @@ export interface Provider {
 /** Anthropic requires a limit. The package's default is more than an unstreamed call has time to write. */
 const ANTHROPIC_OUTPUT_TOKENS = 16_000;
 
+const MAX_REPLY_BYTES = 16 * 2 ** 20;
+
 export function fullName(settings: ModelSettings): string {
   return `${settings.provider}:${settings.name}`;
 }
@@ -25,7 +26,7 @@ export function fullName(settings: ModelSettings): string {
 /** Imports only the package that is needed, since each costs start-up time and memory. */
 export async function loadProvider(settings: ModelSettings): Promise<Provider> {
   const { name, key, url } = settings;
-  const connection = { apiKey: key, baseURL: url, fetch: post };
+  const connection = { apiKey: key, baseURL: url, fetch: await loadFetch() };
   switch (settings.provider) {
     case "anthropic": {
       const { createAnthropic } = await import("@ai-sdk/anthropic");
@@ -48,4 +49,21 @@ export async function loadProvider(settings: ModelSettings): Promise<Provider> {
       return { model: createOpenAICompatible({ ...connection, baseURL: url, name: "compatible" })(name) };
     }
   }
+}
+
+/** undici's `fetch`. It follows no redirect, so a prompt and a key go to the configured server only. */
+async function loadFetch(): Promise<typeof fetch> {
+  const [undici, { createDispatcher }] = await Promise.all([
+    import("undici"),
+    import("../../support/proxy.ts"),
+  ]);
+  // The caller times each attempt. undici's own limit of five minutes would cut off a slow local model.
+  const dispatcher = createDispatcher({
+    maxResponseSize: MAX_REPLY_BYTES,
+    headersTimeout: 0,
+    bodyTimeout: 0,
+  });
+  // Node declares the same types as undici, from another version of it.
+  const send = undici.fetch as (url: unknown, init: object) => Promise<unknown>;
+  return (url, init) => send(url, { ...init, dispatcher, redirect: "manual" }) as Promise<Response>;
 }

@@ -22,7 +22,7 @@ const FIXES: Readonly<Record<string, string>> = {
   200000: "The server's AutoMod blocked the message.",
 };
 
-export function restOptions(apiUrl: string | undefined): Partial<RESTOptions> {
+function restOptions(apiUrl: string | undefined): Partial<RESTOptions> {
   return {
     ...(apiUrl === undefined ? {} : { api: apiUrl.replace(/\/+$/, "") }),
     // A retry could post twice. The outbox decides when to try again.

@@ -1,46 +1,55 @@
 import {
-  Client,
-  DiscordjsErrorCodes,
-  Events,
-  GatewayCloseCodes,
-  GatewayIntentBits,
-  GatewayOpcodes,
-  type GatewayReceivePayload,
-  Options,
-  SimpleShardingStrategy,
+  DefaultWebSocketManagerOptions,
+  type SessionInfo,
+  SimpleIdentifyThrottler,
+  WebSocketShard,
   WebSocketShardDestroyRecovery,
-} from "discord.js";
+  WebSocketShardEvents,
+} from "@discordjs/ws";
+import { GatewayCloseCodes, GatewayIntentBits, GatewayOpcodes } from "discord.js";
 import PQueue from "p-queue";
+import { z } from "zod";
 import { ChatError } from "../../chat/errors.ts";
 import { MINUTE_MS } from "../../support/clock.ts";
 import { SetupError } from "../../support/errors.ts";
 import type { Logger } from "../../support/logger.ts";
-import { restOptions } from "./api.ts";
+import type { Api } from "./api.ts";
 import { BAD_TOKEN, MISSING_INTENTS } from "./faults.ts";
 
-const INTENTS = [
-  GatewayIntentBits.Guilds,
-  GatewayIntentBits.GuildMembers,
-  GatewayIntentBits.GuildMessages,
-  GatewayIntentBits.DirectMessages,
-  GatewayIntentBits.MessageContent,
-];
+const INTENTS =
+  GatewayIntentBits.Guilds |
+  GatewayIntentBits.GuildMembers |
+  GatewayIntentBits.GuildMessages |
+  GatewayIntentBits.DirectMessages |
+  GatewayIntentBits.MessageContent;
 
 /** A socket may send 120 frames a minute. Past that the library holds them back, and the heartbeats with them. */
 const MEMBER_REQUEST_PACE = { intervalCap: 100, interval: MINUTE_MS, strict: true };
 
+const OUTDATED = "Discord no longer accepts the way that Hilo connects. Upgrade Hilo.";
+
+/** The close codes after which the library does not reconnect. */
 const FATAL_CLOSES: Readonly<Record<number, string>> = {
   [GatewayCloseCodes.AuthenticationFailed]: BAD_TOKEN,
   [GatewayCloseCodes.DisallowedIntents]: MISSING_INTENTS,
   [GatewayCloseCodes.ShardingRequired]:
     "This bot is in too many servers for one connection. Divide them among several applications.",
+  [GatewayCloseCodes.InvalidShard]: OUTDATED,
+  [GatewayCloseCodes.InvalidAPIVersion]: OUTDATED,
+  [GatewayCloseCodes.InvalidIntents]: OUTDATED,
 };
 
-/** The parts of a shard that discord.js has no public calls for. */
-interface Shard {
-  readonly connection: { on(event: "error", listener: () => void): void; terminate(): void } | null;
-  destroy(options: { recover: WebSocketShardDestroyRecovery }): Promise<void>;
-}
+const count = z.number().default(1);
+const GatewayInformation = z.object({
+  url: z.string(),
+  shards: count,
+  session_start_limit: z.object({
+    total: count,
+    remaining: count,
+    reset_after: count,
+    max_concurrency: count,
+  }),
+});
 
 export interface GatewayListener {
   /** Every event, as Discord sent it and in its order. */
@@ -50,86 +59,106 @@ export interface GatewayListener {
   failed(error: SetupError): void;
 }
 
-/** discord.js keeps the socket: it identifies, beats, notices a dead line, resumes and reconnects. */
+/** One shard of discord.js. It identifies, sends heartbeats, notices a dead line, resumes and reconnects. */
 export class Gateway {
-  readonly #client: Client;
+  readonly #listener: GatewayListener;
+  readonly #logger: Logger;
   readonly #fatal = Promise.withResolvers<Error>();
   readonly #memberRequests = new PQueue(MEMBER_REQUEST_PACE);
-  #isClosed = false;
+  #shard: WebSocketShard | undefined;
+  #session: SessionInfo | null = null;
+  /** True from Discord's hello until that socket closes. */
+  #isOpen = false;
+  #isStopped = false;
   #requests = 0;
-  #strategy: SimpleShardingStrategy | undefined;
 
-  constructor(apiUrl: string | undefined, listener: GatewayListener, logger: Logger) {
-    this.#client = new Client({
-      intents: INTENTS,
-      rest: restOptions(apiUrl),
-      makeCache: Options.cacheWithLimits({ MessageManager: 0, GuildMemberManager: 0, UserManager: 0 }),
-      ws: {
-        buildStrategy: (manager) => {
-          // The library goes on reconnecting if it is destroyed between two attempts. Each starts here.
-          const retrieveSessionInfo = manager.options.retrieveSessionInfo.bind(manager.options);
-          manager.options.retrieveSessionInfo = (shard) =>
-            this.#isClosed ? new Promise(() => {}) : retrieveSessionInfo(shard);
-          this.#strategy = new SimpleShardingStrategy(manager);
-          return this.#strategy;
-        },
-      },
-    });
-    this.#client.on(Events.Raw, ({ t, d }: GatewayReceivePayload) => {
-      if (!this.#isClosed && t !== null) listener.dispatch(t, d);
-    });
-    this.#client.on(Events.ShardReconnecting, () => {
-      if (!this.#isClosed) listener.interrupted();
-    });
-    this.#client.on(Events.ShardDisconnect, ({ code }) => {
-      const error = new SetupError(FATAL_CLOSES[code] ?? `Discord closed the connection for good (${code}).`);
-      this.#fatal.resolve(error);
-      listener.failed(error);
-    });
-    this.#client.on(Events.ShardError, (err) => logger.debug({ err }, "Discord's socket failed"));
-    this.#client.on(Events.Error, (err) => logger.warn({ err }, "discord.js reported a fault"));
+  constructor(listener: GatewayListener, logger: Logger) {
+    this.#listener = listener;
+    this.#logger = logger;
   }
 
-  async connect(token: string): Promise<void> {
-    const outcome = this.#client.login(token).then(() => undefined, loginFault);
+  async connect(api: Api, token: string): Promise<void> {
+    const outcome = this.#logIn(api, token).then(() => undefined, loginFault);
     const fault = await Promise.race([this.#fatal.promise, outcome]);
     if (fault !== undefined) throw fault;
   }
 
-  /** Asks when its turn comes. They arrive as `GUILD_MEMBERS_CHUNK` events with the nonce that `onAsked` gets. */
+  /** Asks for a guild's members. They arrive as `GUILD_MEMBERS_CHUNK` events, with the nonce that `onAsked` gets. */
   requestMembers(guild: string, signal: AbortSignal, onAsked: (nonce: string) => void): void {
     const ask = (): void => {
       const nonce = String(++this.#requests);
       const request = { guild_id: guild, query: "", limit: 0, nonce };
-      this.#client.ws.shards.first()?.send({ op: GatewayOpcodes.RequestGuildMembers, d: request });
+      this.#shard?.send({ op: GatewayOpcodes.RequestGuildMembers, d: request }).catch(this.#logFault);
       onAsked(nonce);
     };
-    // It rejects when the list is no longer wanted.
+    // The queue rejects if the signal aborts, which means that the list is no longer wanted.
     this.#memberRequests.add(ask, { signal }).catch(() => {});
   }
 
   startNewSession(): void {
-    void this.#shard()?.destroy({ recover: WebSocketShardDestroyRecovery.Reconnect });
+    this.#shard?.destroy({ recover: WebSocketShardDestroyRecovery.Reconnect }).catch(this.#logFault);
   }
 
+  /**
+   * A socket that is still connecting is left alone, and closed when it says hello. The library would drop its
+   * error listener without closing it, and its failure would then end the process.
+   */
   async close(): Promise<void> {
-    this.#isClosed = true;
+    this.#isStopped = true;
     this.#fatal.resolve(new ChatError("rejected", "stopped", "Hilo was stopped before Discord answered."));
-    // The library abandons a socket that is still connecting, and its failure would then end the process.
-    const socket = this.#shard()?.connection;
-    socket?.on("error", () => {});
-    await this.#client.destroy();
-    socket?.terminate();
+    if (this.#isOpen) await this.#shard?.destroy();
   }
 
-  #shard(): Shard | undefined {
-    const shards: Map<number, Shard> | undefined = this.#strategy?.["shards"];
-    return shards?.get(0);
+  readonly #logFault = (err: unknown): void => this.#logger.debug({ err }, "Discord's socket failed");
+
+  async #logIn(api: Api, token: string): Promise<void> {
+    const gatewayInformation = await api.get(GatewayInformation, "/gateway/bot");
+    // Discord revokes the token of a bot that goes past its logins for the day.
+    if (gatewayInformation.session_start_limit.remaining < 1) throw new Error("No logins are left today.");
+    const throttler = new SimpleIdentifyThrottler(1);
+    this.#shard = new WebSocketShard(
+      {
+        options: {
+          ...DefaultWebSocketManagerOptions,
+          token,
+          intents: INTENTS,
+          shardCount: 1,
+          gatewayInformation,
+        },
+        // Each attempt to connect waits for this answer. Withholding it is the one way to end the attempts.
+        retrieveSessionInfo: () => (this.#isStopped ? new Promise(() => {}) : this.#session),
+        updateSessionInfo: (_shard, session) => void (this.#session = session),
+        waitForIdentify: (shard, signal) => throttler.waitForIdentify(shard, signal),
+      },
+      0,
+    );
+    this.#listenTo(this.#shard);
+    await this.#shard.connect();
+  }
+
+  #listenTo(shard: WebSocketShard): void {
+    shard.on(WebSocketShardEvents.Error, ({ error }) => this.#logFault(error));
+    shard.on(WebSocketShardEvents.Hello, () => {
+      this.#isOpen = true;
+      // The library sets its heartbeat timer after this event, and closing must come later to cancel it.
+      if (this.#isStopped) setImmediate(() => void this.close());
+    });
+    shard.on(WebSocketShardEvents.Dispatch, ({ data }) => {
+      if (!this.#isStopped) this.#listener.dispatch(data.t, data.d);
+    });
+    shard.on(WebSocketShardEvents.Closed, ({ code }) => {
+      this.#isOpen = false;
+      if (this.#isStopped) return;
+      const fix = FATAL_CLOSES[code];
+      if (fix === undefined) return this.#listener.interrupted();
+      const error = new SetupError(fix);
+      this.#fatal.resolve(error);
+      this.#listener.failed(error);
+    });
   }
 }
 
 function loginFault(error: unknown): Error {
-  const code = error instanceof Error && "code" in error ? error.code : undefined;
-  if (code === DiscordjsErrorCodes.TokenInvalid) return new SetupError(BAD_TOKEN);
+  if (error instanceof ChatError && error.code === "401") return new SetupError(BAD_TOKEN);
   return new ChatError("doubtful", "no_gateway", "Discord could not be reached. Check the network.");
 }

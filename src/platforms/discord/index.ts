@@ -57,7 +57,6 @@ class Connection {
     this.#host = host;
     this.#api = new Api(token, apiUrl, () => this.#fail(new SetupError(BAD_TOKEN)));
     this.#gateway = new Gateway(
-      apiUrl,
       {
         dispatch: (name, data) => this.#dispatch(name, data),
         interrupted: () => this.#dispatcher?.interrupt(),
@@ -69,7 +68,7 @@ class Connection {
 
   async start(): Promise<void> {
     try {
-      await this.#gateway.connect(this.#options.token);
+      await this.#gateway.connect(this.#api, this.#options.token);
     } catch (error) {
       await this.stop();
       throw error;

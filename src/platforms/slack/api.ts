@@ -4,7 +4,6 @@ import { ChatError } from "../../chat/errors.ts";
 import { type Clock, SECOND_MS } from "../../support/clock.ts";
 import { retry } from "../../support/retry.ts";
 import { isDeadToken, toChatError, unanswered } from "./errors.ts";
-import { leanFetch } from "./transport.ts";
 
 const CALL_TIMEOUT_MS = 15 * SECOND_MS;
 const MAX_DOUBTFUL_READS = 3;
@@ -29,7 +28,6 @@ export function clientOptions(apiUrl: string | undefined): WebClientOptions {
   return {
     slackApiUrl: apiUrl,
     logger: SILENT,
-    fetch: leanFetch,
     retryConfig: { retries: 0 },
     rejectRateLimitedCalls: true,
     timeout: CALL_TIMEOUT_MS,

@@ -1,4 +1,4 @@
-import { App, type AppOptions, type ReceiverEvent } from "@slack/bolt";
+import { App, type ReceiverEvent } from "@slack/bolt";
 import type { Chat, Host, Platform } from "../../chat/port.ts";
 import { type ChatEvent, type MessageId, type Place, UNTHREADED } from "../../chat/types.ts";
 import type { Clock } from "../../support/clock.ts";
@@ -32,24 +32,6 @@ export function createSlack(options: SlackOptions): Platform {
   return new SlackPlatform(options);
 }
 
-/** Bolt acknowledges an event before any listener runs. This app does so only once the event is stored. */
-class StoringApp extends App {
-  readonly #store: (event: unknown, isRetry: boolean) => Promise<void>;
-
-  constructor(options: AppOptions, store: (event: unknown, isRetry: boolean) => Promise<void>) {
-    super(options);
-    this.#store = store;
-  }
-
-  override async processEvent(envelope: ReceiverEvent): Promise<void> {
-    const { body } = envelope;
-    const event: unknown = body.type === "app_rate_limited" ? body : body.event;
-    if (event === undefined) return super.processEvent(envelope);
-    await this.#store(event, Boolean(envelope.retryNum));
-    await envelope.ack();
-  }
-}
-
 class SlackPlatform implements Platform {
   readonly name = "slack";
   readonly #options: SlackOptions;
@@ -80,9 +62,8 @@ class SlackPlatform implements Platform {
     if (warning !== undefined) logger.warn(warning);
 
     signal.throwIfAborted();
-    this.#socket = new SlackSocket(this.#options);
     try {
-      await this.#serve(host, api, identity, this.#socket);
+      await this.#serve(host, api, identity);
     } catch (error) {
       await this.stop();
       throw error;
@@ -95,7 +76,7 @@ class SlackPlatform implements Platform {
     await this.#socket?.close();
   }
 
-  async #serve(host: Host, api: SlackApi, identity: Identity, socket: SlackSocket): Promise<void> {
+  async #serve(host: Host, api: SlackApi, identity: Identity): Promise<void> {
     const { botToken, apiUrl, clock, logger } = this.#options;
     const files = new SlackFiles(api, botToken, host);
     const working = new WorkingSigns(api, clock, logger, this.#stopping.signal);
@@ -116,25 +97,30 @@ class SlackPlatform implements Platform {
       if (event.kind === "message") working.notice(event.message);
       return inbox.receive(event);
     };
-    const app = new StoringApp(
-      {
-        receiver: socket.receiver,
-        authorize: async () => ({ botToken, botUserId: identity.userId, botId: identity.botId }),
-        clientOptions: clientOptions(apiUrl),
-        logger: SILENT,
-        convoStore: false,
-      },
-      async (raw, isRetry) => {
-        poster.notice(raw);
-        const events = readEvent(raw, identity, isRetry);
-        if (events === "revoked") this.#fail(botTokenRefused());
-        else await Promise.all(events.map(receive));
-      },
-    );
+    const app = new App({
+      // Bolt is handed its envelopes below, so its receiver has nothing to do.
+      receiver: { init() {}, async start() {}, async stop() {} },
+      authorize: async () => ({ botToken, botUserId: identity.userId, botId: identity.botId }),
+      clientOptions: clientOptions(apiUrl),
+      logger: SILENT,
+      convoStore: false,
+    });
     app.error(async (error) =>
       logger.error({ err: error.original ?? error }, "A Slack command got no reply"),
     );
     listenForCommands(app, { api, self: identity.userId, inbox, poster, clock, logger });
+
+    // Bolt would acknowledge an event before it is stored, so Bolt gets only the commands and clicks.
+    const received = async (envelope: ReceiverEvent): Promise<void> => {
+      const { body } = envelope;
+      const raw: unknown = body.type === "app_rate_limited" ? body : body.event;
+      if (raw === undefined) return app.processEvent(envelope);
+      poster.notice(raw);
+      const events = readEvent(raw, identity, Boolean(envelope.retryNum));
+      if (events === "revoked") this.#fail(botTokenRefused());
+      else await Promise.all(events.map(receive));
+      await envelope.ack();
+    };
 
     let announced: Promise<void> | undefined;
     const announce = (event: ChatEvent): void => {
@@ -142,12 +128,14 @@ class SlackPlatform implements Platform {
       announced = inbox.receive(event);
       announced.catch((error: unknown) => logger.error({ err: error }, "Slack's state was not stored"));
     };
-    await socket.open({
-      // Slack cannot resume a socket: what happened while there was none may never come.
+    this.#socket = new SlackSocket(this.#options, {
+      received,
+      // Slack cannot resume a socket: events from the time without one may be lost.
       connected: () => announce({ kind: "connected", resumed: false }),
       disconnected: () => announce({ kind: "disconnected" }),
       failed: (error) => this.#fail(error),
     });
+    await this.#socket.open();
     await announced;
   }
 

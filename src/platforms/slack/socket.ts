@@ -1,29 +1,29 @@
-import { SocketModeReceiver } from "@slack/bolt";
+import type { ReceiverEvent } from "@slack/bolt";
+import { SocketModeClient } from "@slack/socket-mode";
 import { z } from "zod";
 import { ChatError } from "../../chat/errors.ts";
 import { type Clock, SECOND_MS, sleep } from "../../support/clock.ts";
 import { SetupError } from "../../support/errors.ts";
 import type { Logger } from "../../support/logger.ts";
+import { createDispatcher, USES_PROXY } from "../../support/proxy.ts";
 import { retry, retryDelayMs } from "../../support/retry.ts";
 import { clientOptions, SILENT } from "./api.ts";
 import { toChatError } from "./errors.ts";
 import { appTokenFault, checkSocketMode, type SlackSettings, unreachable } from "./setup.ts";
-import { proxy } from "./transport.ts";
 
 const CONNECT_TIMEOUT_MS = 20 * SECOND_MS;
 const MAX_FIRST_ATTEMPTS = 3;
 
-/** A socket that lasted this long was healthy, and its successor is opened at once. */
+/** A socket that lasted this long was healthy, so the next one is opened without a wait. */
 const HEALTHY_AFTER_MS = 10 * SECOND_MS;
 
-const OTHER_SOCKETS = /"num_connections":\s*(?:[2-9]|\d\d)/;
 const SHARED_APP =
   "Another socket is open for this Slack app, and Slack gives each event to only one. If another Hilo uses these tokens, stop it or give it its own app.";
 
-const RefreshNotice = z.object({
-  type: z.literal("disconnect"),
-  reason: z.enum(["warning", "refresh_requested"]),
-});
+const Notice = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("hello"), num_connections: z.number() }),
+  z.object({ type: z.literal("disconnect"), reason: z.enum(["warning", "refresh_requested"]) }),
+]);
 
 interface SocketOptions extends SlackSettings {
   readonly clock: Clock;
@@ -31,125 +31,145 @@ interface SocketOptions extends SlackSettings {
 }
 
 interface SocketListener {
-  /** Called before any event of the new socket is passed on, unless its predecessor is still open. */
+  /** Slack sends an envelope again unless this acknowledges it. */
+  received(envelope: ReceiverEvent): Promise<void>;
+  /** Called before any event of a new socket is passed on, unless the socket before it is still open. */
   connected(): void;
   disconnected(): void;
   failed(error: SetupError): void;
 }
 
+/** Slack's client for a single socket. It pings the socket, and closes it when it is dead. */
+class Client extends SocketModeClient {
+  /** How many sockets the app had open when this one said hello. */
+  connections = 0;
+  /** Called when Slack asks for a new socket. If it returns true, this one stays open meanwhile. */
+  onRefresh = (): boolean => false;
+
+  protected override async onWebSocketMessage(data: string | ArrayBuffer, isBinary: boolean): Promise<void> {
+    const notice = noticeIn(data);
+    if (notice?.type === "hello") this.connections = notice.num_connections;
+    if (notice?.type === "disconnect" && this.onRefresh()) return;
+    await super.onWebSocketMessage(data, isBinary);
+  }
+}
+
 /**
- * Keeps one socket open. The library pings it, and closes it when it is dead. Reconnecting is done here,
- * because the library's own ends at a network error and throws where nobody can catch it.
+ * Keeps one socket open. The library's own reconnecting is off, because it gives up at a network error and
+ * throws where nobody can catch it.
  */
 export class SlackSocket {
-  readonly receiver: SocketModeReceiver;
   readonly #options: SocketOptions;
+  readonly #listener: SocketListener;
   readonly #stopping = new AbortController();
+  readonly #dispatcher = USES_PROXY ? createDispatcher() : undefined;
+  /** Every client that is open or opening. During a refresh there are two. */
+  readonly #clients = new Set<Client>();
+  /** The latest client whose socket said hello, while it is open. */
+  #live: { client: Client; sinceMs: number } | undefined;
   /** Attempts since the last healthy socket. */
   #attempts = 0;
-  /** The latest socket that said hello, while it is open. */
-  #live: { socket: unknown; sinceMs: number } | undefined;
   #isReplacing = false;
 
-  constructor(options: SocketOptions) {
+  constructor(options: SocketOptions, listener: SocketListener) {
     this.#options = options;
-    this.receiver = new SocketModeReceiver({
-      appToken: options.appToken,
-      logger: SILENT,
-      dispatcher: proxy,
-      autoReconnectEnabled: false,
-      installerOptions: { clientOptions: clientOptions(options.apiUrl) },
-      // An event that was not stored is not acknowledged, so Slack sends it again.
-      processEventErrorHandler: async ({ error }) => {
-        options.logger.error({ err: error }, "A Slack event was not taken");
-        return false;
-      },
-    });
+    this.#listener = listener;
   }
 
   /** Resolves once the first socket is open. */
-  async open(listener: SocketListener): Promise<void> {
-    const { client } = this.receiver;
-    this.#onRefreshNotice(() => this.#replace(listener));
-    client.once("ws_message", (hello: unknown) => {
-      if (OTHER_SOCKETS.test(String(hello))) this.#options.logger.warn(SHARED_APP);
-    });
-    client.on("connected", () => {
-      const wasUnbroken = this.#live !== undefined;
-      this.#live = { socket: client.websocket, sinceMs: this.#options.clock.now() };
-      if (!wasUnbroken) listener.connected();
-    });
-    client.on("close", (socket: unknown) => {
-      if (socket !== this.#live?.socket || this.#stopping.signal.aborted) return;
-      this.#replace(listener);
-      this.#live = undefined;
-      listener.disconnected();
-    });
-    await this.#connect(MAX_FIRST_ATTEMPTS);
+  async open(): Promise<void> {
+    const client = await this.#connect(MAX_FIRST_ATTEMPTS);
+    if (client.connections > 1) this.#options.logger.warn(SHARED_APP);
     this.#attempts = 0;
   }
 
   async close(): Promise<void> {
     this.#stopping.abort();
-    await this.receiver.client.disconnect();
+    await Promise.all([...this.#clients].map((client) => client.disconnect()));
   }
 
-  /** With reconnecting off, the library would close the socket at such a notice, so it is not shown them. */
-  #onRefreshNotice(action: () => void): void {
-    const { client } = this.receiver;
-    const [passOn] = client.listeners("ws_message");
-    client.removeAllListeners("ws_message");
-    client.on("ws_message", (data: unknown, isBinary: boolean, socket: unknown) => {
-      if (socket === this.#live?.socket && isRefreshNotice(data)) action();
-      else passOn?.(data, isBinary, socket);
-    });
-  }
-
-  /** If the live socket is still open, the library goes on reading it beside the new one. */
-  #replace(listener: SocketListener): void {
-    if (this.#live === undefined || this.#isReplacing || this.#stopping.signal.aborted) return;
+  #replace(): void {
+    if (this.#live === undefined || this.#isReplacing) return;
     if (this.#options.clock.now() - this.#live.sinceMs >= HEALTHY_AFTER_MS) this.#attempts = 0;
     this.#isReplacing = true;
     this.#connect(Infinity)
       .finally(() => (this.#isReplacing = false))
       .catch((error: unknown) => {
-        if (error instanceof SetupError) listener.failed(error);
+        if (error instanceof SetupError) this.#listener.failed(error);
       });
   }
 
-  async #connect(maxAttempts: number): Promise<void> {
+  async #connect(maxAttempts: number): Promise<Client> {
     const { clock, logger } = this.#options;
     const { signal } = this.#stopping;
+    signal.throwIfAborted();
+    // A socket that closes soon after it opens counts as a failure too, so the waits go on growing.
     const delayMs = (error?: unknown): number => retryDelayMs(error, this.#attempts);
     if (this.#attempts > 0) await sleep(clock, delayMs(), signal);
     const shouldRetry = (err: unknown): boolean => {
       if (err instanceof ChatError) logger.warn({ err }, "Could not connect to Slack; trying again");
       return err instanceof ChatError;
     };
-    await retry(() => this.#attempt(maxAttempts), { clock, signal, shouldRetry, delayMs });
+    return retry(() => this.#attempt(maxAttempts), { clock, signal, shouldRetry, delayMs });
   }
 
-  /** The library would wait for ever on a socket that opens and never says hello. */
-  async #attempt(maxAttempts: number): Promise<void> {
-    const { client } = this.receiver;
-    const cancel = this.#options.clock.after(CONNECT_TIMEOUT_MS, () => void client.disconnect());
+  async #attempt(maxAttempts: number): Promise<Client> {
     this.#attempts += 1;
-    const answer = await client
-      .start()
-      .finally(cancel)
-      .catch((cause: unknown) => {
-        const error = toChatError("apps.connections.open", cause);
-        throw appTokenFault(error) ?? (this.#attempts < maxAttempts ? error : unreachable(error));
-      });
+    const client = this.#createClient();
+    // The library would wait for ever on a socket that opens and never says hello.
+    const cancelTimeout = this.#options.clock.after(CONNECT_TIMEOUT_MS, () => void client.disconnect());
+    const started = client.start().finally(cancelTimeout);
+    const answer = await started.catch((cause: unknown) => {
+      this.#clients.delete(client);
+      const error = toChatError("apps.connections.open", cause);
+      throw appTokenFault(error) ?? (this.#attempts < maxAttempts ? error : unreachable(error));
+    });
     checkSocketMode(answer);
+    return client;
+  }
+
+  #createClient(): Client {
+    const { appToken, apiUrl, clock, logger } = this.#options;
+    const client = new Client({
+      appToken,
+      logger: SILENT,
+      dispatcher: this.#dispatcher,
+      autoReconnectEnabled: false,
+      clientOptions: clientOptions(apiUrl),
+    });
+    this.#clients.add(client);
+    client.onRefresh = () => {
+      if (client !== this.#live?.client) return false;
+      this.#replace();
+      return true;
+    };
+    client.on("slack_event", ({ body, ack, retry_num: retryNum }) => {
+      this.#listener
+        .received({ body, ack, retryNum })
+        .catch((err: unknown) => logger.error({ err }, "A Slack event was not taken"));
+    });
+    client.on("connected", () => {
+      const wasUnbroken = this.#live !== undefined;
+      this.#live = { client, sinceMs: clock.now() };
+      if (!wasUnbroken) this.#listener.connected();
+    });
+    client.on("disconnected", () => {
+      this.#clients.delete(client);
+      if (client !== this.#live?.client || this.#stopping.signal.aborted) return;
+      this.#replace();
+      this.#live = undefined;
+      this.#listener.disconnected();
+    });
+    return client;
   }
 }
 
-function isRefreshNotice(data: unknown): boolean {
-  if (typeof data !== "string" || !data.includes('"disconnect"')) return false;
+/** Most frames are events, which the library parses. The first test saves parsing those twice. */
+function noticeIn(data: unknown): z.infer<typeof Notice> | undefined {
+  if (typeof data !== "string" || !/"(hello|disconnect)"/.test(data)) return undefined;
   try {
-    return RefreshNotice.safeParse(JSON.parse(data)).success;
+    return Notice.parse(JSON.parse(data));
   } catch {
-    return false;
+    return undefined;
   }
 }

@@ -39,8 +39,8 @@ test.each<[string, Respond, RegExp]>([
   ["500", refuse(500), /HTTP 500/],
   ["a web page", (response) => void response.end("<html>"), /could not be read/],
   ["no choices", json({ choices: [] }), /could not be read/],
-  ["a dropped connection", (response) => void response.destroy(), /ECONNRESET/],
-  ["an enormous reply", (response) => void response.end(Buffer.alloc(17 * 1024 * 1024)), /EMSGSIZE/],
+  ["a dropped connection", (response) => void response.destroy(), /UND_ERR_SOCKET/],
+  ["an enormous reply", (response) => void response.end(Buffer.alloc(17 * 1024 * 1024)), /EXCEEDED_MAX_SIZE/],
 ])("a server that always gives %s is given up after seven seconds", async (_name, respond, cause) => {
   const { ask, clock } = await setUp("compatible", respond);
   await expect(ask()).rejects.toMatchObject({ code: "unavailable", message: expect.stringMatching(cause) });
