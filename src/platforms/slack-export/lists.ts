@@ -46,7 +46,11 @@ export async function readPeople(
     (teamId) => teamId,
   );
   const [teamId] = [...teams.values()].sort((a, b) => b.length - a.length)[0] ?? [];
-  return { teamId, people: users.flatMap((user) => toPerson(user, { teamId: teamId ?? "" }) ?? []) };
+  // The list holds outsiders too, so being in it counts only in an export that names no team at all.
+  const people = users.flatMap(
+    (user) => toPerson(user, { teamId: teamId ?? "" }, teamId === undefined) ?? [],
+  );
+  return { teamId, people };
 }
 
 export async function readConversations(

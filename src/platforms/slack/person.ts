@@ -30,11 +30,14 @@ const RawUser = z.object({
   enterprise_user: z.object({ enterprise_id: text, teams: z.array(z.string()).nullish() }).nullish(),
 });
 
-/** Reads a user as the API, an event or an export gives it. Undefined if it is not one. */
-export function toPerson(raw: unknown, team: Team): Person | undefined {
+/**
+ * Reads a user as the API, an event or an export gives it. Undefined if it is not one.
+ * `isListed` says that it came from a list that holds only the workspace's own people.
+ */
+export function toPerson(raw: unknown, team: Team, isListed = false): Person | undefined {
   const user = RawUser.safeParse(raw).data;
   if (user === undefined) return undefined;
-  const standing = standingOf(user, team);
+  const standing = standingOf(user, team, isListed);
   return {
     id: user.id,
     name: user.real_name || user.profile?.real_name || user.profile?.display_name || user.name || user.id,
@@ -48,16 +51,21 @@ export function toPerson(raw: unknown, team: Team): Person | undefined {
   };
 }
 
-function standingOf(user: z.infer<typeof RawUser>, team: Team): Person["standing"] {
+function standingOf(user: z.infer<typeof RawUser>, team: Team, isListed: boolean): Person["standing"] {
   if (user.deleted) return "gone";
-  if (!belongsTo(team, user)) return "outsider";
+  if (!belongsTo(team, user, isListed)) return "outsider";
   return user.is_restricted || user.is_ultra_restricted ? "guest" : "member";
 }
 
-/** On Grid, a colleague from another workspace cannot read this one's public channels, so is an outsider. */
-function belongsTo(team: Team, user: z.infer<typeof RawUser>): boolean {
+/**
+ * Someone belongs only if Slack says so: by their teams on Grid, by their `team_id`, or by listing them.
+ * A Grid colleague from another workspace cannot read this one's public channels, and so is an outsider.
+ */
+function belongsTo(team: Team, user: z.infer<typeof RawUser>, isListed: boolean): boolean {
   if (user.is_stranger) return false;
   const grid = user.enterprise_user;
-  if (grid?.teams && grid.enterprise_id === team.enterpriseId) return grid.teams.includes(team.teamId);
-  return (user.team_id ?? team.teamId) === team.teamId;
+  const isColleague = team.enterpriseId !== undefined && grid?.enterprise_id === team.enterpriseId;
+  if (isColleague && grid?.teams) return grid.teams.includes(team.teamId);
+  if (user.team_id) return user.team_id === team.teamId;
+  return isListed && (!grid || isColleague);
 }

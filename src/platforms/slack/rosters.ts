@@ -45,7 +45,7 @@ export function createRosters(api: SlackApi, identity: Identity): RosterReader {
     async people() {
       const people: Person[] = [];
       for await (const page of api.pages("users.list", { limit: 1000 }, Users)) {
-        people.push(...page.members.flatMap((user) => toPerson(user, identity) ?? []));
+        people.push(...page.members.flatMap((user) => toPerson(user, identity, true) ?? []));
       }
       return people;
     },

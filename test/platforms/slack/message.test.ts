@@ -110,6 +110,10 @@ test("no shape of blocks or attachments loses the message", async () => {
 
 test.each([
   [{}, "member"],
+  [{ team_id: undefined, is_owner: true }, "outsider"],
+  [{ team_id: undefined, is_owner: true, enterprise_user: { enterprise_id: "E2" } }, "outsider"],
+  [{ team_id: undefined, enterprise_user: { enterprise_id: "E1" } }, "outsider"],
+  [{ team_id: undefined, enterprise_user: { enterprise_id: "E1", teams: ["T1"] } }, "member"],
   [{ is_restricted: true }, "guest"],
   [{ is_ultra_restricted: true }, "guest"],
   [{ deleted: true, is_owner: true }, "gone"],
@@ -119,6 +123,13 @@ test.each([
   [{ team_id: "T2", enterprise_user: { enterprise_id: "E1", teams: ["T2"] } }, "outsider"],
   [{ team_id: "T2", enterprise_user: { enterprise_id: "E2", teams: ["T1"] } }, "outsider"],
 ])("a user with %j is %s, and no owner", (fields, standing) => {
-  const person = toPerson({ id: "U1", ...fields }, { teamId: "T1", enterpriseId: "E1" });
+  const person = toPerson({ id: "U1", team_id: "T1", ...fields }, { teamId: "T1", enterpriseId: "E1" });
   expect(person).toMatchObject({ standing, isOwner: false });
+});
+
+test("being in the workspace's list proves membership, but not for someone of another organisation", () => {
+  const team = { teamId: "T1", enterpriseId: "E1" };
+  const foreign = { id: "U2", is_owner: true, enterprise_user: { enterprise_id: "E2" } };
+  expect(toPerson({ id: "U1" }, team, true)).toMatchObject({ standing: "member" });
+  expect(toPerson(foreign, team, true)).toMatchObject({ standing: "outsider", isOwner: false });
 });
