@@ -48,7 +48,7 @@ export class ModelSlot implements Model {
       import("./write-env.ts"),
     ]);
     const { config, clock, logger } = this.#context;
-    const variables = variablesOf(choice);
+    const variables = variablesOf(choice, config.env.HILO_MODEL_URL);
     try {
       const chosen = { ...config, env: { ...config.env, ...variables } };
       // A fallback would answer in its place, and so prove nothing.
@@ -63,14 +63,19 @@ export class ModelSlot implements Model {
   }
 }
 
-function variablesOf(choice: ModelChoice): Record<string, string | undefined> {
+function variablesOf(
+  choice: ModelChoice,
+  configuredUrl: string | undefined,
+): Record<string, string | undefined> {
   const { provider } = choice;
   const key = unquoted(choice.key);
   const named = { HILO_MODEL: `${provider}:${unquoted(choice.name)}` };
-  const keyVariable = Object.entries(KEY_VARIABLES).find(([known]) => known === provider)?.[1];
-  // A provider's key may be set already. A server's never is, or one server's key would go to another.
-  const variables = keyVariable
-    ? { ...named, ...(key === "" ? {} : { [keyVariable]: key }) }
+  const usualVariable = Object.entries(KEY_VARIABLES).find(([known]) => known === provider)?.[1];
+  // With a URL configured, the key that was typed must replace that server's, which would come first.
+  const keyVariable = configuredUrl === undefined ? usualVariable : "HILO_MODEL_KEY";
+  // A blank key keeps a provider's. For a new server it removes the old one, which belongs to another server.
+  const variables = usualVariable
+    ? { ...named, ...(key && keyVariable ? { [keyVariable]: key } : {}) }
     : { ...named, HILO_MODEL_URL: unquoted(choice.url), HILO_MODEL_KEY: key || undefined };
 
   const problem = MODEL_VARIABLES.safeParse(variables).error?.issues[0];

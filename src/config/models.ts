@@ -31,7 +31,7 @@ export async function configuredModel(
   });
 }
 
-function modelSettings(
+export function modelSettings(
   env: Environment,
   variable: "HILO_MODEL" | "HILO_FALLBACK_MODEL",
 ): ModelSettings | undefined {
@@ -41,15 +41,18 @@ function modelSettings(
   const provider = value.slice(0, colon).toLowerCase() as ModelSettings["provider"];
   const name = value.slice(colon + 1).trim();
 
+  const url = env[`${variable}_URL`];
+  // This key belongs to the server at that URL, so it never goes to the provider's own address.
+  const serverKey = url && env[`${variable}_KEY`];
   if (provider === "compatible") {
-    const url = env[`${variable}_URL`];
-    if (url) return { provider, name, url, key: env[`${variable}_KEY`] };
+    if (url) return { provider, name, url, key: serverKey };
     throw new SetupError(
       `${variable}_URL is not set. Give the server's base URL, such as http://localhost:11434/v1.`,
     );
   }
-  const key = env[KEY_VARIABLES[provider]] ?? (provider === "google" ? env.GEMINI_API_KEY : undefined);
-  if (key) return { provider, name, key };
+  const key =
+    serverKey ?? env[KEY_VARIABLES[provider]] ?? (provider === "google" ? env.GEMINI_API_KEY : undefined);
+  if (key) return { provider, name, url, key };
   throw new SetupError(
     `${KEY_VARIABLES[provider]} is not set. ${variable} names ${provider}, which needs that key.`,
   );

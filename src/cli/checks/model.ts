@@ -17,7 +17,8 @@ export function checkModels(config: Config): Promise<Finding[]> {
     const single = { ...config, env: { ...env, ...alone, HILO_FALLBACK_MODEL: undefined } };
     const model = await configuredModel(single, systemClock, logger);
     await proveModel(model);
-    return `${model.name} called a tool.`;
+    const url = single.env.HILO_MODEL_URL;
+    return `${model.name} called a tool${url ? `, at ${new URL(url).origin}` : ""}.`;
   };
 
   const findings = [examine("Model", () => prove({}))];

@@ -1,4 +1,4 @@
-import { log, select } from "@clack/prompts";
+import { confirm, log, select } from "@clack/prompts";
 import { bareDiscordToken, environmentSchema, PROVIDERS } from "../../config/environment.ts";
 import { KEY_VARIABLES } from "../../config/models.ts";
 import { applicationIdOf, discordInviteLink } from "../../platforms/discord/setup.ts";
@@ -32,12 +32,15 @@ export async function askModel(draft: Draft, earlier: Answers): Promise<Answers>
     oldName,
   );
   const HILO_MODEL = `${provider}:${name}`;
+  const oldUrl = current("HILO_MODEL_URL");
   if (provider !== "compatible") {
-    const variable = KEY_VARIABLES[provider];
-    return { HILO_MODEL, [variable]: await askSecret("The API key", current(variable)) };
+    const message = `HILO_MODEL_URL is ${oldUrl}. Should calls go there, and not to ${PROVIDER_NAMES[provider]}?`;
+    const keepsUrl = oldUrl && (await answerTo(confirm({ message, initialValue: provider === oldProvider })));
+    const variable = keepsUrl ? "HILO_MODEL_KEY" : KEY_VARIABLES[provider];
+    const server = { HILO_MODEL_URL: keepsUrl ? oldUrl : undefined, HILO_MODEL_KEY: undefined };
+    return { HILO_MODEL, ...server, [variable]: await askSecret("The API key", current(variable)) };
   }
 
-  const oldUrl = current("HILO_MODEL_URL");
   const url = await askText("The server's base URL", oldUrl ?? "http://localhost:11434/v1");
   // One server's key must not go to another.
   const oldKey = url === oldUrl ? current("HILO_MODEL_KEY") : undefined;

@@ -12,6 +12,8 @@ type Name = keyof Answers;
 
 const SAVED: readonly Name[] = [
   "HILO_MODEL",
+  "HILO_MODEL_URL",
+  "HILO_MODEL_KEY",
   "HILO_DAILY_TOKENS",
   "SLACK_BOT_TOKEN",
   "SLACK_APP_TOKEN",
@@ -25,7 +27,6 @@ const SAVED_FOR_PROVIDER: Record<string, readonly Name[]> = {
   anthropic: [KEY_VARIABLES.anthropic],
   openai: [KEY_VARIABLES.openai],
   google: [KEY_VARIABLES.google, "GEMINI_API_KEY"],
-  compatible: ["HILO_MODEL_URL", "HILO_MODEL_KEY"],
 };
 
 /** Reads no input. It saves all or nothing, so a wrong value never replaces one that works. */
