@@ -1,4 +1,5 @@
 import Database from "better-sqlite3";
+import { LRUCache } from "lru-cache";
 import type { LocalFile, LocalMessage } from "../../chat/local.ts";
 import type { ConversationId, MessageId, Place } from "../../chat/types.ts";
 
@@ -10,26 +11,35 @@ CREATE TABLE IF NOT EXISTS messages (
 CREATE INDEX IF NOT EXISTS messages_by_conversation ON messages (conversation);
 `;
 
+const MAX_PRIVATE_REPLIES = 1000;
+
 /** The local workspace's own history. Like Slack's, it is kept apart from Hilo's log. It checks no readers. */
 export class Messages {
   readonly #sqlite: Database.Database;
+  /** A private reply can hold a sign-in link, so its text stays in memory. Its row only keeps its place. */
+  readonly #privateTexts = new LRUCache<MessageId, string>({ max: MAX_PRIVATE_REPLIES });
 
   constructor(file: string) {
     this.#sqlite = new Database(file);
     this.#sqlite.pragma("journal_mode = WAL");
     this.#sqlite.pragma("synchronous = FULL");
+    this.#sqlite.pragma("secure_delete = ON");
     this.#sqlite.exec(SCHEMA);
+    // Private replies end at a restart, as they do in Slack and Discord.
+    this.#sqlite.exec("DELETE FROM messages WHERE message ->> 'onlyFor' IS NOT NULL");
+    this.#sqlite.pragma("wal_checkpoint(TRUNCATE)");
   }
 
   add(message: LocalMessage, { key, bytes }: { key?: string; bytes?: Uint8Array | undefined }): void {
+    if (message.onlyFor !== undefined) this.#privateTexts.set(message.id, message.text);
     this.#sqlite
       .prepare("INSERT INTO messages (id, conversation, key, message, bytes) VALUES (?, ?, ?, ?, ?)")
-      .run(message.id, message.conversation, key ?? null, JSON.stringify(message), bytes ?? null);
+      .run(message.id, message.conversation, key ?? null, toJson(message), bytes ?? null);
   }
 
   replace(message: LocalMessage): void {
     const update = this.#sqlite.prepare("UPDATE messages SET message = ? WHERE id = ?");
-    update.run(JSON.stringify(message), message.id);
+    update.run(toJson(message), message.id);
   }
 
   byId(id: MessageId): LocalMessage | undefined {
@@ -69,6 +79,14 @@ export class Messages {
   #select(condition: string, ...values: unknown[]): LocalMessage[] {
     const sql = `SELECT message FROM messages WHERE ${condition}`;
     const rows = this.#sqlite.prepare<unknown[], { message: string }>(sql).all(values);
-    return rows.map((row) => JSON.parse(row.message));
+    return rows.flatMap((row) => {
+      const message: LocalMessage = JSON.parse(row.message);
+      const text = message.onlyFor === undefined ? message.text : this.#privateTexts.get(message.id);
+      return text === undefined ? [] : { ...message, text };
+    });
   }
+}
+
+function toJson(message: LocalMessage): string {
+  return JSON.stringify(message.onlyFor === undefined ? message : { ...message, text: "" });
 }

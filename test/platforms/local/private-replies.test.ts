@@ -1,0 +1,41 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import Database from "better-sqlite3";
+import { expect, test } from "vitest";
+import { Messages } from "../../../src/platforms/local/messages.ts";
+import { signIn, startTrial } from "../../console/visitor.ts";
+import { temporaryFolder } from "../../harness.ts";
+
+function filesHolding(folder: string, text: string) {
+  return readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile() && readFileSync(join(entry.parentPath, entry.name)).includes(text))
+    .map(({ name }) => name);
+}
+
+test.each(["sales", "dm-ada"])(
+  "a sign-in link that is asked for in %s is shown, and is in no file",
+  async (place) => {
+    const trial = await startTrial();
+    const visitor = await signIn(trial.link);
+    await visitor.post(`/chat/${place}`, { text: "/hilo console" });
+    const [, token = ""] =
+      /([\w-]{20,})"[^>]*>Open the console/.exec(await visitor.text(`/chat/${place}`)) ?? [];
+    expect(token).not.toBe("");
+    expect(filesHolding(trial.folder, "onlyFor")).not.toEqual([]);
+    expect(filesHolding(trial.folder, token)).toEqual([]);
+  },
+);
+
+test("a private reply that an earlier version stored is erased at the start", () => {
+  const folder = temporaryFolder();
+  const file = join(folder, "local.sqlite");
+  new Messages(file).close();
+  const earlier = new Database(file);
+  const reply = JSON.stringify({ id: "m1", onlyFor: "ada", text: "an-unused-link" });
+  earlier.prepare("INSERT INTO messages (id, conversation, message) VALUES ('m1', 'sales', ?)").run(reply);
+  earlier.close();
+
+  const messages = new Messages(file);
+  expect(filesHolding(folder, "an-unused-link")).toEqual([]);
+  messages.close();
+});
