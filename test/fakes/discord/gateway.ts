@@ -30,6 +30,8 @@ export class Gateway {
   token: string;
   hasIntents = true;
   isDown = false;
+  /** While it is set, new sockets wait here, each as the function that lets it go on. */
+  stalled: (() => void)[] | undefined;
   /** How many chunks of a member list are sent. The rest never come. */
   maxChunks = Number.POSITIVE_INFINITY;
   readonly counts = { identifies: 0, resumes: 0 };
@@ -43,7 +45,12 @@ export class Gateway {
     this.token = token;
   }
 
+  get openSockets(): number {
+    return this.#server.clients.size;
+  }
+
   upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
+    if (this.stalled) return void this.stalled.push(() => this.upgrade(request, stream, head));
     if (this.isDown) return void stream.destroy();
     this.#server.handleUpgrade(request, stream, head, (socket) => {
       socket.on("error", () => socket.terminate());

@@ -91,6 +91,26 @@ describe("the gateway", () => {
     expect(rig.fake.gateway.counts).toEqual({ identifies: 1, resumes: 0 });
   });
 
+  test.each(["fails", "opens"])(
+    "a socket that %s after Hilo has stopped leaves nothing behind",
+    async (fate) => {
+      const rig = await Rig.started(discord());
+      const { gateway } = rig.fake;
+      const stalled: (() => void)[] = (gateway.stalled = []);
+      gateway.drop({ canResume: true });
+      await expect.poll(() => stalled.length).toBe(1);
+      await rig.stop();
+
+      gateway.stalled = undefined;
+      gateway.isDown = fate === "fails";
+      stalled[0]!();
+      gateway.isDown = false;
+      await delay(1000);
+      expect(gateway.openSockets).toBe(0);
+      expect(rig.events.slice(1)).toEqual([{ kind: "disconnected" }]);
+    },
+  );
+
   test("a missing intent or a bad token names its fix", async () => {
     const rig = await Rig.prepare(discord());
     const fault = (fix: string) => ({ name: "SetupError", message: expect.stringContaining(fix) });
