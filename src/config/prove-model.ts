@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type Model, ModelError, type ToolCall, userMessage } from "../agent/model.ts";
 import { SetupError } from "../support/errors.ts";
 
-/** Long enough for a local server to load its weights. Someone is waiting, so it is not the Router's patience. */
+/** Long enough for a local server to load its weights, and short enough for a person who is waiting. */
 const TIMEOUT_SECONDS = 90;
 
 const confirmation = z.object({ word: z.string() });

@@ -34,14 +34,17 @@ export function readVariables(environment: Variables, envFile: string): Variable
   return variables;
 }
 
-/** Allows a slip in every five letters. */
+/** The known name that this may be a misspelling of. One wrong letter in five is allowed. */
 function resembling(name: string): string | undefined {
   const written = name.toUpperCase();
   const nearest = closest(written, KNOWN);
   return distance(written, nearest) <= nearest.length / 5 ? nearest : undefined;
 }
 
-/** Node's parser passes over a line that it does not understand. The error quotes none, as it may be a secret. */
+/**
+ * Node's parser skips a line that it does not understand, so this refuses it. The line may be a secret, and is
+ * not quoted.
+ */
 function readEnvFile(file: string): Variables {
   const text = readText(file);
   const variables = parseEnv(text);

@@ -16,9 +16,9 @@ interface Connection {
   state: "connecting" | "connected" | Error;
 }
 
-/** Keeps the platforms apart: one that fails is reported and tried again, and the others go on. */
+/** Runs each platform on its own: one that fails is reported and tried again while the others go on. */
 export class Connections {
-  /** Rejects once every platform has a fault of set-up. */
+  /** Rejects once every platform has failed because of its settings. */
   readonly allFailed: Promise<never>;
   readonly #connections: Connection[] = [];
   readonly #background: Background;

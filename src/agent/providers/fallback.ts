@@ -1,7 +1,7 @@
 import { type Clock, SECOND_MS } from "../../support/clock.ts";
 import { type Model, ModelError, type ModelErrorCode } from "../model.ts";
 
-/** During an outage the fallback goes first, so that not every call sits through the primary's retries. */
+/** For this long after the primary is unavailable, the fallback goes first and calls skip the primary's retries. */
 const REST_MS = 30 * SECOND_MS;
 
 /** When both fail, the caller gets the code that it can do most about. */

@@ -15,7 +15,7 @@ import { fullName, type ModelSettings } from "./provider.ts";
 /** A change to a prompt that gets it past a provider which refused it. */
 export type Concession = "no-images" | "no-reasoning" | "stand-in-reasoning" | "no-breakpoints";
 
-interface Draft {
+interface PromptState {
   readonly settings: ModelSettings;
   readonly concessions: ReadonlySet<Concession>;
   readonly cacheMarks: readonly (Content | undefined)[];
@@ -44,8 +44,8 @@ export function toPrompt(
   const steps = toSteps(request.messages);
   const hasBreakpoints = takesBreakpoints(settings) && !concessions.has("no-breakpoints");
   const cacheMarks = hasBreakpoints ? chooseCacheMarks(steps) : [];
-  const draft: Draft = { settings, concessions, cacheMarks, callIds: new Set() };
-  const prompt = steps.flatMap((step) => toMessages(step, draft));
+  const state: PromptState = { settings, concessions, cacheMarks, callIds: new Set() };
+  const prompt = steps.flatMap((step) => toMessages(step, state));
   if (!isBlank(request.instructions)) {
     prompt.unshift({ role: "system", content: request.instructions.toWellFormed() });
   }
@@ -58,59 +58,65 @@ export function toPrompt(
   return prompt;
 }
 
-/** Unless it is given some, a recent OpenAI model caches only a whole prompt, which no other turn repeats. */
+/**
+ * Whether to mark prefixes for caching. Without marks, recent OpenAI models cache only whole prompts, which
+ * never repeat.
+ */
 export function takesBreakpoints({ provider }: ModelSettings): boolean {
   return provider === "anthropic" || provider === "openai";
 }
 
-/** Two of the four breakpoints are free. They go to the most widely shared prefix and the longest. */
+/**
+ * A prompt may have four breakpoints, and its two ends take two. The others go to the first and the last marked
+ * part.
+ */
 function chooseCacheMarks(steps: readonly Step[]): (Content | undefined)[] {
   const marks = steps.flatMap((step) => step.input).filter((part) => part.kind === "text" && part.cache);
   return [marks.at(0), marks.at(-1)];
 }
 
-function toMessages({ reply, exchanges, input }: Step, draft: Draft): LanguageModelV4Message[] {
-  const messages = reply ? toReplyAndResults(reply, exchanges, draft) : [];
-  if (input.length > 0) messages.push(toUserMessage(input, draft));
+function toMessages({ reply, exchanges, input }: Step, state: PromptState): LanguageModelV4Message[] {
+  const messages = reply ? toReplyAndResults(reply, exchanges, state) : [];
+  if (input.length > 0) messages.push(toUserMessage(input, state));
   // A prompt may neither start nor end with the model's own words.
-  else if (exchanges.length === 0) messages.push(toUserMessage([GO_ON], draft));
+  else if (exchanges.length === 0) messages.push(toUserMessage([GO_ON], state));
   return messages;
 }
 
-function toUserMessage(input: readonly Content[], draft: Draft): LanguageModelV4Message {
-  const parts = input.map((part) => toUserPart(part, draft));
-  if (draft.settings.provider === "compatible" && parts.every((part) => part.type === "text")) {
+function toUserMessage(input: readonly Content[], state: PromptState): LanguageModelV4Message {
+  const parts = input.map((part) => toUserPart(part, state));
+  if (state.settings.provider === "compatible" && parts.every((part) => part.type === "text")) {
     // A single part is sent as a plain string, which is all that many local servers take.
     return { role: "user", content: [{ type: "text", text: parts.map((part) => part.text).join("\n") }] };
   }
   return { role: "user", content: parts };
 }
 
-function toUserPart(part: Content, draft: Draft): UserPart {
+function toUserPart(part: Content, state: PromptState): UserPart {
   if (part.kind === "text") {
-    const providerOptions = draft.cacheMarks.includes(part) ? BREAKPOINT : undefined;
+    const providerOptions = state.cacheMarks.includes(part) ? BREAKPOINT : undefined;
     // Text that was cut in the middle of an emoji is invalid JSON to some providers.
     return { type: "text", text: part.text.toWellFormed(), providerOptions };
   }
-  if (draft.concessions.has("no-images")) return { type: "text", text: NO_IMAGE };
+  if (state.concessions.has("no-images")) return { type: "text", text: NO_IMAGE };
   return { type: "file", mediaType: part.mediaType, data: { type: "data", data: part.base64 } };
 }
 
 function toReplyAndResults(
   reply: AssistantMessage,
   exchanges: readonly Exchange[],
-  draft: Draft,
+  state: PromptState,
 ): LanguageModelV4Message[] {
   const content: ReplyPart[] = [];
   const results: LanguageModelV4ToolResultPart[] = [];
-  for (const part of partsOf(reply, draft)) {
+  for (const part of partsOf(reply, state)) {
     if (part.type !== "call") {
       if (part.type === "reasoning" || !isBlank(part.text)) content.push(part);
       continue;
     }
     const exchange = exchanges[results.length];
     if (!exchange) continue;
-    const identity = { toolCallId: claimCallId(part.id, draft.callIds), toolName: safeName(exchange) };
+    const identity = { toolCallId: claimCallId(part.id, state.callIds), toolName: safeName(exchange) };
     const input = parseArguments(exchange.call.arguments);
     content.push({ type: "tool-call", ...identity, input, providerOptions: part.providerOptions });
     results.push({ type: "tool-result", ...identity, output: toOutput(exchange.result) });
@@ -120,7 +126,7 @@ function toReplyAndResults(
   return messages;
 }
 
-function partsOf(reply: AssistantMessage, { settings, concessions }: Draft): NativePart[] {
+function partsOf(reply: AssistantMessage, { settings, concessions }: PromptState): NativePart[] {
   const native = concessions.has("no-reasoning") ? undefined : fromNative(fullName(settings), reply);
   if (native) return native;
 

@@ -9,7 +9,7 @@ import { toReply } from "./reply.ts";
 import { Throttle } from "./throttle.ts";
 import { toTool } from "./tools.ts";
 
-export interface Patience {
+export interface TimeLimits {
   /** For one attempt, from its wait for a turn to the last byte of the reply. */
   readonly timeoutMs: number;
   /** No retry starts later than this after the first attempt. */
@@ -36,12 +36,15 @@ export class RetryingModel implements Model {
   readonly name: string;
   readonly #settings: ModelSettings;
   readonly #provider: Provider;
-  readonly #options: Patience;
+  readonly #options: TimeLimits;
   readonly #throttle: Throttle;
-  /** What a run needed, by its first message. The next run starts afresh: the fault may lie in one image. */
+  /**
+   * The concessions that each run needed, keyed by its first message. A new run starts with none, since the
+   * cause may have been one image.
+   */
   readonly #conceded = new WeakMap<object, ReadonlySet<Concession>>();
 
-  constructor(settings: ModelSettings, provider: Provider, options: Patience) {
+  constructor(settings: ModelSettings, provider: Provider, options: TimeLimits) {
     this.name = fullName(settings);
     this.#settings = settings;
     this.#provider = provider;

@@ -2,7 +2,7 @@ import PQueue from "p-queue";
 import { type Clock, SECOND_MS } from "../../support/clock.ts";
 
 const FEWEST_IN_FLIGHT = 2;
-/** The calls of a burst are refused together, and count as one sign. */
+/** Refusals this close together come from one burst of calls, and halve the limit only once. */
 const BURST_MS = 500;
 const CALM_MS = 15 * SECOND_MS;
 

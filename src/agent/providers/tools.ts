@@ -14,7 +14,7 @@ export function toTool({ name, description, jsonSchema }: ToolSpec): LanguageMod
   return { type: "function", name, description, inputSchema };
 }
 
-/** An argument that is named `pattern` or `format` has a schema for its value, and stays. */
+/** Drops those keywords. An argument that happens to be named `pattern` or `format` is an object, and stays. */
 function ifPortable(key: string, value: unknown): unknown {
   const isStringRule = (key === "pattern" || key === "format") && typeof value === "string";
   return isStringRule || key === "propertyNames" ? undefined : value;

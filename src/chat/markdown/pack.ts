@@ -18,7 +18,7 @@ export function pack<T>(
   return texts;
 }
 
-/** Doubles and then halves, so the work depends on the answer and not on `most`. */
+/** A binary search that starts from 1, so a long list costs no more than the part of it that fits. */
 function largestFitting(most: number, fits: (count: number) => boolean): number {
   let fitting = 1;
   while (fitting * 2 <= most && fits(fitting * 2)) fitting *= 2;

@@ -3,7 +3,7 @@ import { fromMarkdown, type Options } from "mdast-util-from-markdown";
 import { gfmFromMarkdown } from "mdast-util-gfm";
 import { gfm } from "micromark-extension-gfm";
 
-/** These stay text. HTML means nothing in a chat, and a definition would hide its URL. */
+/** Syntax that is shown as plain text. HTML means nothing in a chat, and a link definition would hide its URL. */
 const UNREAD_SYNTAX = ["htmlFlow", "htmlText", "definition", "gfmFootnoteDefinition"];
 
 const OPTIONS: Options = {
@@ -14,7 +14,7 @@ const OPTIONS: Options = {
 /** One line with no syntax. Most replies are such, and the parser takes over 0.1 ms even for them. */
 const PLAIN_LINE = /^(?!.*www\.)\p{L}[\p{L}\p{N} ,.:;?!'"’()%$=—-]*$/iu;
 
-/** The parser's time grows with the square of these, so it is never given many at once. */
+/** The parser's time grows with the square of the number of these, so it is never given many at once. */
 const SYNTAX_CHARACTER = /[*_~`[\]<>|@\n]|www\.|:\/\//gi;
 const MAX_SYNTAX_CHARACTERS = 1000;
 const MAX_PIECES = 2000;

@@ -15,7 +15,7 @@ const STYLE_OF = { strong: "bold", emphasis: "italic", delete: "strike" } as con
 /** Captured, so that `split` keeps them: a line's end, or a handle that is no part of an address. */
 const BREAK_OR_HANDLE = /(\n|(?<![\p{L}\p{N}_@/.])@[\p{L}\p{N}_.-]{0,79}[\p{L}\p{N}_])/u;
 
-/** Any other target could be one of a platform's own commands, as `!channel` is on Slack. */
+/** Only these become links. Another target could be a platform's own command, as `!channel` is on Slack. */
 const LINKABLE_URL = /^(?:https?:\/\/|mailto:)\S/i;
 
 export function textSpan(text: string, styles: readonly Style[] = []): Span {

@@ -18,7 +18,7 @@ function isPublicAddress(address: string): boolean {
   return parsed.range() === "unicast" && (parsed.kind() === "ipv4" || parsed.match(GLOBAL_IPV6));
 }
 
-/** A socket looks nothing up for a literal address, so `lookupPublic` alone would miss these. */
+/** Whether the host is a private IP address. No DNS lookup is made for one, so `lookupPublic` would miss it. */
 export function isPrivateLiteral(url: URL): boolean {
   const name = bareHostname(url);
   return isIP(name) !== 0 && !isPublicAddress(name);

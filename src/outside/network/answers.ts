@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import type { Labelled } from "../../agent/feature.ts";
 import { pageOf } from "../../agent/paging.ts";
@@ -26,7 +27,11 @@ export interface Answer extends Pick<ToolResult, "isError" | "images"> {
 export class Answers {
   readonly #credentials: Credentials;
   readonly #random: Random;
-  readonly #kept = new Map<string, Labelled & { readonly run: string }>();
+  readonly #kept = new LRUCache<string, Labelled & { readonly run: string }>({
+    maxSize: MAX_KEPT_CHARS,
+    // An answer that is larger than the whole cache is still kept, alone.
+    sizeCalculation: ({ text }) => Math.min(text.length, MAX_KEPT_CHARS),
+  });
 
   readonly tool: Tool = defineTool({
     name: "read_more",
@@ -40,7 +45,10 @@ export class Answers {
     this.#random = random;
   }
 
-  /** A `RequestError` takes the same way, since it may quote the outside. */
+  /**
+   * Makes the call and prepares its answer. A `RequestError` is treated as an answer too, since it may quote the
+   * outside.
+   */
   async receive(run: string, label: Label, call: () => Promise<Answer>): Promise<Labelled & ToolResult> {
     const { header, body, images, isError } = await call().catch(asAnswer);
     const scrubber = this.#credentials.currentScrubber();
@@ -61,12 +69,6 @@ export class Answers {
   }
 
   #keep(run: string, text: string, label: Label): string {
-    let chars = this.#kept.values().reduce((sum, kept) => sum + kept.text.length, text.length);
-    for (const [oldest, kept] of this.#kept) {
-      if (chars <= MAX_KEPT_CHARS) break;
-      this.#kept.delete(oldest);
-      chars -= kept.text.length;
-    }
     const id = randomToken(this.#random, 10);
     this.#kept.set(id, { run, text, label });
     return id;

@@ -8,7 +8,7 @@ export const BAD_RESPONSE = "bad_response";
 
 const GIVE_ACCESS = "Give Hilo's role View Channel and Read Message History in the channel's settings.";
 
-/** By Discord's error code. Its own messages are left out, since they can quote the request. */
+/** What to tell people for each of Discord's error codes. Discord's own messages can quote the request. */
 const FIXES: Readonly<Record<string, string>> = {
   10003: "The channel or thread no longer exists.",
   10008: "The message no longer exists.",
@@ -22,38 +22,34 @@ const FIXES: Readonly<Record<string, string>> = {
   200000: "The server's AutoMod blocked the message.",
 };
 
-function restOptions(apiUrl: string | undefined): Partial<RESTOptions> {
-  return {
-    ...(apiUrl === undefined ? {} : { api: apiUrl.replace(/\/+$/, "") }),
-    // A retry could post twice. The outbox decides when to try again.
-    retries: 0,
-    rejectOnRateLimit: ({ method }) => method.toUpperCase() !== "GET",
-    // Hilo slows down when Discord answers 429, and not before.
-    globalRequestsPerSecond: Number.POSITIVE_INFINITY,
-    // With the library's own client, uploads fail on Node 22 once Bolt is loaded.
-    makeRequest: fetch as RESTOptions["makeRequest"],
-  };
-}
-
 /** Discord's REST API. Every failure is a `ChatError`; reads wait out rate limits and writes do not. */
 export class Api {
   readonly #rest: REST;
   readonly #onRevoked: () => void;
 
   constructor(token: string, apiUrl: string | undefined, onRevoked: () => void) {
-    this.#rest = new REST(restOptions(apiUrl)).setToken(token);
+    this.#rest = new REST({
+      ...(apiUrl === undefined ? {} : { api: apiUrl.replace(/\/+$/, "") }),
+      // A retry could post twice. The outbox decides when to try again.
+      retries: 0,
+      rejectOnRateLimit: ({ method }) => method.toUpperCase() !== "GET",
+      // Hilo slows down when Discord answers 429, and not before.
+      globalRequestsPerSecond: Number.POSITIVE_INFINITY,
+      // With the library's own client, uploads fail on Node 22 once Bolt is loaded.
+      makeRequest: fetch as RESTOptions["makeRequest"],
+    }).setToken(token);
     this.#onRevoked = onRevoked;
   }
 
   async get<T>(schema: z.ZodType<T>, route: Route, query: Record<string, string> = {}): Promise<T> {
-    return parsed(schema, await this.write("get", route, { query: new URLSearchParams(query) }));
+    return parsed(schema, await this.send("get", route, { query: new URLSearchParams(query) }));
   }
 
   async create<T>(schema: z.ZodType<T>, route: Route, request: RequestData): Promise<T> {
-    return parsed(schema, await this.write("post", route, request));
+    return parsed(schema, await this.send("post", route, request));
   }
 
-  async write(
+  async send(
     method: "get" | "post" | "put" | "patch",
     route: Route,
     request?: RequestData,

@@ -10,18 +10,18 @@ import { allows, CONNECT, permissionsOf, READ_HISTORY, SEND, SEND_IN_THREADS, VI
 /** People who have not joined such a guild can look into its open channels. */
 const OPEN_TO_LOOKERS = ["DISCOVERABLE", "PREVIEW_ENABLED"];
 
-/** A circle, and the conversations whose rosters were handed out with it. */
-interface Shared {
+/** A circle, with the conversations whose rosters use it. */
+interface CachedCircle {
   readonly rule: Rule;
   readonly circle: Circle;
-  readonly users: Set<ConversationId>;
+  readonly conversations: Set<ConversationId>;
 }
 
 /** Who reads each channel of a guild. It is replaced when roles, the owner or the member role change. */
 export class Audiences {
   readonly #guild: Guild;
   readonly #circles: Circles;
-  readonly #byRule = new Map<string, Shared>();
+  readonly #byRule = new Map<string, CachedCircle>();
   readonly #rulesInUse = new Map<ConversationId, string[]>();
 
   constructor(guild: Guild, memberRole: string) {
@@ -44,11 +44,15 @@ export class Audiences {
     const circleFor = (wanted: bigint): Circle => {
       const rule = ruleOf(channel, wanted, insiders);
       const key = keyOf(rule);
-      const shared = this.#byRule.get(key) ?? { rule, circle: this.#circles.of(rule), users: new Set() };
-      this.#byRule.set(key, shared);
-      shared.users.add(conversation);
+      const cached = this.#byRule.get(key) ?? {
+        rule,
+        circle: this.#circles.of(rule),
+        conversations: new Set(),
+      };
+      this.#byRule.set(key, cached);
+      cached.conversations.add(conversation);
       keys.push(key);
-      return shared.circle;
+      return cached.circle;
     };
 
     const surely = circleFor(VIEW | READ_HISTORY | connect);
@@ -64,7 +68,7 @@ export class Audiences {
     return roster;
   }
 
-  /** Lets go of what only this conversation used. */
+  /** Drops the circles that no other conversation uses. */
   forget(conversation: ConversationId): void {
     this.#use(conversation, []);
     this.#rulesInUse.delete(conversation);
@@ -75,10 +79,10 @@ export class Audiences {
     const outdated = new Set<ConversationId>();
     if (before !== undefined && after !== undefined && rankKey(before) === rankKey(after)) return outdated;
     this.#circles.forgetSets();
-    for (const [key, { rule, circle, users }] of this.#byRule) {
+    for (const [key, { rule, circle, conversations }] of this.#byRule) {
       if (!this.#circles.isOutdated(rule, circle, before, after)) continue;
       this.#byRule.delete(key);
-      for (const conversation of users) outdated.add(conversation);
+      for (const conversation of conversations) outdated.add(conversation);
     }
     return outdated;
   }
@@ -86,9 +90,9 @@ export class Audiences {
   #use(conversation: ConversationId, keys: string[]): void {
     for (const key of this.#rulesInUse.get(conversation) ?? []) {
       if (keys.includes(key)) continue;
-      const users = this.#byRule.get(key)?.users;
-      users?.delete(conversation);
-      if (users?.size === 0) this.#byRule.delete(key);
+      const conversations = this.#byRule.get(key)?.conversations;
+      conversations?.delete(conversation);
+      if (conversations?.size === 0) this.#byRule.delete(key);
     }
     this.#rulesInUse.set(conversation, keys);
   }
@@ -100,7 +104,7 @@ export class Audiences {
   }
 }
 
-/** Leaves out what has no bearing, so that more channels share a circle and fewer changes touch it. */
+/** Drops the overwrites that do not affect `wanted`, so that more channels can share one circle. */
 function ruleOf(channel: Channel, wanted: bigint, insiders: ReadonlySet<PersonId> | undefined): Rule {
   if (insiders !== undefined) return { overwrites: channel.permission_overwrites, wanted, insiders };
   const overwrites = channel.permission_overwrites

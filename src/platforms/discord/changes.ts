@@ -90,12 +90,12 @@ export class Changes {
     const before = this.#guild.roles.get(role.id);
     const set = (): unknown => this.#guild.roles.set(role.id, role);
     if (before !== undefined && before.permissions !== role.permissions) return this.#reshape(set);
-    // Nobody holds a new role, and a role's name, colour and order let nobody read.
+    // No reader changes: a new role has no holders yet, and a name, colour or position grants nothing.
     set();
     return [];
   }
 
-  /** Makes a change that may touch any channel. */
+  /** Makes a change that may affect the readers of any channel. */
   #reshape(change: () => unknown): ChatEvent[] {
     const guild = this.#guild;
     const unseen = guild.topChannels().filter((channel) => !guild.hiloMay(channel, VIEW));
@@ -111,7 +111,7 @@ export class Changes {
     const wasSeen = before !== undefined && guild.hiloMay(before, VIEW);
     guild.channels.set(channel.id, channel);
     if (kindOf(channel) === undefined || kindOf(channel) === "public_thread") return [];
-    if (before !== undefined && isDeepStrictEqual(bearingOf(before), bearingOf(channel))) return [];
+    if (before !== undefined && isDeepStrictEqual(readerFieldsOf(before), readerFieldsOf(channel))) return [];
 
     const events = this.#withPrivateThreads(channel).map(conversationChanged);
     if (!wasSeen && guild.hiloMay(channel, VIEW)) events.push(hiloJoined(channel));
@@ -136,8 +136,8 @@ export class Changes {
   }
 }
 
-/** What a conversation is made from. A channel's topic or position is no part of it. */
-function bearingOf({ name, type, flags, permission_overwrites, linked_lobby }: Channel): unknown[] {
+/** The fields that decide a channel's name and readers. Its topic and position are not among them. */
+function readerFieldsOf({ name, type, flags, permission_overwrites, linked_lobby }: Channel): unknown[] {
   return [name, type, flags, permission_overwrites, Boolean(linked_lobby)];
 }
 

@@ -20,7 +20,7 @@ export interface Rule {
   readonly insiders?: ReadonlySet<PersonId> | undefined;
 }
 
-/** A group, or one person, for whom the owner's rights and their own overwrites count too. */
+/** A group of members, or with `id` one person, for whom ownership and personal overwrites count too. */
 type Holder = Rank & { readonly id?: PersonId };
 
 /** Turns rules into circles, for one member role and one state of the guild's roles. */
@@ -87,7 +87,7 @@ export class Circles {
     return this.#admits(rule, { roles: [this.#memberRole], isBot: false, isMuted: false });
   }
 
-  /** Whether it is a full member whom the rule keeps out. A bot counts as holding the member role. */
+  /** Whether the rule keeps out this full member. A bot is treated as if it held the member role. */
   #isLeftOut(rule: Rule, holder: Holder): boolean {
     if (this.#admits(rule, holder) || !this.isFullMember(holder)) return false;
     return !(holder.isBot && this.#admits(rule, { ...holder, roles: [...holder.roles, this.#memberRole] }));

@@ -5,7 +5,7 @@ import { Api } from "./api.ts";
 import { BAD_TOKEN, MISSING_INTENTS } from "./faults.ts";
 import { Guild } from "./guild.ts";
 import { discordInviteLink } from "./invite.ts";
-import { proposeMemberRole } from "./member-role.ts";
+import { guessMemberRole } from "./member-role.ts";
 import { listMembers } from "./pages.ts";
 import { Channel, GuildSnapshot, Id, Member, User } from "./payloads.ts";
 import { ADMINISTRATOR, allows, NEEDED, permissionsOf, VIEW } from "./permissions.ts";
@@ -96,7 +96,7 @@ function permissionsFinding(guild: Guild): Finding {
 function memberRoleFinding(guild: Guild, configured: string | undefined): Finding {
   const check = `Discord member role in ${guild.profile.name}`;
   const describe = (role: string): string => `${guild.roles.get(role)?.name} (${role})`;
-  const proposed = describe(proposeMemberRole(guild).role);
+  const proposed = describe(guessMemberRole(guild).role);
   const setting = `discord.member_roles for "${guild.id}"`;
   if (configured === undefined) {
     const detail = `The channels suggest ${proposed}. Hilo keeps its first choice until you set ${setting}.`;

@@ -11,7 +11,7 @@ const MENTION = /<@(\d+)>/g;
 const MARKUP = /[\\*`]|(?<![a-z\d])_|_(?![a-z\d])|~(?=~)|(?<=~)~|\|(?=\|)|(?<=\|)\||(?<=\])\(/gi;
 const LINE_MARKUP = /^(\s*)(?=>|#{1,3} |-# |- )/;
 
-/** In code too: a mention in a private thread lets its target in, whether or not it pings. */
+/** Breaks up mentions, even in code: a mention in a private thread lets its target in, whether or not it pings. */
 function defuse(text: string): string {
   return text.replaceAll(PING, `@${ZERO_WIDTH_SPACE}`);
 }

@@ -5,7 +5,7 @@ import { isWritten } from "./incoming.ts";
 import { answerInteraction } from "./interactions.ts";
 import { Deletion, GuildSnapshot, Id, Interaction, Message } from "./payloads.ts";
 import type { Session } from "./session.ts";
-import { Workspace } from "./workspace.ts";
+import { ServedGuild } from "./served-guild.ts";
 
 /** A guild that is out of service sends nothing, and must not keep the others waiting. */
 const WAIT_FOR_GUILDS_MS = 15 * SECOND_MS;
@@ -19,27 +19,27 @@ const Origin = z
   })
   .catch({});
 
-/** Takes each gateway event to the workspace or the DM that it concerns. */
+/** Routes each gateway event to its guild or its DM. */
 export class Dispatcher {
-  readonly workspaces: Map<string, Workspace> = new Map();
+  readonly servedGuilds: Map<string, ServedGuild> = new Map();
   readonly #session: Session;
   readonly #memberRoles: Readonly<Record<string, string>>;
   readonly #dms: Dms;
   #expected = new Set<string>();
-  /** Resolves once the guilds of the current session have been described, or have had their time. */
+  /** Resolves once Discord has described every guild of this session, or the wait for them has timed out. */
   #arrival = Promise.withResolvers<void>();
   #cancelWait = (): void => {};
 
   constructor(session: Session, memberRoles: Readonly<Record<string, string>>) {
     this.#session = session;
     this.#memberRoles = memberRoles;
-    this.#dms = new Dms(session, this.workspaces);
+    this.#dms = new Dms(session, this.servedGuilds);
   }
 
   /** A new session has begun, with these guilds. */
   begin(guilds: readonly string[]): void {
-    for (const [id, workspace] of this.workspaces) {
-      if (guilds.includes(id)) workspace.lose();
+    for (const [id, served] of this.servedGuilds) {
+      if (guilds.includes(id)) served.lose();
       else this.#inBackground(this.#leave(id));
     }
     const earlier = this.#arrival;
@@ -51,29 +51,29 @@ export class Dispatcher {
     this.#arrived("");
   }
 
-  /** Resolves when each guild is being served, or has had its time. */
+  /** Resolves when every guild is being served, or the wait for it has timed out. */
   async opened(): Promise<void> {
     await this.#arrival.promise;
-    const workspaces = [...this.workspaces.values()];
-    await Promise.allSettled(workspaces.map(({ sync }) => sync.read(() => {})));
+    const servedGuilds = [...this.servedGuilds.values()];
+    await Promise.allSettled(servedGuilds.map(({ sync }) => sync.read(() => {})));
   }
 
   interrupt(): void {
-    for (const workspace of this.workspaces.values()) workspace.interrupt();
+    for (const served of this.servedGuilds.values()) served.interrupt();
   }
 
   async close(): Promise<void> {
     this.#cancelWait();
     this.#arrival.resolve();
-    await Promise.all(this.workspaces.values().map((workspace) => workspace.close()));
+    await Promise.all(this.servedGuilds.values().map((served) => served.close()));
   }
 
   dispatch(name: string, data: unknown): void {
     const guild = name === "GUILD_UPDATE" ? GuildNotice.parse(data).id : this.#guildOf(data);
-    const workspace = this.workspaces.get(guild ?? "");
+    const served = this.servedGuilds.get(guild ?? "");
     switch (name) {
       case "RESUMED":
-        return this.workspaces.forEach((each) => each.resume());
+        return this.servedGuilds.forEach((each) => each.resume());
       case "GUILD_CREATE":
       case "GUILD_DELETE":
         return this.#guildNotice(name, data);
@@ -83,33 +83,33 @@ export class Dispatcher {
       case "MESSAGE_DELETE":
       case "MESSAGE_DELETE_BULK":
         if (guild === undefined) return this.#inDm(() => this.#dms.receiveDeletion(Deletion.parse(data)));
-        return workspace?.receiveDeletion(Deletion.parse(data));
+        return served?.receiveDeletion(Deletion.parse(data));
       case "INTERACTION_CREATE":
         return this.#inBackground(
-          answerInteraction(Interaction.parse(data), this.#session, this.#dms, workspace),
+          answerInteraction(Interaction.parse(data), this.#session, this.#dms, served),
         );
       default:
-        return workspace?.dispatch(name, data);
+        return served?.dispatch(name, data);
     }
   }
 
   /** Undefined for a DM. A guild's channel must never pass for one, even if an event leaves out its guild. */
   #guildOf(data: unknown): string | undefined {
     const { guild_id, channel_id, meta } = Origin.parse(data);
-    const hasChannel = ({ guild }: Workspace): boolean => guild.channels.has(channel_id ?? "");
-    return guild_id ?? meta?.guild_id ?? this.workspaces.values().find(hasChannel)?.guild.id;
+    const hasChannel = ({ guild }: ServedGuild): boolean => guild.channels.has(channel_id ?? "");
+    return guild_id ?? meta?.guild_id ?? this.servedGuilds.values().find(hasChannel)?.guild.id;
   }
 
   #guildNotice(name: string, data: unknown): void {
     const { id, unavailable } = GuildNotice.parse(data);
-    if (unavailable) this.workspaces.get(id)?.lose();
+    if (unavailable) this.servedGuilds.get(id)?.lose();
     else if (name === "GUILD_DELETE") this.#inBackground(this.#leave(id));
     else {
       const snapshot = GuildSnapshot.parse(data);
-      const workspace =
-        this.workspaces.get(id) ?? new Workspace(snapshot, this.#session, this.#memberRoles[id]);
-      this.workspaces.set(id, workspace);
-      workspace.restart(snapshot);
+      const served =
+        this.servedGuilds.get(id) ?? new ServedGuild(snapshot, this.#session, this.#memberRoles[id]);
+      this.servedGuilds.set(id, served);
+      served.restart(snapshot);
     }
     this.#arrived(id);
   }
@@ -122,10 +122,10 @@ export class Dispatcher {
   }
 
   async #leave(id: string): Promise<void> {
-    const workspace = this.workspaces.get(id);
-    if (workspace === undefined) return;
-    this.workspaces.delete(id);
-    await Promise.all([workspace.close(), this.#session.host.close(`discord:${id}`)]);
+    const served = this.servedGuilds.get(id);
+    if (served === undefined) return;
+    this.servedGuilds.delete(id);
+    await Promise.all([served.close(), this.#session.host.close(`discord:${id}`)]);
   }
 
   #message(name: string, message: Message, guild: string | undefined): void {
@@ -134,10 +134,11 @@ export class Dispatcher {
       if (message.nonce) receipts.heard(String(message.nonce), message.id);
       return;
     }
-    // A preview, a pin or a new thread also updates a message. A bot fills in a deferred reply that way.
+    // A preview, a pin or a new thread also updates a message, so only real edits count. A bot's updates count
+    // too, because they fill in its deferred replies.
     const isNews = name === "MESSAGE_CREATE" || message.edited_timestamp || message.author.bot;
     if (!isNews || !isWritten(message)) return;
-    if (guild !== undefined) this.workspaces.get(guild)?.receive(message);
+    if (guild !== undefined) this.servedGuilds.get(guild)?.receive(message);
     else this.#inDm(() => this.#dms.receive(message));
   }
 

@@ -17,10 +17,10 @@ const Dm = z.object({
 });
 export type Dm = z.infer<typeof Dm>;
 
-/** Hilo's DMs. Discord does not list a bot's, and none of them has a guild of its own. */
+/** Records Hilo's DMs and the guild that each is for. Discord neither lists a bot's DMs nor ties them to a guild. */
 export class DmBook {
   readonly #host: Host;
-  /** Ahead of the host while a write is under way. */
+  /** Records that are still being written. They are newer than what the host recalls. */
   readonly #unsaved = new Map<PersonId, Dm>();
 
   constructor(host: Host) {

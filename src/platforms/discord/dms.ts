@@ -11,14 +11,14 @@ import { MAX_BUTTONS, type MessageBody, messageBody } from "./outgoing.ts";
 import { latest } from "./pages.ts";
 import { compareIds, type Deletion, type Message } from "./payloads.ts";
 import type { Session } from "./session.ts";
-import type { Workspace } from "./workspace.ts";
+import type { ServedGuild } from "./served-guild.ts";
 
 const MAX_FAILURES = 5;
 const NO_SERVER = "Hilo works only with people who are in one of its servers.";
 const WHICH_SERVER = "You share several servers with Hilo. Which one are your DMs for?";
 
-/** A command or a click. `guild` is the button's, and `id` dates it among the DM's messages. */
-export interface Order {
+/** A command or a click. `guild` is set for a click, and `id` orders it among the DM's messages. */
+export interface Invocation {
   readonly id: string;
   readonly person: PersonId;
   readonly channel: string;
@@ -30,15 +30,15 @@ export function replyOf(markdown: string): MessageBody[] {
   return renderParts(markdown, DISCORD_MARKDOWN, () => undefined).map((text) => messageBody(text));
 }
 
-/** Takes what people write to Hilo directly to the one guild that it is for. */
+/** Routes each DM to the one guild that it is meant for. */
 export class Dms {
   readonly #session: Session;
-  readonly #workspaces: ReadonlyMap<string, Workspace>;
+  readonly #servedGuilds: ReadonlyMap<string, ServedGuild>;
   readonly #lastStep = new Map<string, Promise<unknown>>();
 
-  constructor(session: Session, workspaces: ReadonlyMap<string, Workspace>) {
+  constructor(session: Session, servedGuilds: ReadonlyMap<string, ServedGuild>) {
     this.#session = session;
-    this.#workspaces = workspaces;
+    this.#servedGuilds = servedGuilds;
   }
 
   async receive(message: Message): Promise<void> {
@@ -54,13 +54,13 @@ export class Dms {
     return this.#inTurn(channel, async () => {
       const dm = dms.of(dms.personIn(channel) ?? "");
       for (const id of ids) {
-        this.#workspaces.get(guildOf(dm, id) ?? "")?.receiveDeletion({ channel_id: channel, ids: [id] });
+        this.#servedGuilds.get(guildOf(dm, id) ?? "")?.receiveDeletion({ channel_id: channel, ids: [id] });
       }
     });
   }
 
-  async command(order: Order): Promise<MessageBody[]> {
-    const { person, channel, text } = order;
+  async command(invocation: Invocation): Promise<MessageBody[]> {
+    const { person, channel, text } = invocation;
     const { dms } = this.#session;
     await this.#inTurn(channel, () => dms.open(person, channel));
     const shared = await this.#sharedWith(person);
@@ -68,41 +68,41 @@ export class Dms {
 
     const dm = dms.of(person);
     const offer = dm?.offers.findLast(({ command }) => command.toLowerCase() === text.toLowerCase());
-    const wanted = order.guild ?? offer?.guild ?? dm?.choices.at(-1)?.guild;
-    const only = shared.length === 1 && order.guild === undefined ? shared[0] : undefined;
-    const workspace = shared.find(({ guild }) => guild.id === wanted) ?? only;
-    if (workspace === undefined) return order.guild === undefined ? question(shared) : replyOf(NO_SERVER);
+    const wanted = invocation.guild ?? offer?.guild ?? dm?.choices.at(-1)?.guild;
+    const only = shared.length === 1 && invocation.guild === undefined ? shared[0] : undefined;
+    const served = shared.find(({ guild }) => guild.id === wanted) ?? only;
+    if (served === undefined) return invocation.guild === undefined ? question(shared) : replyOf(NO_SERVER);
     if (text === SERVER_VERB)
-      return order.guild === undefined ? question(shared) : this.choose(order, workspace);
+      return invocation.guild === undefined ? question(shared) : this.choose(invocation, served);
 
-    if (only !== undefined && dm?.choices.length === 0) await this.choose(order, only);
-    const reply = await workspace.inbox.command({ person, text, conversation: channel, thread: UNTHREADED });
+    if (only !== undefined && dm?.choices.length === 0) await this.choose(invocation, only);
+    const reply = await served.inbox.command({ person, text, conversation: channel, thread: UNTHREADED });
     if (shared.length === 1) return replyOf(reply);
-    const note = `-# For ${nameOf(workspace)}. \`/hilo ${SERVER_VERB}\` switches to another server.`;
+    const note = `-# For ${nameOf(served)}. \`/hilo ${SERVER_VERB}\` switches to another server.`;
     return withNote(replyOf(reply), note);
   }
 
-  async choose({ id, person }: Order, workspace: Workspace): Promise<MessageBody[]> {
-    const channel = await workspace.rosters.openDm(person);
-    await this.#inTurn(channel, () => this.#bind(person, channel, workspace, id));
-    return [messageBody(`Your DMs with Hilo are now for ${nameOf(workspace)}.`)];
+  async choose({ id, person }: Invocation, served: ServedGuild): Promise<MessageBody[]> {
+    const channel = await served.rosters.openDm(person);
+    await this.#inTurn(channel, () => this.#bind(person, channel, served, id));
+    return [messageBody(`Your DMs with Hilo are now for ${nameOf(served)}.`)];
   }
 
-  /** Hands a guild the messages that waited for a choice, and the DM from then on. */
-  async #bind(person: PersonId, channel: string, workspace: Workspace, now: MessageId): Promise<void> {
+  /** Gives the DM to a guild, starting with the messages that waited for the person to choose. */
+  async #bind(person: PersonId, channel: string, served: ServedGuild, now: MessageId): Promise<void> {
     const { api, dms } = this.#session;
     const from = dms.of(person)?.waitingFrom;
     if (from !== undefined) {
       for (const message of await latest(api, channel, ({ id }) => compareIds(id, from) >= 0)) {
         const isRequest = isWritten(message) && typedCommand(message.content) === undefined;
-        if (isRequest && message.author.id === person) workspace.receive(message);
+        if (isRequest && message.author.id === person) served.receive(message);
       }
-      await workspace.feed.flushed();
+      await served.feed.flushed();
     }
-    await dms.choose(person, workspace.guild.id, from ?? now);
+    await dms.choose(person, served.guild.id, from ?? now);
   }
 
-  /** Discord sends a message once, and Hilo's first note of a DM is all that leads back to it. */
+  /** Retries a failure to store. Discord sends a message only once, and Hilo cannot find an unrecorded DM later. */
   async #routePatiently(message: Message): Promise<void> {
     await retry(() => this.#route(message), {
       clock: this.#session.clock,
@@ -115,7 +115,7 @@ export class Dms {
     const { id, channel_id: channel } = message;
     const person = message.author.id;
     await dms.open(person, channel);
-    const chosen = this.#workspaces.get(guildOf(dms.of(person), id) ?? "");
+    const chosen = this.#servedGuilds.get(guildOf(dms.of(person), id) ?? "");
     const mayBeThere = !chosen?.sync.isCurrent || chosen.guild.members.get(person) !== undefined;
     if (chosen !== undefined && mayBeThere) return chosen.receive(message);
     // An edit stays with the guild of its message.
@@ -133,20 +133,20 @@ export class Dms {
   }
 
   /** Waits for the guilds whose members are being listed, but not for one that is out of service. */
-  async #sharedWith(person: PersonId): Promise<Workspace[]> {
-    const workspaces = [...this.#workspaces.values()];
+  async #sharedWith(person: PersonId): Promise<ServedGuild[]> {
+    const servedGuilds = [...this.#servedGuilds.values()];
     await Promise.allSettled(
-      workspaces.filter(({ isLost }) => !isLost).map(({ sync }) => sync.read(() => {})),
+      servedGuilds.filter(({ isLost }) => !isLost).map(({ sync }) => sync.read(() => {})),
     );
-    return workspaces.filter(({ guild }) => guild.members.get(person) !== undefined);
+    return servedGuilds.filter(({ guild }) => guild.members.get(person) !== undefined);
   }
 
   async #say(channel: string, bodies: readonly MessageBody[]): Promise<void> {
     for (const body of bodies)
-      await this.#session.api.write("post", `/channels/${channel}/messages`, { body });
+      await this.#session.api.send("post", `/channels/${channel}/messages`, { body });
   }
 
-  /** The steps of one DM run in order, so that no message slips between a choice and its backlog. */
+  /** Runs the steps of one DM in order, so that a new message cannot overtake those that waited for a choice. */
   async #inTurn(channel: string, step: () => Promise<void>): Promise<void> {
     const result = (this.#lastStep.get(channel) ?? Promise.resolve()).then(step, step);
     this.#lastStep.set(channel, result);
@@ -158,14 +158,14 @@ export class Dms {
   }
 }
 
-function question(shared: readonly Workspace[]): MessageBody[] {
+function question(shared: readonly ServedGuild[]): MessageBody[] {
   const buttons = shared
     .slice(0, MAX_BUTTONS)
     .map(({ guild }) => ({ guild: guild.id, label: guild.profile.name, command: SERVER_VERB }));
   return [messageBody(WHICH_SERVER, buttons)];
 }
 
-function nameOf({ guild }: Workspace): string {
+function nameOf({ guild }: ServedGuild): string {
   return `**${DISCORD_MARKDOWN.escape(guild.profile.name)}**`;
 }
 

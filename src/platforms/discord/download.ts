@@ -2,6 +2,7 @@ import { ChatError } from "../../chat/errors.ts";
 import type { Attachment } from "../../chat/types.ts";
 import { MINUTE_MS } from "../../support/clock.ts";
 import { readAtMost } from "../../support/read-at-most.ts";
+import { tooLarge } from "../too-large.ts";
 import { uploadsOf } from "./incoming.ts";
 import { Message } from "./payloads.ts";
 import type { Session } from "./session.ts";
@@ -51,14 +52,6 @@ async function fetchFile(
     cancelTimeout();
     request.abort();
   }
-}
-
-function tooLarge(maxBytes: number): ChatError {
-  return new ChatError(
-    "rejected",
-    "file_too_large",
-    `The file is larger than the limit of ${maxBytes} bytes.`,
-  );
 }
 
 function interrupted(): ChatError {

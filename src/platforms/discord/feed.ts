@@ -42,7 +42,7 @@ export class Feed {
     this.#isHeld = true;
   }
 
-  /** `first` goes before what was kept back, but after the `disconnected` that it ends. */
+  /** Ends `hold`. `first` is delivered before the held events, but after the last `disconnected` among them. */
   release(first: ChatEvent): void {
     this.#isHeld = false;
     const start = this.#waiting.findLastIndex(({ kind }) => kind === "disconnected") + 1;
@@ -50,7 +50,7 @@ export class Feed {
     this.#wake();
   }
 
-  /** Resolves once all that was pushed so far has had its chance. */
+  /** Resolves once the events pushed so far are stored or dropped. It does not wait for held ones. */
   async flushed(): Promise<void> {
     await this.#draining;
   }
@@ -95,7 +95,7 @@ export class Feed {
   #giveUp(): void {
     const events = this.#waiting.length;
     this.#session.logger.error({ events }, "Dropped Discord events; their messages will be fetched again");
-    // History shows what was written, but not what was deleted.
+    // Deletions are kept, because history cannot show them later.
     const deletions = this.#waiting.filter(({ kind }) => kind === "deleted").slice(-MAX_WAITING / 2);
     this.#waiting = [...START_OVER, ...deletions];
   }

@@ -15,7 +15,7 @@ import { download } from "./download.ts";
 import type { Guild } from "./guild.ts";
 import { isWritten, repliedTo } from "./incoming.ts";
 import { latest } from "./pages.ts";
-import { compareIds, Message } from "./payloads.ts";
+import { compareIds, Message, oldestFirst } from "./payloads.ts";
 import { READ_HISTORY } from "./permissions.ts";
 import type { Places } from "./places.ts";
 import type { Session } from "./session.ts";
@@ -50,7 +50,7 @@ export class History implements HistoryReader {
     const beside = kindOf(channel) === "forum" ? [] : await this.#starterAndReplies(conversation, thread);
     const hasThread = beside.length === 0 || beside[0]?.thread || this.#guild.channels.has(thread);
     const inside = hasThread ? await this.#inThread(conversation, thread) : [];
-    const messages = [...beside, ...inside].sort((first, second) => compareIds(first.id, second.id));
+    const messages = [...beside, ...inside].sort(oldestFirst);
     for (const message of this.#read(messages)) yield { ...message, thread };
   }
 
@@ -59,7 +59,7 @@ export class History implements HistoryReader {
     const channel = isDm ? undefined : await this.#places.channel(conversation);
     if (channel === undefined && !isDm) return;
     if (channel !== undefined && kindOf(channel) === "forum") {
-      const posts = this.#guild.threadsOf(conversation).sort((one, other) => compareIds(one.id, other.id));
+      const posts = this.#guild.threadsOf(conversation).sort(oldestFirst);
       for (const { id } of posts.slice(-Math.min(limit, MAX_FORUM_POSTS))) {
         yield* this.#read(await this.#inThread(conversation, id));
       }
@@ -100,7 +100,7 @@ export class History implements HistoryReader {
       if (!last || compareIds(last, tooOld) > 0 || rechecked.has(id)) messages.push(await since(id));
     }
     // A thread's first message stands in another channel than its replies, and must come before them.
-    yield* this.#read(messages.flat().sort((first, second) => compareIds(first.id, second.id)));
+    yield* this.#read(messages.flat().sort(oldestFirst));
 
     for (const { id } of this.#guild.members.all().toArray()) {
       const dm = dms.of(id);
@@ -112,7 +112,7 @@ export class History implements HistoryReader {
     const gone: MessageId[] = [];
     for (const [channel, held] of Map.groupBy(messages, (id) => this.#places.holding(place, id))) {
       const listed = await latest(this.#session.api, channel, (_, count) => count < RECHECKED_MESSAGES);
-      // What is out of sight is not known to be gone.
+      // An empty list may mean that Hilo cannot see the channel, so it proves no deletion.
       if (listed.length === 0) continue;
       const standing = new Set(listed.map(({ id }) => id));
       for (const id of held) if (!standing.has(id) && (await this.#isGone(channel, id))) gone.push(id);
@@ -126,7 +126,7 @@ export class History implements HistoryReader {
 
   async #isGone(channel: string, message: MessageId): Promise<boolean> {
     try {
-      await this.#session.api.write("get", `/channels/${channel}/messages/${message}`);
+      await this.#session.api.send("get", `/channels/${channel}/messages/${message}`);
       return false;
     } catch (error) {
       if (error instanceof ChatError && error.kind === "rejected") return error.code === UNKNOWN_MESSAGE;
@@ -167,7 +167,7 @@ export class History implements HistoryReader {
       .map((message) => this.#places.read(message));
   }
 
-  /** In a DM, Hilo's own messages may be another guild's, and nothing tells which. */
+  /** Hilo's own messages in a DM are left out, because they may have been written for another guild. */
   #belongsHere({ channel_id, id, author, content }: Message): boolean {
     const { dms } = this.#session;
     if (this.#guild.channels.has(channel_id)) return true;

@@ -3,7 +3,7 @@ import type { Attachment, ChatMessage, MessageId, Place } from "../../chat/types
 import type { Guild } from "./guild.ts";
 import type { Component, Content, Embed, Message } from "./payloads.ts";
 
-/** The rest are Discord's own notes, such as that someone joined or pinned a message. */
+/** The types of message that someone wrote. The others are Discord's notes, such as that someone joined. */
 const WRITTEN_TYPES: readonly number[] = [
   MessageType.Default,
   MessageType.Reply,

@@ -25,7 +25,7 @@ export interface DiscordOptions {
 
 const Ready = z.object({ user: Identified, application: Identified.optional(), guilds: z.array(Identified) });
 
-/** A snapshot that cannot be read is not among these: a new session would only bring it again. */
+/** Events that change who reads what. `GUILD_CREATE` is left out: a new session would only send it again. */
 const CHANGES_READERS = /^(?:GUILD_(?:UPDATE|ROLE_|MEMBER_)|CHANNEL_|THREAD_)/;
 
 export function createDiscord(options: DiscordOptions): Platform {
@@ -110,7 +110,7 @@ class Connection {
       this.#dispatcher = new Dispatcher(this.#sessionOf(user.id, application.id), memberRoles);
       this.#firstReady.resolve(this.#dispatcher);
       const body = [applicationCommand(this.#host.commands)];
-      this.#api.write("put", `/applications/${application.id}/commands`, { body }).catch((err: unknown) => {
+      this.#api.send("put", `/applications/${application.id}/commands`, { body }).catch((err: unknown) => {
         logger.warn({ err }, "Could not register /hilo with Discord. Messages and buttons still work");
       });
     }
@@ -122,16 +122,12 @@ class Connection {
   #sessionOf(self: string, application: string): Session {
     const { apiUrl, clock, logger } = this.#options;
     const isOnlyIn = (person: string, only: string): boolean => {
-      const guilds = Array.from(this.#dispatcher?.workspaces.values() ?? [], ({ guild }) => guild);
+      const guilds = Array.from(this.#dispatcher?.servedGuilds.values() ?? [], ({ guild }) => guild);
       return guilds.every((guild) => guild.id === only || guild.members.get(person) === undefined);
     };
-    const host = this.#host;
-    const parts = {
-      api: this.#api,
-      gateway: this.#gateway,
-      dms: new DmBook(host),
-      receipts: new Receipts(host, logger),
-    };
-    return { ...parts, self, application, apiUrl, host, clock, logger, isOnlyIn };
+    const [host, api, gateway] = [this.#host, this.#api, this.#gateway];
+    const dms = new DmBook(host);
+    const receipts = new Receipts(host, logger);
+    return { self, application, api, apiUrl, gateway, host, dms, receipts, clock, logger, isOnlyIn };
   }
 }

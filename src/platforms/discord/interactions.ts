@@ -1,11 +1,12 @@
 import { InteractionResponseType, MessageFlags, Routes } from "discord.js";
-import { SECOND_MS, sleep } from "../../support/clock.ts";
+import { SECOND_MS } from "../../support/clock.ts";
+import { within } from "../../support/within.ts";
 import { commandText, SERVER_VERB } from "./commands.ts";
-import { type Dms, type Order, replyOf } from "./dms.ts";
+import { type Dms, type Invocation, replyOf } from "./dms.ts";
 import { type MessageBody, readButton } from "./outgoing.ts";
 import type { Interaction } from "./payloads.ts";
 import type { Session } from "./session.ts";
-import type { Workspace } from "./workspace.ts";
+import type { ServedGuild } from "./served-guild.ts";
 
 /** Discord allows three seconds for the first response. */
 const DEFER_AFTER_MS = 1.5 * SECOND_MS;
@@ -19,20 +20,18 @@ export async function answerInteraction(
   interaction: Interaction,
   session: Session,
   dms: Dms,
-  workspace: Workspace | undefined,
+  served: ServedGuild | undefined,
 ): Promise<void> {
   const { api, application, clock, logger } = session;
   const { id, token } = interaction;
-  const work = run(interaction, dms, workspace).catch((err: unknown) => {
+  const work = run(interaction, dms, served).catch((err: unknown) => {
     logger.error({ err }, "A Discord command failed");
     return replyOf(FAILED);
   });
   const respond = (type: InteractionResponseType, data: object): Promise<unknown> =>
-    api.write("post", Routes.interactionCallback(id, token), { body: { type, data }, auth: false });
+    api.send("post", Routes.interactionCallback(id, token), { body: { type, data }, auth: false });
 
-  const timer = new AbortController();
-  const late = sleep(clock, DEFER_AFTER_MS, timer.signal).then(() => true);
-  const isLate = await Promise.race([work.then(() => false), late]).finally(() => timer.abort());
+  const isLate = (await within(clock, DEFER_AFTER_MS, work)) === undefined;
   // Whether a reply is private is fixed by the first response.
   if (isLate)
     await respond(InteractionResponseType.DeferredChannelMessageWithSource, {
@@ -42,9 +41,9 @@ export async function answerInteraction(
   const bodies = await work;
   for (const [index, body] of (bodies.length > 0 ? bodies : replyOf(DONE)).entries()) {
     const hidden = { ...body, flags: body.flags | MessageFlags.Ephemeral };
-    if (index > 0) await api.write("post", Routes.webhook(application, token), { body: hidden, auth: false });
+    if (index > 0) await api.send("post", Routes.webhook(application, token), { body: hidden, auth: false });
     else if (isLate)
-      await api.write("patch", Routes.webhookMessage(application, token), { body, auth: false });
+      await api.send("patch", Routes.webhookMessage(application, token), { body, auth: false });
     else await respond(InteractionResponseType.ChannelMessageWithSource, hidden);
   }
 }
@@ -52,21 +51,21 @@ export async function answerInteraction(
 async function run(
   interaction: Interaction,
   dms: Dms,
-  workspace: Workspace | undefined,
+  served: ServedGuild | undefined,
 ): Promise<MessageBody[]> {
-  const order = orderOf(interaction);
-  if (order === undefined) return replyOf(NOT_SERVED);
-  if (!interaction.guild_id) return dms.command(order);
+  const invocation = invocationOf(interaction);
+  if (invocation === undefined) return replyOf(NOT_SERVED);
+  if (!interaction.guild_id) return dms.command(invocation);
 
-  const isOwnButton = order.guild === undefined || order.guild === interaction.guild_id;
-  const channel = await workspace?.places.channel(order.channel);
-  if (workspace === undefined || channel === undefined || !isOwnButton) return replyOf(NOT_SERVED);
-  if (order.text === SERVER_VERB) return dms.choose(order, workspace);
-  const request = { ...workspace.places.of(channel.id), person: order.person, text: order.text };
-  return replyOf(await workspace.inbox.command(request));
+  const isOwnButton = invocation.guild === undefined || invocation.guild === interaction.guild_id;
+  const channel = await served?.places.channel(invocation.channel);
+  if (served === undefined || channel === undefined || !isOwnButton) return replyOf(NOT_SERVED);
+  if (invocation.text === SERVER_VERB) return dms.choose(invocation, served);
+  const request = { ...served.places.of(channel.id), person: invocation.person, text: invocation.text };
+  return replyOf(await served.inbox.command(request));
 }
 
-function orderOf({ id, member, user, channel, channel_id, data }: Interaction): Order | undefined {
+function invocationOf({ id, member, user, channel, channel_id, data }: Interaction): Invocation | undefined {
   const person = member?.user.id ?? user?.id;
   const channelId = channel?.id ?? channel_id;
   if (person === undefined || channelId === undefined) return undefined;

@@ -22,7 +22,7 @@ export class MemberLoad {
   readonly #guild: string;
   readonly #session: Session;
   readonly #onComplete: (members: Member[]) => void;
-  /** An event is newer than a list that was already on its way. Undefined is for someone who left. */
+  /** Changes that came during the listing, which override it. Undefined means that the person left. */
   readonly #changes = new Map<PersonId, Member | undefined>();
   readonly #chunks = new Map<number, Member[]>();
   readonly #over = new AbortController();

@@ -3,7 +3,7 @@ import type { Guild } from "./guild.ts";
 import type { Overwrite } from "./payloads.ts";
 import { ADMINISTRATOR, allows, permissionsOf, SEND, VIEW } from "./permissions.ts";
 
-export interface Proposal {
+export interface MemberRoleGuess {
   readonly role: string;
   /** False while the channels that Hilo cannot see could still show that a role gates the server. */
   readonly isSettled: boolean;
@@ -12,7 +12,7 @@ export interface Proposal {
 type Overwrites = readonly Overwrite[];
 
 /** The role whose holders make up the team: @everyone, unless one role opens most of the channels. */
-export function proposeMemberRole(guild: Guild): Proposal {
+export function guessMemberRole(guild: Guild): MemberRoleGuess {
   const channels = guild.topChannels();
   const hidden = channels.filter(isObfuscated).length;
   const known = channels.filter((one) => !isObfuscated(one)).map((one) => one.permission_overwrites);
@@ -22,7 +22,8 @@ export function proposeMemberRole(guild: Guild): Proposal {
     .filter((role) => role.id !== guild.id && !role.managed && !allows(role.permissions, ADMINISTRATOR))
     .map((role) => role.id);
 
-  // A channel for a few named people says nothing about roles. With no other, a new channel is the evidence.
+  // A channel that is open only to named people says nothing about roles, and is skipped. If none is left, the
+  // guess rests on a channel with no overwrites.
   const telling = known.filter(
     (overwrites) => may([], overwrites, VIEW) || candidates.some((role) => may([role], overwrites, VIEW)),
   );

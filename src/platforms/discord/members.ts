@@ -1,6 +1,6 @@
 import type { PersonId } from "../../ifc/readers.ts";
 
-/** What decides the permissions of anyone whom a channel does not name. */
+/** All that decides a member's permissions, unless a channel has an overwrite for that person. */
 export interface Rank {
   readonly roles: readonly string[];
   readonly isBot: boolean;

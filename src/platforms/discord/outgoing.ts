@@ -21,7 +21,7 @@ export interface MessageBody {
   readonly components: object[];
 }
 
-/** The one way that text leaves: it pings only whom the renderer mentioned, and shows no preview. */
+/** Every text is sent with this body. It pings only the people whom the renderer mentioned, and shows no preview. */
 export function messageBody(text: string, buttons: readonly GuildButton[] = []): MessageBody {
   const rows = [];
   for (let start = 0; start < buttons.length; start += BUTTONS_PER_ROW) {

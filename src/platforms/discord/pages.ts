@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type Api, unlessRejected } from "./api.ts";
-import { compareIds, Id, Member, Message } from "./payloads.ts";
+import { compareIds, Id, Member, Message, oldestFirst } from "./payloads.ts";
 
 const PAGE_SIZE = 100;
 const MEMBER_PAGE_SIZE = 1000;
@@ -8,30 +8,27 @@ const MEMBER_PAGE_SIZE = 1000;
 const Messages = z.array(Message);
 const ThreadMembers = z.array(z.object({ user_id: Id }));
 
-/** A channel's messages, newest first. One that is gone or closed to Hilo has none. */
-async function* newestFirst(api: Api, channel: string): AsyncGenerator<Message> {
-  let before: string | undefined;
-  while (true) {
-    const query = { limit: String(PAGE_SIZE), ...(before === undefined ? {} : { before }) };
-    const page = (await unlessRejected(api.get(Messages, `/channels/${channel}/messages`, query))) ?? [];
-    yield* page.sort((first, second) => compareIds(second.id, first.id));
-    if (page.length < PAGE_SIZE || page.at(-1)?.id === before) return;
-    before = page.at(-1)?.id;
-  }
-}
-
-/** A channel's latest messages, oldest first, back to the first one that is not `wanted`. */
+/**
+ * A channel's latest messages, oldest first, going back until one is not wanted. A channel that is gone or
+ * hidden from Hilo has none.
+ */
 export async function latest(
   api: Api,
   channel: string,
   isWanted: (message: Message, count: number) => boolean,
 ): Promise<Message[]> {
   const messages: Message[] = [];
-  for await (const message of newestFirst(api, channel)) {
-    if (!isWanted(message, messages.length)) break;
-    messages.push(message);
+  let before: string | undefined;
+  while (true) {
+    const query = { limit: String(PAGE_SIZE), ...(before === undefined ? {} : { before }) };
+    const page = (await unlessRejected(api.get(Messages, `/channels/${channel}/messages`, query))) ?? [];
+    for (const message of page.sort(oldestFirst).reverse()) {
+      if (!isWanted(message, messages.length)) return messages.reverse();
+      messages.push(message);
+    }
+    if (page.length < PAGE_SIZE || page.at(-1)?.id === before) return messages.reverse();
+    before = page.at(-1)?.id;
   }
-  return messages.reverse();
 }
 
 export function listMembers(api: Api, guild: string): Promise<Member[]> {

@@ -161,6 +161,10 @@ function timeOf(id: string): number {
   return Number(BigInt(id) >> 22n) + DISCORD_EPOCH_MS;
 }
 
+export function oldestFirst(first: { id: string }, second: { id: string }): number {
+  return compareIds(first.id, second.id);
+}
+
 /** Discord's ids grow with time. */
 export function compareIds(first: string, second: string): number {
   return first.length - second.length || Number(first > second) - Number(first < second);

@@ -24,7 +24,7 @@ export class Places {
     this.#session = session;
   }
 
-  /** Asks Discord about one that the gateway has not described, such as an archived thread. */
+  /** Finds a channel or thread. Asks Discord if the gateway has not described it, as with an archived thread. */
   async channel(id: string): Promise<Channel | undefined> {
     const known = this.#guild.channels.get(id);
     if (known !== undefined || !Id.safeParse(id).success) return known;
@@ -51,7 +51,7 @@ export class Places {
     return result;
   }
 
-  /** Notes a message that stands in the channel itself, though its place is another message's thread. */
+  /** Records that a message is a reply in the channel itself, although Hilo counts it as part of a thread. */
   async noteReply(message: MessageId): Promise<void> {
     const { host, logger } = this.#session;
     if (this.#isReply(message)) return;
@@ -63,11 +63,12 @@ export class Places {
   /** The channel that holds a message, without asking Discord. */
   holding({ conversation, thread }: Place, message: MessageId): string {
     if (thread === UNTHREADED) return conversation;
-    if (this.#kindOf(conversation) === "forum") return thread;
+    const channel = this.#guild.channels.get(conversation);
+    if (channel !== undefined && kindOf(channel) === "forum") return thread;
     return message === thread || this.#isReply(message) ? conversation : thread;
   }
 
-  /** The channel that shows activity in a place, without opening a thread. */
+  /** The channel in which to show that Hilo is typing. It never opens a thread. */
   showing({ conversation, thread }: Place): string {
     return this.#guild.channels.has(thread) ? thread : conversation;
   }
@@ -100,11 +101,6 @@ export class Places {
     if (opened === undefined) return this.channel(message);
     if (!channels.has(opened.id)) channels.set(opened.id, opened);
     return opened;
-  }
-
-  #kindOf(id: string): string | undefined {
-    const channel = this.#guild.channels.get(id);
-    return channel && kindOf(channel);
   }
 
   #isReply(message: MessageId): boolean {

@@ -85,17 +85,17 @@ export class DiscordPoster implements Poster {
   async edit(message: MessageId, parcel: Parcel): Promise<void> {
     const body = this.#bodyOf(parcel.part);
     await this.#noteOffers(parcel);
-    await this.#change(parcel, message, (route) => this.#session.api.write("patch", route, { body }));
+    await this.#change(parcel, message, (route) => this.#session.api.send("patch", route, { body }));
   }
 
   async react(place: Place, message: MessageId, emoji: string): Promise<void> {
     const reaction = `reactions/${encodeURIComponent(emoji)}/@me`;
-    await this.#change(place, message, (route) => this.#session.api.write("put", `${route}/${reaction}`));
+    await this.#change(place, message, (route) => this.#session.api.send("put", `${route}/${reaction}`));
   }
 
   async whisper(person: PersonId, _place: Place, text: string): Promise<void> {
     const dm = await this.#rosters.openDm(person);
-    await this.#session.api.write("post", `/channels/${dm}/messages`, { body: messageBody(text) });
+    await this.#session.api.send("post", `/channels/${dm}/messages`, { body: messageBody(text) });
   }
 
   showWorking(place: Place): () => void {
@@ -112,7 +112,7 @@ export class DiscordPoster implements Poster {
     return messageBody(part.text, buttons);
   }
 
-  /** So that a button's command reaches this guild when it is typed, whichever guild the DM is bound to. */
+  /** Records a DM's buttons, so that typing one's command reaches this guild even if the DM is for another. */
   async #noteOffers({ conversation, part }: Parcel): Promise<void> {
     const commands = part.kind === "text" ? part.buttons.map(({ command }) => command) : [];
     const person = commands.length > 0 ? this.#session.dms.personIn(conversation) : undefined;
@@ -131,7 +131,7 @@ export class DiscordPoster implements Poster {
       await request(route);
     } catch (error) {
       if (!(error instanceof ChatError) || error.code !== THREAD_ARCHIVED) throw error;
-      await this.#session.api.write("patch", `/channels/${channel}`, { body: { archived: false } });
+      await this.#session.api.send("patch", `/channels/${channel}`, { body: { archived: false } });
       await request(route);
     }
   }
@@ -151,7 +151,7 @@ export class DiscordPoster implements Poster {
   }
 }
 
-/** Discord trims a text and rewrites a file's name. */
+/** Whether a message could be this parcel. Discord trims texts and renames files, so those are compared loosely. */
 function looksLike(message: Message, { part, thread }: Parcel): boolean {
   const standsIn = message.channel_id === thread ? thread : (repliedTo(message) ?? UNTHREADED);
   if (standsIn !== thread || message.nonce) return false;

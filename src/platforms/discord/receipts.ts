@@ -5,7 +5,10 @@ import type { Logger } from "../../support/logger.ts";
 
 const KEPT = 5000;
 
-/** Which of Hilo's messages has which nonce. Discord tells that once, and never in history. */
+/**
+ * Maps each parcel's key to its message. Discord gives the key (its nonce) when the message is made, never in
+ * history.
+ */
 export class Receipts {
   readonly #host: Host;
   readonly #logger: Logger;
@@ -16,12 +19,12 @@ export class Receipts {
     this.#logger = logger;
   }
 
-  /** For the gateway's copy of a post, which can come though the response is lost. */
+  /** Records the gateway's copy of a post, which can arrive even when the HTTP response is lost. */
   heard(key: string, message: MessageId): void {
     this.#messageByKey.set(key, message);
   }
 
-  /** Not awaited, so that it shares a commit with the outbox's own note of the post, which follows it. */
+  /** The write is not awaited, so that it shares one commit with the outbox's record of the post. */
   delivered(parcel: Parcel, message: MessageId): void {
     this.heard(parcel.key, message);
     this.#host.remember(memoryKey(parcel), `${message} ${parcel.key}`).catch((err: unknown) => {
@@ -34,7 +37,7 @@ export class Receipts {
     return last?.key === parcel.key ? last.message : this.#messageByKey.get(parcel.key);
   }
 
-  /** Posts go out in order within a place, so a doubtful one can only stand after this one. */
+  /** The last post known to have arrived in a place. Posts go out in order, so a doubtful one can only be later. */
   lastIn(place: Place): { message: MessageId; key: string | undefined } | undefined {
     const [message, key] = this.#host.recall(memoryKey(place))?.split(" ") ?? [];
     return message === undefined ? undefined : { message, key };

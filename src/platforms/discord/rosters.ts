@@ -26,9 +26,9 @@ export class Rosters implements RosterReader {
   }
 
   people(): Promise<Person[]> {
-    return this.#sync.read((audiences) => {
-      return Array.from(this.#guild.members.all(), (member) => audiences.person(member));
-    });
+    return this.#sync.read((audiences) =>
+      Array.from(this.#guild.members.all(), (member) => audiences.person(member)),
+    );
   }
 
   person(id: PersonId): Promise<Person | undefined> {
@@ -62,12 +62,12 @@ export class Rosters implements RosterReader {
     if (known !== undefined) return known.channel;
     const { id } = await api.create(Identified, "/users/@me/channels", { body: { recipient_id: person } });
     await dms.open(person, id);
-    // An answer during an outage is fetched only for a DM that has a guild.
+    // After an outage Hilo catches up only on DMs that have a guild, so one is chosen now if there is no doubt.
     if (this.#session.isOnlyIn(person, this.#guild.id)) await dms.choose(person, this.#guild.id, id);
     return id;
   }
 
-  /** Someone who has left the guild could still see a new message, but is no reader of anything in it. */
+  /** A DM has no readers once its person has left the guild, so Hilo sends nothing more there. */
   #dm(id: ConversationId, person: PersonId): Conversation | undefined {
     if (this.#guild.members.get(person) === undefined) return undefined;
     const circle = { allMembers: false, people: new Set([person]) };

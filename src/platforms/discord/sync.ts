@@ -1,18 +1,20 @@
 import { ChatError } from "../../chat/errors.ts";
 import { SECOND_MS } from "../../support/clock.ts";
+import { within } from "../../support/within.ts";
 import { Audiences } from "./audiences.ts";
 import type { Guild } from "./guild.ts";
-import { proposeMemberRole } from "./member-role.ts";
+import { guessMemberRole } from "./member-role.ts";
 import type { Session } from "./session.ts";
 
 const WAIT_MS = 20 * SECOND_MS;
 
-/** Says when the picture of a guild is whole and current. Only then can it be read for rosters. */
+/** Tracks whether Hilo's copy of a guild is complete and up to date. Rosters are read only while it is. */
 export class Sync {
   readonly #guild: Guild;
   readonly #session: Session;
   readonly #configuredRole: string | undefined;
-  readonly #waiters = new Set<() => void>();
+  /** Resolves when the guild next becomes current, or is closed. */
+  #nextCurrent = Promise.withResolvers<void>();
   #memberRole: string;
   #isRoleSettled = false;
   #choosing: Promise<boolean> | undefined;
@@ -34,12 +36,15 @@ export class Sync {
 
   set isCurrent(isCurrent: boolean) {
     this.#isCurrent = isCurrent;
-    if (isCurrent) for (const wake of this.#waiters) wake();
+    if (!isCurrent) return;
+    this.#nextCurrent.resolve();
+    this.#nextCurrent = Promise.withResolvers();
   }
 
-  /** Calls `reader` at a moment when the picture is current. It waits for one, within a bound. */
+  /** Calls `reader` once the copy is up to date. Fails if that takes too long. */
   async read<T>(reader: (audiences: Audiences) => T): Promise<T> {
-    if (!this.#isCurrent && !this.#isClosed) await this.#nextChange();
+    if (!this.#isCurrent && !this.#isClosed)
+      await within(this.#session.clock, WAIT_MS, this.#nextCurrent.promise);
     if (this.#isCurrent) return reader(this.audiences);
     throw new ChatError("doubtful", "not_in_sync", "Hilo is still waiting for Discord's list of members.");
   }
@@ -47,7 +52,7 @@ export class Sync {
   close(): void {
     this.#isClosed = true;
     this.#isCurrent = false;
-    for (const wake of this.#waiters) wake();
+    this.#nextCurrent.resolve();
   }
 
   /** For a change to the roles, the owner or the whole list of members. */
@@ -64,18 +69,6 @@ export class Sync {
     return this.#choosing;
   }
 
-  #nextChange(): Promise<void> {
-    return new Promise((resolve) => {
-      const wake = (): void => {
-        cancel();
-        this.#waiters.delete(wake);
-        resolve();
-      };
-      const cancel = this.#session.clock.after(WAIT_MS, wake);
-      this.#waiters.add(wake);
-    });
-  }
-
   async #choose(): Promise<boolean> {
     if (this.#isRoleSettled) return false;
     const { host, logger } = this.#session;
@@ -84,7 +77,7 @@ export class Sync {
     const remembered = host.recall(key);
     const chosen = this.#configuredRole ?? remembered;
     const { role, isSettled } =
-      chosen === undefined ? proposeMemberRole(this.#guild) : { role: chosen, isSettled: true };
+      chosen === undefined ? guessMemberRole(this.#guild) : { role: chosen, isSettled: true };
     if (!isSettled) return false;
 
     if (role !== remembered) {

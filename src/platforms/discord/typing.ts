@@ -19,7 +19,7 @@ export class Typing {
     const renew = (): void => {
       const { api, clock, logger } = this.#session;
       entry.cancel = clock.after(RENEW_MS, renew);
-      api.write("post", `/channels/${channel}/typing`).catch((err: unknown) => {
+      api.send("post", `/channels/${channel}/typing`).catch((err: unknown) => {
         logger.debug({ err }, "Could not show typing on Discord");
       });
     };

@@ -40,7 +40,7 @@ export interface LocalOptions {
 type Content = Pick<LocalMessage, "author" | "text" | "onlyFor"> &
   Partial<Pick<LocalMessage, "buttons">> & { readonly file?: LocalFile | undefined; readonly key?: string };
 
-/** A small chat service of Hilo's own. Hilo meets it as a platform, and people through the console. */
+/** A small built-in chat service. To Hilo it is a platform like Slack, and people use it through the console. */
 export class LocalWorkspace implements Platform, LocalChat {
   readonly name = "the local workspace";
   readonly #options: LocalOptions;

@@ -2,6 +2,7 @@ import { ChatError } from "../../chat/errors.ts";
 import { LOCAL_SELF, type LocalConversation, type LocalMessage } from "../../chat/local.ts";
 import type { HistoryReader, RosterReader } from "../../chat/port.ts";
 import { type ChatMessage, type Conversation, UNTHREADED } from "../../chat/types.ts";
+import { tooLarge } from "../too-large.ts";
 import type { Messages } from "./messages.ts";
 import { allConversations, dmOf, type Team } from "./team.ts";
 
@@ -43,8 +44,7 @@ export function historyOf(team: Team, messages: Messages): HistoryReader {
     async download({ locator }, maxBytes) {
       const file = messages.file(locator);
       if (!file) throw new ChatError("rejected", "no_file", "That file is gone.");
-      if (file.bytes.length > maxBytes)
-        throw new ChatError("rejected", "too_large", "That file is too large.");
+      if (file.bytes.length > maxBytes) throw tooLarge(maxBytes);
       return file.bytes;
     },
   };

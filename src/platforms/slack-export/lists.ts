@@ -14,7 +14,7 @@ export const CONVERSATION_LISTS: ReadonlyMap<string, Conversation["kind"]> = new
   ["dms.json", "dm"],
 ]);
 
-/** It becomes an audience, so it must not be able to pass for another. */
+/** A conversation's id is used as an audience, so it must not be `workspace`. */
 const Id = z
   .string()
   .regex(/^[\w-]{1,64}$/)
@@ -63,7 +63,7 @@ export async function readConversations(
   for (const [file, kind] of CONVERSATION_LISTS) {
     for (const raw of await readList(archive, root + file, RawConversation)) {
       const name = kind === "dm" ? "" : (raw.name ?? "");
-      // An export tells who was in a conversation once. Only of a DM does that stay true.
+      // An export lists past members. Only a DM's members cannot have changed since.
       let surely = NOBODY;
       if (kind === "dm") surely = { allMembers: false, people: new Set(raw.members).difference(bots) };
       if (file === "channels.json" && !raw.is_private) surely = ALL_MEMBERS;

@@ -4,6 +4,7 @@ import type { Inbox, Poster } from "../../chat/port.ts";
 import { type CommandRequest, UNTHREADED } from "../../chat/types.ts";
 import { type Clock, SECOND_MS } from "../../support/clock.ts";
 import type { Logger } from "../../support/logger.ts";
+import { within } from "../../support/within.ts";
 import type { SlackApi } from "./api.ts";
 import { threadOf } from "./message.ts";
 import { mrkdwnToTyped } from "./mrkdwn.ts";
@@ -48,7 +49,7 @@ export function listenForCommands(app: App, parts: CommandParts): void {
     const request = { person: command.user_id, conversation: command.channel_id, thread: UNTHREADED, text };
     const reply = replyTo(request, parts);
 
-    // Several parts all go the slow way, or a later one could overtake the acknowledgement.
+    // A reply of one part goes in the acknowledgement. Longer ones are all sent afterwards, to keep their order.
     const [only, ...others] = (await within(parts.clock, ACK_WITHIN_MS, reply)) ?? [];
     if (only !== undefined && others.length === 0) return ack(ephemeral(only));
     await ack();
@@ -61,7 +62,8 @@ export function listenForCommands(app: App, parts: CommandParts): void {
     const request = { person: user.id, conversation: channel.id, thread, text: actions[0].value };
     const reply = replyTo(request, parts);
 
-    // A click that a crash loses is then one that Slack reports as failed.
+    // The acknowledgement waits for the command, so that after a crash Slack tells the person that the click
+    // failed.
     await within(parts.clock, ACK_WITHIN_MS, reply);
     await ack();
     await respond(request, await reply, responseUrl, parts, message?.thread_ts);
@@ -112,11 +114,4 @@ async function postJson(url: string, body: object): Promise<boolean> {
   } catch {
     return false;
   }
-}
-
-/** Undefined if `work` takes longer. */
-function within<T>(clock: Clock, limitMs: number, work: Promise<T>): Promise<T | undefined> {
-  const late = Promise.withResolvers<undefined>();
-  const cancel = clock.after(limitMs, () => late.resolve(undefined));
-  return Promise.race([work, late.promise]).finally(cancel);
 }

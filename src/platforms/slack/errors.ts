@@ -63,7 +63,7 @@ export function isDeadToken(error: unknown): boolean {
   return error instanceof ChatError && DEAD_TOKEN_CODES.has(error.code);
 }
 
-/** Hilo cannot see the conversation or thread, which may never have existed. */
+/** Whether the error says that the conversation or thread is hidden from Hilo, or does not exist. */
 export function isOutOfSight(error: unknown): boolean {
   return hasCode(error, "channel_not_found", "not_in_channel", "thread_not_found");
 }

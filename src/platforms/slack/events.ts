@@ -32,9 +32,8 @@ type RawEvent = z.infer<typeof RawEvent>;
 /** What an event of Slack's means to Hilo: nothing, some events of the port, or that its token is dead. */
 export function readEvent(raw: unknown, identity: Self & Team, isRetry: boolean): ChatEvent[] | "revoked" {
   const event = RawEvent.safeParse(raw).data;
-  switch (event?.type) {
-    case undefined:
-      return [];
+  if (event === undefined) return [];
+  switch (event.type) {
     case "message":
     case "app_mention":
       return event.channel === undefined ? [] : messageEvents(raw, event, event.channel, identity);
@@ -56,7 +55,7 @@ export function readEvent(raw: unknown, identity: Self & Team, isRetry: boolean)
     case "tokens_revoked":
       return event.tokens?.bot?.includes(identity.userId) ? "revoked" : [];
     default:
-      return event === undefined ? [] : conversationEvents(event, identity);
+      return conversationEvents(event, identity);
   }
 }
 

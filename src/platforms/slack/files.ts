@@ -4,6 +4,7 @@ import type { Host } from "../../chat/port.ts";
 import type { Attachment, Parcel } from "../../chat/types.ts";
 import { MINUTE_MS } from "../../support/clock.ts";
 import { readAtMost } from "../../support/read-at-most.ts";
+import { tooLarge } from "../too-large.ts";
 import { Done, type SlackApi } from "./api.ts";
 import { httpError, unanswered } from "./errors.ts";
 
@@ -103,8 +104,4 @@ async function transfer(what: string, url: string, request: RequestInit): Promis
   } catch {
     throw unanswered(what, "no_answer");
   }
-}
-
-function tooLarge(maxBytes: number): ChatError {
-  return new ChatError("rejected", "too_large", `The file is larger than the limit of ${maxBytes} bytes.`);
 }

@@ -71,7 +71,7 @@ export class SlackHistory implements HistoryReader {
   }
 
   async *missed(sinceMs: number, active: readonly Place[]): AsyncGenerator<ChatMessage> {
-    // People are most likely to be waiting in these, and a rate limit can make the rest slow.
+    // Active threads go first: people are likely to be waiting there, and a rate limit can slow the rest.
     const threads = active.filter((place) => place.thread !== UNTHREADED);
     for (const place of threads) yield* this.#threadSince(place, sinceMs);
 
@@ -89,7 +89,7 @@ export class SlackHistory implements HistoryReader {
             latest.some(({ ts }) => timestampToMs(ts) < oldestMs),
           )
         : (await Array.fromAsync(whileInSight(messagePages(this.#api, place)))).flat();
-    // What is out of sight is not known to be gone.
+    // An empty list may mean that Hilo cannot see the conversation, so it proves no deletion.
     if (listed.length === 0) return [];
     const standing = new Set(listed.filter(({ subtype }) => subtype !== "tombstone").map(({ ts }) => ts));
     return messages.filter((message) => !standing.has(message));

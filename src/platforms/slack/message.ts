@@ -77,7 +77,10 @@ export function toChatMessage(
   };
 }
 
-/** A message gains a `thread_ts` with its first reply, and must not change its place then. */
+/**
+ * A thread's first message gains a `thread_ts` with its first reply. This gives the same thread before and
+ * after.
+ */
 export function threadOf(ts: string, threadTs: string | null | undefined, isDm: boolean): string {
   if (threadTs && threadTs !== ts) return threadTs;
   return isDm ? UNTHREADED : ts;

@@ -96,7 +96,7 @@ export class SlackPoster implements Poster {
       channel: conversation,
       ts: message,
       text: part.text,
-      // Blocks that are left out would stay. Unlike a post, an update parses names unless it is told not to.
+      // An empty list removes old blocks. `parse` stops an update from turning names into mentions.
       blocks: part.buttons.length === 0 ? [] : blocksOf(part.text, part.buttons),
       parse: "none",
       ...NO_UNFURLS,
@@ -149,7 +149,10 @@ export class SlackPoster implements Poster {
   }
 }
 
-/** What marks a message as one of Hilo's deliveries, its key or its file, and the id that `post` gave for it. */
+/**
+ * If Hilo posted this message, gives the mark that identifies it (its key, or its file's id) and the id that
+ * `post` gave.
+ */
 function traceOf(raw: unknown, self: Self): { mark: string; id: MessageId } | undefined {
   const message = Traces.safeParse(raw).data;
   if (message === undefined) return undefined;

@@ -21,8 +21,8 @@ import { Sync } from "./sync.ts";
 const Departure = z.object({ user: User });
 const RateLimit = z.object({ retry_after: z.number() });
 
-/** One guild, served as one workspace. */
-export class Workspace {
+/** Connects one guild to its Hilo workspace, and keeps the copy of its members and channels current. */
+export class ServedGuild {
   readonly guild: Guild;
   readonly places: Places;
   readonly rosters: Rosters;
@@ -35,21 +35,17 @@ export class Workspace {
   readonly #timeOuts = new Map<PersonId, () => void>();
   /** Set from each snapshot until its members are all listed. */
   #load: MemberLoad | undefined;
-  /** Counts the breaks in the event stream, so that what began before one is not trusted after it. */
+  /** Counts the breaks in the event stream. Work that began before a break is dropped. */
   #breaks = 0;
-  /** A guild that is `whole` needs only a resumed session to be current again; one that is `lost`, a snapshot. */
+  /** `lost` waits for a snapshot, `listing` waits for the members, and `whole` has both. */
   #stage: "lost" | "listing" | "whole" = "lost";
   #cancelReconsidering = (): void => {};
 
   constructor(snapshot: GuildSnapshot, session: Session, memberRole: string | undefined) {
-    const guild = new Guild(snapshot, session.self);
-    const places = new Places(guild, session);
-    const sync = new Sync(guild, session, memberRole);
-    const rosters = new Rosters(guild, places, sync, session);
-    this.guild = guild;
-    this.places = places;
-    this.rosters = rosters;
-    this.sync = sync;
+    const guild = (this.guild = new Guild(snapshot, session.self));
+    const places = (this.places = new Places(guild, session));
+    const sync = (this.sync = new Sync(guild, session, memberRole));
+    const rosters = (this.rosters = new Rosters(guild, places, sync, session));
     this.#session = session;
     this.#poster = new DiscordPoster(guild, places, rosters, session);
     this.#changes = new Changes(guild, sync, session);
@@ -132,7 +128,7 @@ export class Workspace {
     });
   }
 
-  /** What is in a thread that Hilo has yet to see must wait until Discord says whose thread it is. */
+  /** An event in an unknown thread waits until Discord has said which channel the thread belongs to. */
   #inChannel(id: string, eventsOf: () => ChatEvent[]): void {
     const { dms, logger } = this.#session;
     const push = (): void => eventsOf().forEach((event) => this.feed.push(event));
@@ -185,7 +181,7 @@ export class Workspace {
     this.#watchTimeOut(id, member);
   }
 
-  /** No event tells that a time-out has run out. */
+  /** Discord sends no event when a member's time-out ends, so a timer ends it here. */
   #watchTimeOut(id: PersonId, member: Member | undefined): void {
     const { clock } = this.#session;
     this.#timeOuts.get(id)?.();
@@ -198,7 +194,7 @@ export class Workspace {
     this.#timeOuts.set(id, clock.after(leftMs, end));
   }
 
-  /** Before the guild is whole there is nothing to report: `connected` will have it all read again. */
+  /** Changes are not reported until the guild is whole, because `connected` then makes Hilo read it all again. */
   #report(events: readonly ChatEvent[]): void {
     if (this.#stage !== "whole") return;
     for (const event of events) this.feed.push(event);
@@ -208,7 +204,7 @@ export class Workspace {
     this.#cancelReconsidering = this.#session.clock.after(SECOND_MS, () => void this.#reconsiderMemberRole());
   }
 
-  /** A server that gates its channels hides them from Hilo too, until someone lets it in. */
+  /** Hilo can now see more channels, and they may show which role makes someone a full member. */
   async #reconsiderMemberRole(): Promise<void> {
     try {
       if (this.#stage !== "whole" || !(await this.sync.chooseMemberRole())) return;
