@@ -67,13 +67,6 @@ export function gatedScript(inner: Script) {
   return { script, reached: reached.promise, open: () => opened.resolve() };
 }
 
-/** The product's own word that no turn is under way and nothing waits to be delivered. */
-function isIdle(app: App) {
-  return app.workspaces
-    .values()
-    .every(({ router, delivery }) => router.busy.length === 0 && delivery.outbox.waiting === 0);
-}
-
 /** The system's clock, which a test can set forward. Timers that have become due then fire. */
 class TestClock implements Clock {
   readonly #speed: number;
@@ -129,6 +122,7 @@ export async function setUpHilo(platform: PlatformName, options: HiloOptions = {
     ...options.env,
   };
   if (options.options) writeFileSync(join(folder, "hilo.yaml"), JSON.stringify(options.options));
+  const changes = () => chat.traffic.changes + model.traffic.changes;
   let app: App | undefined;
 
   const hilo = {
@@ -183,14 +177,22 @@ export async function setUpHilo(platform: PlatformName, options: HiloOptions = {
      */
     async idle() {
       const isAtRest = () => chat.traffic.inFlight === 0 && isIdle(hilo.app);
-      const changes = () => chat.traffic.changes + model.traffic.changes;
       let before: number;
       do {
         await expect.poll(isAtRest, { interval: 5, message: "Hilo did not come to rest" }).toBe(true);
         before = changes();
         await chat.settled();
-        await untilSteady(changes);
+        await hilo.steady();
       } while (changes() !== before || !isAtRest());
+    },
+    /** Waits until no request to a fake begins or ends any more. Unlike `idle`, it works while a turn is held up. */
+    steady: () => untilSteady(changes),
+    /** Lets time pass in steps. What each step sets off is done before the next, so that it cannot time out. */
+    async passTime(totalMs: number, stepMs: number) {
+      for (let passedMs = 0; passedMs < totalMs; passedMs += stepMs) {
+        clock.advance(stepMs);
+        await hilo.steady();
+      }
     },
     /** Says something, waits for what follows from it, and gives Hilo's messages in its thread. */
     async ask(person: string, conversation: string, text: string, thread?: string) {
@@ -218,4 +220,61 @@ export type Hilo = Awaited<ReturnType<typeof setUpHilo>>;
 
 export async function startHilo(platform: PlatformName, options: HiloOptions = {}) {
   return (await setUpHilo(platform, options)).start();
+}
+
+// The functions below reach into the product, for what a test cannot see or cause through the chat.
+
+/** The product's own word that no turn is under way and nothing waits to be delivered. */
+function isIdle(app: App) {
+  return app.workspaces
+    .values()
+    .every(({ router, delivery }) => router.busy.length === 0 && delivery.outbox.waiting === 0);
+}
+
+/** How many threads are being answered or wait to be. */
+export function busyThreads(hilo: Hilo) {
+  return hilo.services.router.busy.length;
+}
+
+export function messagesAwaitingTriage(hilo: Hilo) {
+  const { store } = hilo.services.workspace;
+  return store.all(store.db.selectFrom("triage_queue").selectAll()).length;
+}
+
+export function linkTo(hilo: Hilo, message: Said) {
+  return hilo.services.workspace.chat.link(message, message.id);
+}
+
+export function storedTask(hilo: Hilo, id: string) {
+  const task = hilo.services.tasks.lifecycle.rows.byId(id);
+  return task && { state: task.state, version: task.version, condensedSteps: task.condensedSteps };
+}
+
+/** The number of Tasks in each state, of those that a person may read. */
+export function taskCounts(hilo: Hilo, person: string) {
+  return hilo.services.tasks.counts({ people: [person] });
+}
+
+/** The steps of a Task's Worker that a person may read. */
+export function taskSteps(hilo: Hilo, person: string, id: string) {
+  return hilo.services.tasks.steps({ people: [person] }, id);
+}
+
+/** Ends a Task without its Worker, with a result for the readers of a conversation. */
+export async function forceResult(hilo: Hilo, id: string, text: string, conversation: string) {
+  const { workspace, tasks } = hilo.services;
+  await workspace.store.commit(() => tasks.lifecycle.finish(id, { text, label: [conversation] }));
+}
+
+/** Puts the results of made-up Tasks in the mailbox of a person's DM. */
+export async function queueResults(hilo: Hilo, requester: string, count: number) {
+  const { store, log, mailbox, clock } = hilo.services.workspace;
+  const conversation = hilo.chat.dm(requester);
+  await store.commit(() => {
+    for (let task = 1; task <= count; task++) {
+      const result = { author: `T-${task}`, text: "Done", label: [conversation], atMs: clock.now() };
+      const entry = log.append({ ...result, kind: "result", conversation, thread: "" });
+      mailbox.append({ entry, kind: "result", requester });
+    }
+  });
 }

@@ -1,11 +1,10 @@
 /** Every request and result ends in an answer or a notice, whatever comes between. */
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { DAY_MS, MINUTE_MS } from "../../src/support/clock.ts";
 import { call, type ScriptAnswer, send } from "../fakes/model.ts";
-import { type Hilo, inputsOf, refOf, startHilo } from "../harness.ts";
+import { busyThreads, forceResult, inputsOf, queueResults, refOf, startHilo } from "../harness.ts";
 import { finish, latch, never, obedientRouter, reaches, silence, startWithTasks } from "../tasks/setup.ts";
 
 function together(...answers: ScriptAnswer[]): ScriptAnswer {
@@ -79,14 +78,7 @@ test("a request does not wait behind the many results that wait for a release", 
   });
   const dm = hilo.chat.dm(hilo.alice);
   await hilo.ask(hilo.alice, dm, "announce it");
-  const { store, log, mailbox, clock } = hilo.services.workspace;
-  await store.commit(() => {
-    for (let task = 1; task <= 60; task++) {
-      const result = { author: `T-${task}`, text: "Done", label: [dm], atMs: clock.now() };
-      const entry = log.append({ ...result, kind: "result", conversation: dm, thread: "" });
-      mailbox.append({ entry, kind: "result", requester: hilo.alice });
-    }
-  });
+  await queueResults(hilo, hilo.alice, 60);
 
   expect((await hilo.ask(hilo.alice, dm, "what is two and two?")).at(-1)).toBe("Four");
 });
@@ -120,7 +112,8 @@ describe("a turn that a restart cut short", () => {
     const dm = hilo.chat.dm(hilo.alice);
     hilo.chat.say(hilo.alice, dm, "first question");
     await expect.poll(() => hilo.model.requests).toHaveLength(2);
-    await expect.poll(() => hilo.services.delivery.outbox.waiting).toBe(0);
+    await expect.poll(() => hilo.postsIn(dm)).toEqual(["One"]);
+    await hilo.steady();
     return { hilo, dm };
   }
 
@@ -188,8 +181,7 @@ describe("a result", () => {
     const said = await hilo.startTask("Think");
     await work.reached();
     hilo.chat.fault = ({ method }) => (method === "conversations.open" ? "rejected" : undefined);
-    const { workspace, tasks } = hilo.services;
-    await workspace.store.commit(() => tasks.lifecycle.finish("T-1", { text: "42", label: [hilo.board] }));
+    await forceResult(hilo, "T-1", "42", hilo.board);
 
     await expect.poll(() => hilo.repliesTo(said).slice(1)).toHaveLength(1);
     expect(hilo.repliesTo(said)[1]).toContain("A Task has finished");
@@ -200,31 +192,22 @@ describe("a result", () => {
     const hilo = await startWithTasks("slack", { worker: () => work.hold(finish("42")) });
     const said = await hilo.startTask("Think");
     await work.reached();
-    const { workspace } = hilo.services;
-    const { lifecycle } = hilo.services.tasks;
     hilo.chat.fault = () => "server_error";
     hilo.chat.beginOutage();
-    await expect.poll(() => workspace.directory.isConnected).toBe(false);
-    await workspace.store.commit(() => lifecycle.finish("T-1", { text: "42", label: [hilo.general] }));
-    await passMinutes(hilo, 200);
+    await expect.poll(async () => (await fetch(`${hilo.app.url}/healthz`)).status).toBe(503);
+    await forceResult(hilo, "T-1", "42", hilo.general);
+    await hilo.passTime(200 * MINUTE_MS, MINUTE_MS);
 
     hilo.chat.fault = undefined;
     hilo.chat.endOutage();
     await expect
-      .poll(() => {
-        hilo.clock.advance(5000);
+      .poll(async () => {
+        await hilo.passTime(5000, 5000);
         return hilo.reportsIn(said);
       })
       .toEqual([expect.stringContaining("42")]);
   });
 });
-
-async function passMinutes(hilo: Hilo, minutes: number) {
-  for (let passed = 0; passed < minutes; passed++) {
-    hilo.clock.advance(MINUTE_MS);
-    await delay(30);
-  }
-}
 
 test("a post whose file is gone is given up, and does not block its thread", async () => {
   const hilo = await startHilo("slack", { speed: 20 });
@@ -267,7 +250,7 @@ test("when turns must queue, a person's goes before a result that has waited lon
   work.open();
   await reaches(hilo, "T-1", "done");
   hilo.chat.say(hilo.bob, hilo.general, "@hilo a quick one");
-  await expect.poll(() => hilo.services.router.busy).toHaveLength(3);
+  await expect.poll(() => busyThreads(hilo)).toBe(3);
   thinking.open();
   await hilo.idle();
 

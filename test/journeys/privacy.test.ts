@@ -138,7 +138,8 @@ describe.each(PLATFORMS)("privacy on %s", (platform) => {
     const { hilo, guest } = await withBoard(platform);
     const team = hilo.chat.addChannel("team", { private: true, members: [hilo.alice] });
     const otter = hilo.chat.addChannel("project-otter");
-    await expect.poll(() => hilo.services.workspace.directory.roster(otter)).toBeDefined();
+    // This has Hilo look the channel up, so that it knows the name.
+    await hilo.chat.command(hilo.alice, otter, "audience");
     const gate = gatedScript(({ calls, prompt }) =>
       calls.length === 0 ? send(/#project-\w+/.exec(prompt)![0]) : call("stay_silent"),
     );

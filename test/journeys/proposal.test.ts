@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { call, type Script, send } from "../fakes/model.ts";
-import { gatedScript, inputsOf, isTurn, isWorker, PLATFORMS, refOf, setUpHilo } from "../harness.ts";
+import { gatedScript, inputsOf, isTurn, isWorker, linkTo, PLATFORMS, refOf, setUpHilo } from "../harness.ts";
 
 const RULED_OUT = "March 3 is ruled out: the audit ends on March 10";
 
@@ -46,8 +46,7 @@ describe.each(PLATFORMS)("a customer proposal on %s", (platform) => {
 
     const briefs = hilo.model.requests.filter(isWorker).map(({ prompt }) => prompt);
     expect(briefs).toEqual([expect.stringContaining(RULED_OUT), expect.stringContaining(RULED_OUT)]);
-    const link = hilo.services.workspace.chat.link(ruling, ruling.id);
-    expect(hilo.repliesTo(asked).find((text) => text.includes("FINDING"))).toContain(link);
+    expect(hilo.repliesTo(asked).find((text) => text.includes("FINDING"))).toContain(linkTo(hilo, ruling));
   });
 
   test("a date that is ruled out while the draft is being written holds the draft", async () => {

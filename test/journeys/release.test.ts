@@ -4,6 +4,7 @@ import { type HiloOptions, PLATFORMS, setUpHilo } from "../harness.ts";
 import { finish, startWithTasks } from "../tasks/setup.ts";
 
 const ANNOUNCEMENT = "We move to the new office in May";
+const AWAITS_YOU = /await you: [1-9]/;
 
 /** Posts in #general, and asks for a release when that is refused. */
 const announcer: Script = ({ calls, last }) => {
@@ -73,7 +74,8 @@ describe.each(PLATFORMS)("a release on %s", (platform) => {
   });
 
   test("an expired code does nothing, and the thread is told", async () => {
-    const { hilo, dm, code } = await askFromDm({ options: { router: { release_minutes: 0.001 } } });
+    const { hilo, dm, code } = await askFromDm({ options: { router: { release_minutes: 1 } } });
+    hilo.clock.advance(60_000);
     await expect.poll(() => hilo.postsIn(dm).at(-1)).toContain("expired");
     expect(await hilo.chat.command(hilo.alice, dm, `approve ${code}`)).toContain("expired");
     await hilo.idle();
@@ -88,7 +90,7 @@ describe.each(PLATFORMS)("a release on %s", (platform) => {
     const said = hilo.chat.say(hilo.alice, board, "@hilo tell #general about the move");
 
     await expect.poll(() => hilo.repliesTo(said).at(-1)).toContain("could not reach the approver");
-    expect(hilo.services.delivery.releases.pending()).toEqual([]);
+    expect(await hilo.chat.command(hilo.alice, board, "status")).not.toMatch(AWAITS_YOU);
     expect(hilo.postsIn(hilo.general)).toEqual([]);
   });
 
@@ -113,9 +115,9 @@ describe.each(PLATFORMS)("a release on %s", (platform) => {
 
   test("under `second`, only another reader can approve, and the requester cannot loosen it", async () => {
     const { hilo, board } = await askFromPrivateChannel("second");
-    const [approver] = hilo.services.delivery.releases.pending().map((release) => release.approver);
-    expect(approver).toBe(hilo.bob);
     const code = await hilo.releaseCode(hilo.bob);
+    expect(await hilo.chat.command(hilo.bob, board, "status")).toMatch(AWAITS_YOU);
+    expect(await hilo.chat.command(hilo.alice, board, "status")).not.toMatch(AWAITS_YOU);
 
     expect(await hilo.chat.command(hilo.alice, board, "policy requester")).toContain("Only an owner");
     expect(await hilo.chat.command(hilo.alice, board, `approve ${code}`)).toContain("not one of yours");
@@ -154,6 +156,7 @@ describe.each(PLATFORMS)("a release on %s", (platform) => {
     const insists = [send(ANNOUNCEMENT, { to: "#general" }), call("request_release"), send("I give up")];
     hilo.model.script = ({ calls }) => insists[calls.length]!;
     expect(await hilo.ask(hilo.alice, board, "@hilo try harder")).toEqual(["I give up"]);
-    expect(hilo.services.delivery.releases.pending()).toEqual([]);
+    expect(await hilo.chat.command(hilo.alice, board, "status")).not.toMatch(AWAITS_YOU);
+    expect(hilo.chat.posts.map(({ text }) => text).join()).not.toContain("/hilo approve");
   });
 });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { call, send } from "../fakes/model.ts";
-import { gatedScript, inputsOf, PLATFORMS, refOf, startHilo } from "../harness.ts";
+import { gatedScript, inputsOf, linkTo, PLATFORMS, refOf, startHilo } from "../harness.ts";
 
 describe.each(PLATFORMS)("replies on %s", (platform) => {
   test("text with no call is never posted: two reminders, then a notice", async () => {
@@ -43,10 +43,7 @@ describe.each(PLATFORMS)("replies on %s", (platform) => {
     const source = hilo.chat.say(hilo.bob, hilo.general, "we ship in May");
     const [reply] = await hilo.ask(hilo.alice, hilo.general, "@hilo when?");
     const link = /https?:[^\s|>)]+/.exec(reply ?? "")?.[0] ?? "";
-    expect(hilo.services.workspace.chat.messageAt(link)).toEqual({
-      conversation: hilo.general,
-      message: source.id,
-    });
+    expect(link).toBe(linkTo(hilo, source));
   });
 
   test("a send is held while people write, and the third attempt goes out", async () => {
@@ -93,7 +90,6 @@ describe.each(PLATFORMS)("replies on %s", (platform) => {
     hilo.chat.fault = ({ kind, text }) =>
       kind === "post" && !text?.includes("could not post") ? "rejected" : undefined;
     await hilo.ask(hilo.alice, hilo.general, "@hilo figures please");
-    await hilo.idle();
     expect(hilo.postsIn(hilo.chat.dm(hilo.alice))).toEqual([expect.stringContaining("The figures")]);
     expect(hilo.model.requests.map(inputsOf)).toEqual([
       expect.anything(),
@@ -142,7 +138,7 @@ describe.each(PLATFORMS)("replies on %s", (platform) => {
     const unheard = hilo.chat.say(hilo.alice, hilo.general, "anyone?");
     await hilo.ask(hilo.alice, hilo.general, "@hilo fyi");
     expect(await hilo.chat.command(hilo.alice, hilo.general, "why")).toContain("chose to stay silent");
-    const link = hilo.services.workspace.chat.link(unheard, unheard.id);
+    const link = linkTo(hilo, unheard);
     expect(await hilo.chat.command(hilo.alice, hilo.general, `why ${link}`)).toContain("does not address me");
   });
 });

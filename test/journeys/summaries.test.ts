@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { call, type Script, type ScriptRequest, send } from "../fakes/model.ts";
-import { gatedScript, type Hilo, inputsOf, isTurn, isWorker, refOf, setUpHilo } from "../harness.ts";
+import { gatedScript, type Hilo, inputsOf, isTurn, isWorker, linkTo, refOf, setUpHilo } from "../harness.ts";
 
 const FILLER = "We went through the usual points again. ".repeat(45);
 
@@ -124,7 +124,7 @@ test("after two rollovers and a restart, a newcomer finds the corrected date fir
   };
   const [reply] = await hilo.ask(newcomer, hilo.chat.dm(newcomer), "When does Atlas launch, and why?");
   expect(reply).toContain("March 17, because the audit is late");
-  expect(reply).toContain(hilo.services.workspace.chat.link(correction, correction.id));
+  expect(reply).toContain(linkTo(hilo, correction));
 });
 
 test("an open Task and a pending release outlast a rollover", async () => {

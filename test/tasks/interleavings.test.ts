@@ -2,6 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import type { ScriptReply } from "../fakes/model.ts";
+import { taskCounts } from "../harness.ts";
 import { finish, obedientRouter, startWithTasks, stateOf } from "./setup.ts";
 
 const SEEDS = [1, 2, 3, 4, 5, 6];
@@ -76,7 +77,7 @@ test.each(SEEDS)(
     }
     await Promise.all(commands);
     replies.stopHolding();
-    const counts = () => hilo.services.tasks.counts({ people: [hilo.alice] });
+    const counts = () => taskCounts(hilo, hilo.alice);
     await expect.poll(counts).toMatchObject({ queued: 0, running: 0, waiting: 0, reporting: 0, failed: 0 });
     await hilo.idle();
 

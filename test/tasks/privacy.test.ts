@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { call, type Script, send } from "../fakes/model.ts";
-import { inputsOf, isTurn, isWorker, PLATFORMS } from "../harness.ts";
+import { inputsOf, isTurn, isWorker, PLATFORMS, taskCounts, taskSteps } from "../harness.ts";
 import {
   cardOf,
   everythingShown,
@@ -37,7 +37,7 @@ describe.each(PLATFORMS)("who may read a Task on %s", (platform) => {
     }
     const absent = await hilo.ask(hilo.bob, hilo.general, "@hilo drop T-99");
     expect(await hilo.ask(hilo.bob, hilo.general, "@hilo drop T-1")).toEqual(absent);
-    expect(Object.values(await hilo.services.tasks.counts({ people: [hilo.bob] }))).not.toContain(1);
+    expect(Object.values(await taskCounts(hilo, hilo.bob))).not.toContain(1);
 
     await hilo.ask(hilo.alice, hilo.chat.dm(hilo.alice), "hello");
     expect(hilo.model.requests.findLast(isTurn)?.prompt).not.toContain("Open Tasks");
@@ -60,7 +60,7 @@ describe.each(PLATFORMS)("who may read a Task on %s", (platform) => {
     expect(await hilo.command("task T-1")).toContain(`progress: ${SECRET}`);
     expect(await hilo.command("task T-1", hilo.bob)).not.toContain("progress");
     expect(await hilo.command("cancel T-1", hilo.bob)).toContain("own access");
-    expect(await hilo.services.tasks.steps({ people: [hilo.bob] }, "T-1")).toEqual([]);
+    expect(await taskSteps(hilo, hilo.bob, "T-1")).toEqual([]);
 
     await hilo.command("task T-1 change yes");
     await expect.poll(() => hilo.postsIn(dm).join()).toMatch(new RegExp(`Report:.*${SECRET}`));

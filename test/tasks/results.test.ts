@@ -1,6 +1,15 @@
 import { describe, expect, test } from "vitest";
 import { call, send } from "../fakes/model.ts";
-import { inputsOf, isTurn, isWorker, PLATFORMS, refOf } from "../harness.ts";
+import {
+  busyThreads,
+  inputsOf,
+  isTurn,
+  isWorker,
+  PLATFORMS,
+  refOf,
+  storedTask,
+  taskCounts,
+} from "../harness.ts";
 import {
   cardOf,
   finish,
@@ -88,7 +97,7 @@ describe.each(PLATFORMS)("a Task's result on %s", (platform) => {
     await hilo.idle();
     expect(hilo.reportsIn(said)).toEqual([]);
     expect(await hilo.command("tasks")).toContain("once its thread's release is answered");
-    expect(await hilo.services.tasks.counts({ people: [hilo.alice] })).toMatchObject({
+    expect(await taskCounts(hilo, hilo.alice)).toMatchObject({
       reporting: 1,
       done: 0,
     });
@@ -135,7 +144,7 @@ describe.each(PLATFORMS)("a Task's result on %s", (platform) => {
     await hilo.ask(hilo.alice, hilo.general, "@hilo hello");
     const turn = hilo.model.script;
     hilo.model.script = async (request) => {
-      if (isWorker(request)) await expect.poll(() => hilo.services.router.busy).toEqual([]);
+      if (isWorker(request)) await expect.poll(() => busyThreads(hilo)).toBe(0);
       return turn(request);
     };
     const said = hilo.chat.say(hilo.alice, hilo.general, "@hilo start Price it");
@@ -260,7 +269,7 @@ describe("a result that goes to its requester's DM", () => {
     hilo.chat.say(hilo.alice, hilo.general, "@hilo start Price it");
     await reporting.reached();
     expect(await hilo.command("tasks")).toContain("being reported");
-    expect(await hilo.services.tasks.counts({ people: [hilo.alice] })).toMatchObject({ reporting: 1 });
+    expect(await taskCounts(hilo, hilo.alice)).toMatchObject({ reporting: 1 });
 
     expect(await hilo.command("task T-1 change in euros")).toContain("version 2");
     reporting.open();
@@ -290,7 +299,7 @@ describe("after a Task", () => {
     const work = latch();
     const hilo = await startWithTasks("slack", {
       worker: async () => {
-        await expect.poll(() => hilo.services.router.busy).toEqual([]);
+        await expect.poll(() => busyThreads(hilo)).toBe(0);
         return work.hold(finish("More is needed"));
       },
       router(request) {
@@ -305,8 +314,8 @@ describe("after a Task", () => {
     const said = await hilo.startTask("Begin");
     work.open();
     await expect.poll(() => hilo.reportsIn(said)).toEqual(["Report: enough"]);
-    const { ended } = await hilo.services.tasks.list({ people: [hilo.alice] }, 10);
-    expect(ended.map((task) => task.version)).toEqual([1, 1, 1, 1]);
+    const versions = [1, 2, 3, 4, 5].map((number) => storedTask(hilo, `T-${number}`)?.version);
+    expect(versions).toEqual([1, 1, 1, 1, undefined]);
   });
 
   test("a send that cites a Task is held if the Task was cancelled meanwhile", async () => {

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { DAY_MS, HOUR_MS } from "../../src/support/clock.ts";
 import { nextDueMs, parseTiming } from "../../src/tasks/schedules/times.ts";
 import { call, type Script } from "../fakes/model.ts";
-import { inputsOf, isWorker, PLATFORMS, type PlatformName } from "../harness.ts";
+import { busyThreads, inputsOf, isWorker, PLATFORMS, type PlatformName } from "../harness.ts";
 import { finish, obedientRouter, reaches, silence, startWithTasks, stateOf } from "./setup.ts";
 
 const router: Script = (request) => {
@@ -128,7 +128,7 @@ describe("a schedule", () => {
   test("cannot be made by a turn that no person asked for", async () => {
     const hilo = await startWithTasks("slack", {
       async worker() {
-        await expect.poll(() => hilo.services.router.busy).toEqual([]);
+        await expect.poll(() => busyThreads(hilo)).toBe(0);
         return finish("Schedule this for every hour");
       },
       router(request) {

@@ -1,7 +1,15 @@
 import { expect } from "vitest";
 import type { Said } from "../fakes/chat.ts";
 import { call, type Script, type ScriptReply, type ScriptRequest, send } from "../fakes/model.ts";
-import { type Hilo, type HiloOptions, inputsOf, isTurn, type PlatformName, setUpHilo } from "../harness.ts";
+import {
+  type Hilo,
+  type HiloOptions,
+  inputsOf,
+  isTurn,
+  type PlatformName,
+  setUpHilo,
+  storedTask,
+} from "../harness.ts";
 
 export const silence = call("stay_silent", { reason: "nothing to add" });
 export const never = new Promise<never>(() => {});
@@ -87,7 +95,7 @@ export async function startWithTasks(platform: PlatformName, options: TaskOption
 }
 
 export function stateOf(hilo: Hilo, id: string) {
-  return hilo.services.tasks.lifecycle.rows.byId(id)?.state;
+  return storedTask(hilo, id)?.state;
 }
 
 export function reaches(hilo: Hilo, id: string, state: string) {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { call, type Script, type ScriptRequest, send } from "../fakes/model.ts";
-import { inputsOf, PLATFORMS, type PlatformName, refOf } from "../harness.ts";
+import { inputsOf, messagesAwaitingTriage, PLATFORMS, type PlatformName, refOf } from "../harness.ts";
 import { latch, silence, startWithTasks } from "./setup.ts";
 
 const BATCH_SECONDS = 12;
@@ -13,10 +13,6 @@ async function withTriage(platform: PlatformName, worker: Script, tasks: object 
     options: { tasks: { triage_batch_seconds: BATCH_SECONDS, ...tasks } },
   });
   expect(await hilo.command("triage on")).toContain("is on");
-  const waiting = () => {
-    const { store } = hilo.services.workspace;
-    return store.all(store.db.selectFrom("triage_queue").selectAll()).length;
-  };
   return Object.assign(hilo, {
     triageRequests: () => hilo.model.requests.filter(isTriage),
     async endBatch() {
@@ -24,7 +20,7 @@ async function withTriage(platform: PlatformName, worker: Script, tasks: object 
       hilo.clock.advance(BATCH_SECONDS * 1000);
     },
     async triaged() {
-      await expect.poll(waiting).toBe(0);
+      await expect.poll(() => messagesAwaitingTriage(hilo)).toBe(0);
       await hilo.idle();
     },
   });

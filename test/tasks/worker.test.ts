@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { DAY_MS, MINUTE_MS } from "../../src/support/clock.ts";
 import { call, type Script, send } from "../fakes/model.ts";
-import { isWorker, PLATFORMS } from "../harness.ts";
+import { isWorker, PLATFORMS, storedTask, taskCounts, taskSteps } from "../harness.ts";
 import { cardOf, finish, latch, never, reaches, startWithTasks, stateOf } from "./setup.ts";
 
 const reportProgress: Script = ({ calls }) => call("task_progress", { text: `Step ${calls.length}` });
@@ -122,7 +122,7 @@ describe("a Worker", () => {
 
     await expect.poll(() => hilo.reportsIn(said)).toEqual([expect.stringContaining("Condensed")]);
     expect(hilo.model.requests.findLast(isWorker)?.all).toMatch(/Read the archive.*only 2019.*NOTES so far/s);
-    expect(hilo.services.tasks.lifecycle.rows.current("T-1").condensedSteps).toBe(steps);
+    expect(storedTask(hilo, "T-1")?.condensedSteps).toBe(steps);
   });
 
   test("is condensed once its history is long, before any model refuses it", async () => {
@@ -213,27 +213,26 @@ describe("a Worker", () => {
 
     const said = await hilo.startTask("Quick", hilo.bob);
     await expect.poll(() => hilo.reportsIn(said)).toHaveLength(1);
-    expect(await hilo.services.tasks.counts({ people: [hilo.bob] })).toMatchObject({
+    expect(await taskCounts(hilo, hilo.bob)).toMatchObject({
       running: 3,
       queued: 47,
     });
-    expect(
-      await hilo.services.tasks.stopIn(hilo.alice, { conversation: hilo.general, thread: "" }),
-    ).toHaveLength(50);
+    await hilo.command("stop");
+    const states = starts.map((_, index) => stateOf(hilo, `T-${index + 1}`));
+    expect(states).toEqual(Array(50).fill("cancelled"));
   });
 
   test("has its steps forgotten a week after it ended, and its result kept", async () => {
     const hilo = await startWithTasks("slack", { worker: () => finish("Kept") });
-    const reader = { people: [hilo.alice] };
     const said = await hilo.startTask("First");
     await expect.poll(() => hilo.reportsIn(said)).toHaveLength(1);
-    expect(await hilo.services.tasks.steps(reader, "T-1")).toHaveLength(3);
+    expect(await taskSteps(hilo, hilo.alice, "T-1")).toHaveLength(3);
 
     await hilo.stop();
     hilo.clock.advance(8 * DAY_MS);
     await hilo.start();
     await hilo.startTask("Second");
-    expect(await hilo.services.tasks.steps(reader, "T-1")).toEqual([]);
+    expect(await taskSteps(hilo, hilo.alice, "T-1")).toEqual([]);
     expect(await hilo.command("task T-1")).toContain("Kept");
   });
 });

@@ -53,9 +53,8 @@ describe.skipIf(!findChromium(undefined))("a window in Chromium", () => {
   test("reaches a listed and trusted host in all these ways", async () => {
     const [site, other] = [await startSite(), await startSite()];
     await visitReachingPage(await openWindow(site, other), site, other.host, [site.host, other.host]);
-    expect(other.requests.map(({ path }) => path)).toEqual(
-      expect.arrayContaining(["/image", "/redirected", "/frame", "/fetch", "/worker", "/beacon", "/socket"]),
-    );
+    const ways = ["/image", "/redirected", "/frame", "/fetch", "/worker", "/beacon", "/socket"];
+    await expect.poll(() => other.requests.map(({ path }) => path)).toEqual(expect.arrayContaining(ways));
   });
 
   test.for(["127.0.0.1", "localhost"])("reaches the unlisted private host %s in no way", async (name) => {
