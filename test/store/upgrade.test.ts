@@ -52,12 +52,12 @@ async function upgrade(worker = echoingWorker) {
     crm,
     command: (person: string, text: string) => hilo.chat.command(person, general, text),
     /** Waits for a report in a thread, and gives all of that thread's new messages. */
-    async reported(thread: Said) {
+    reported: async (thread: Said) => {
       await expect.poll(() => hilo.repliesTo(thread).join()).toContain("Report:");
       await hilo.idle();
       return hilo.repliesTo(thread);
     },
-    async promptFor(person: string, conversation: string) {
+    promptFor: async (person: string, conversation: string) => {
       await hilo.ask(person, conversation, "@hilo hello");
       return hilo.model.requests.findLast((request) => inputsOf(request).includes("hello"))?.prompt;
     },
