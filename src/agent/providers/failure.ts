@@ -50,6 +50,10 @@ export function diagnose(error: unknown, nowMs: number): Failure {
   if (LoadAPIKeyError.isInstance(error)) return { code: "rejected", advice: "has no API key. Set one." };
   if (!APICallError.isInstance(error)) return MALFORMED;
 
+  if (error.cause instanceof Error && error.cause.message === "unexpected redirect") {
+    return { code: "rejected", advice: "answered with a redirect. Set the URL that it leads to." };
+  }
+
   const status = error.statusCode;
   const networkCode = codeOf(error.cause);
   if (status === undefined || networkCode !== undefined) {
@@ -88,7 +92,6 @@ function findRefusal(status: number, complaint: string): Failure | undefined {
     return rejected("cannot call tools. Switch tool calling on in its server, or use another model.");
   }
   if (status === 404) return rejected("was not found (HTTP 404). Check the model's name and the URL.");
-  if (status < 400) return rejected(`answered with a redirect (HTTP ${status}). Set the URL it leads to.`);
   if (status >= 500 || [408, 409, 429].includes(status)) return undefined;
   return rejected(`refused the request (HTTP ${status}). Check its name, and that it supports tool calls.`);
 }

@@ -1,5 +1,6 @@
 import type { LanguageModelV4, LanguageModelV4CallOptions } from "@ai-sdk/provider";
 import { SetupError } from "../../support/errors.ts";
+import { NO_REDIRECTS } from "../../support/no-redirects.ts";
 
 export interface ModelSettings {
   readonly provider: "anthropic" | "openai" | "google" | "compatible";
@@ -51,9 +52,9 @@ export async function loadProvider(settings: ModelSettings): Promise<Provider> {
   }
 }
 
-/** undici's `fetch`. It follows no redirect, so a prompt and a key go to the configured server only. */
+/** Node's `fetch`, with limits. It follows no redirect, so a prompt and a key go to the configured server only. */
 async function loadFetch(): Promise<typeof fetch> {
-  const [undici, { createDispatcher }] = await Promise.all([
+  const [{ Dispatcher1Wrapper }, { createDispatcher }] = await Promise.all([
     import("undici"),
     import("../../support/proxy.ts"),
   ]);
@@ -63,7 +64,7 @@ async function loadFetch(): Promise<typeof fetch> {
     headersTimeout: 0,
     bodyTimeout: 0,
   });
-  // Node declares the same types as undici, from another version of it.
-  const send = undici.fetch as (url: unknown, init: object) => Promise<unknown>;
-  return (url, init) => send(url, { ...init, dispatcher, redirect: "manual" }) as Promise<Response>;
+  // The wrapper fits it to the older undici inside Node.
+  const options: object = { ...NO_REDIRECTS, dispatcher: new Dispatcher1Wrapper(dispatcher) };
+  return (url, init) => fetch(url, { ...init, ...options });
 }

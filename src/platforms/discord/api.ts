@@ -1,6 +1,7 @@
 import { DiscordAPIError, RateLimitError, type RequestData, REST, type RESTOptions } from "discord.js";
 import type { z } from "zod";
 import { ChatError } from "../../chat/errors.ts";
+import { NO_REDIRECTS } from "../../support/no-redirects.ts";
 
 type Route = `/${string}`;
 
@@ -22,6 +23,8 @@ const FIXES: Readonly<Record<string, string>> = {
   200000: "The server's AutoMod blocked the message.",
 };
 
+const fetchDirectly: typeof fetch = (url, init) => fetch(url, { ...init, ...NO_REDIRECTS });
+
 /** Discord's REST API. Every failure is a `ChatError`; reads wait out rate limits and writes do not. */
 export class Api {
   readonly #rest: REST;
@@ -36,7 +39,7 @@ export class Api {
       // Hilo slows down when Discord answers 429, and not before.
       globalRequestsPerSecond: Number.POSITIVE_INFINITY,
       // With the library's own client, uploads fail on Node 22 once Bolt is loaded.
-      makeRequest: fetch as RESTOptions["makeRequest"],
+      makeRequest: fetchDirectly as RESTOptions["makeRequest"],
     }).setToken(token);
     this.#onRevoked = onRevoked;
   }

@@ -2,6 +2,7 @@ import { LogLevel, type Logger as SlackLogger, WebClient, type WebClientOptions 
 import { z } from "zod";
 import { ChatError } from "../../chat/errors.ts";
 import { type Clock, SECOND_MS } from "../../support/clock.ts";
+import { NO_REDIRECTS } from "../../support/no-redirects.ts";
 import { retry } from "../../support/retry.ts";
 import { isDeadToken, toChatError, unanswered } from "./errors.ts";
 
@@ -28,6 +29,7 @@ export function clientOptions(apiUrl: string | undefined): WebClientOptions {
   return {
     slackApiUrl: apiUrl,
     logger: SILENT,
+    fetch: (url, init) => fetch(url, { ...init, ...NO_REDIRECTS }),
     retryConfig: { retries: 0 },
     rejectRateLimitedCalls: true,
     timeout: CALL_TIMEOUT_MS,
