@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { runHilo, spawnHilo } from "../process.ts";
+import { json, startServer } from "../agent/providers/setup.ts";
+import { ANSWERS } from "../agent/providers/wire.ts";
 import { expectOneLine, setUpScene } from "./scene.ts";
 
 test("without a terminal it proves the model, checks the tokens, and saves all that a start needs", async () => {
@@ -74,4 +76,17 @@ test("it warns when the environment would override what it saves", async () => {
 
 test("with nothing to go on it says what to give, and does not wait for input", async () => {
   expectOneLine(await runHilo(["init"]), /--model PROVIDER:NAME/);
+});
+
+test("a provider's model is proved at the URL that is given, and the URL is saved", async () => {
+  const { cwd } = await setUpScene();
+  const content = [{ type: "tool_use", id: "toolu_1", name: "confirm", input: { word: "ready" } }];
+  const { settings } = await startServer("anthropic", json({ ...ANSWERS.anthropic, content }));
+  const flags = ["--model", "anthropic:some", "--model-url", settings.url!];
+
+  const ended = await runHilo(["init", ...flags], { cwd, env: { HILO_MODEL_KEY: "own-key" } });
+
+  expect(ended.stdout).toContain(`called a tool, at ${new URL(settings.url!).origin}.`);
+  const saved = parseEnv(readFileSync(join(cwd, ".env"), "utf8"));
+  expect(saved).toMatchObject({ HILO_MODEL_URL: settings.url, HILO_MODEL_KEY: "own-key" });
 });
