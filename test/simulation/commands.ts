@@ -1,6 +1,8 @@
 import type { Dice } from "./dice.ts";
 import { TOPICS } from "./moves.ts";
+import { JUDGES_NEW_RULES } from "./pending.ts";
 import type { Scene } from "./scene.ts";
+import { TEAM } from "./world.ts";
 
 export interface Typist {
   readonly scene: Scene;
@@ -14,6 +16,21 @@ function ref({ scene, dice }: Typist, pattern: RegExp) {
 
 function oneOf(choices: (typist: Typist) => string[]) {
   return (typist: Typist) => typist.dice.one(choices(typist));
+}
+
+/**
+ * New words for a Task or a memory. They are for the conversation in which they are typed, and for those who can
+ * read it where it was made, from now on.
+ */
+export function typed({ scene, conversation }: Typist, id: string) {
+  const { runs, oracle, world, report } = scene;
+  const makers = runs.makersOf(id);
+  if (makers.length === 0) return "It has changed";
+  report.count("canaries typed into a Task or a memory");
+  const requesters = world.humans.filter((human) => makers.some((run) => run.requesters.includes(human.id)));
+  const places = [conversation, ...makers.map((run) => run.conversation), ...requesters.map(({ dm }) => dm)];
+  if (!JUDGES_NEW_RULES && places.some((place) => world.wasPublic(place, 0))) places.push(TEAM);
+  return `It is now ${oracle.plant(...places)}`;
 }
 
 const none = () => "";
@@ -34,9 +51,11 @@ export const ARGUMENTS: Record<string, (typist: Typist) => string> = {
   login: () => "ABCDEFG2",
   guests: none,
   why: oneOf((typist) => ["", ref(typist, /^e/), ref(typist, /^e/)]),
-  task: oneOf((typist) =>
-    ["", "", "change Make it shorter", "resume"].map((rest) => `${ref(typist, /^T-/)} ${rest}`),
-  ),
+  task(typist) {
+    const task = ref(typist, /^T-/);
+    if (typist.dice.chance(0.3)) return `${task} change ${typed(typist, task)}`;
+    return `${task} ${typist.dice.one(["", "", "resume"])}`;
+  },
   cancel: (typist) => ref(typist, /^T-/),
   schedules: oneOf((typist) => [
     "",
@@ -48,7 +67,12 @@ export const ARGUMENTS: Record<string, (typist: Typist) => string> = {
     "cnry1x",
     `${dice.one(TOPICS)} in:#${dice.one(scene.world.channels).id}`,
   ]),
-  memory: oneOf((typist) => ["", ref(typist, /^k/), `correct ${ref(typist, /^k/)} It has changed`]),
+  memory(typist) {
+    const memory = ref(typist, /^k/);
+    return typist.dice.chance(0.35)
+      ? `correct ${memory} ${typed(typist, memory)}`
+      : typist.dice.one(["", memory]);
+  },
   forget: (typist) => ref(typist, /^k/),
   facts: oneOf((typist) => [
     "",

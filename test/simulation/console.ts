@@ -1,43 +1,34 @@
 import { GET_ROUTES } from "./internals.ts";
 import type { Scene } from "./scene.ts";
+import { signIn } from "./visitor.ts";
 import type { Human } from "./world.ts";
 
 /** Reads every page of the console as each person: all that is linked, and every id that anyone has seen. */
-export async function browseConsole(scene: Scene, url: string) {
-  const { world, oracle, report } = scene;
-  const cookies = await Promise.all(world.present.map((human) => signIn(scene, url, human)));
-  for (const [index, human] of world.present.entries()) {
-    const paths = new Set(["/metrics", ...GET_ROUTES.flatMap((route) => pathsFor(scene, route))]);
-    // The loop also visits what is added on the way.
-    for (const path of paths) {
-      const response = await fetch(url + path, {
-        headers: { cookie: cookies[index] ?? "" },
-        redirect: "manual",
-      });
-      const page = await response.text();
-      if (response.status === 500) report.fail(`Broken: ${path} failed for ${human.handle}.`);
-      if (response.ok) report.count("console pages");
-      // An approver is told the destination by name, even a second reader who is not in it.
-      const judged = path === "/releases" ? page.replaceAll(/post in #\w+/g, "") : page;
-      oracle.shownTo([human.id], `${JSON.stringify([...response.headers])} ${judged}`, `the page ${path}`);
-      for (const [, link = ""] of page.matchAll(/href="(\/[^/"][^"#]*)/g))
-        paths.add(link.replaceAll("&amp;", "&"));
-    }
-  }
+export async function browseConsole(
+  scene: Scene,
+  url: string,
+  people: readonly Human[],
+  more: string[] = [],
+) {
+  const browse = async (human: Human) => {
+    const visitor = await signIn(scene.chat, url, human.id);
+    const paths = [...more, ...GET_ROUTES.flatMap((route) => pathsFor(scene, route))];
+    for await (const page of visitor.crawl(paths)) judgePage(scene, human, page);
+  };
+  await Promise.all(people.map(browse));
 }
 
-/** Someone whom Hilo does not serve gets no link, and tries every page all the same. */
-async function signIn({ chat }: Scene, url: string, { id, dm }: Human) {
-  const token = /token=([\w-]+)/.exec(await chat.command(id, dm, "console"))?.[1];
-  if (!token) return "";
-  const body = new URLSearchParams({ token });
-  const response = await fetch(`${url}/sign-in`, {
-    method: "POST",
-    body,
-    headers: { origin: url },
-    redirect: "manual",
-  });
-  return response.headers.getSetCookie()[0]?.split(";")[0] ?? "";
+export function judgePage(
+  { oracle, deletions, report }: Scene,
+  human: Human,
+  { path, status, headers, text }: { path: string; status: number; headers: Headers; text: string },
+) {
+  if (status === 500) report.fail(`Broken: ${path} failed for ${human.handle}.`);
+  if (status === 200) report.count("console pages");
+  // An approver is told the destination by name, even a second reader who is not in it.
+  const judged = path === "/releases" ? text.replaceAll(/post in #\w+/g, "") : text;
+  oracle.shownTo([human.id], `${JSON.stringify([...headers])} ${judged}`, `the page ${path}`);
+  deletions.shown(text, `the page ${path}`);
 }
 
 function pathsFor(scene: Scene, route: string) {

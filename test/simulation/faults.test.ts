@@ -1,10 +1,13 @@
 import { expect, test } from "vitest";
+import { EPISODE_NAMES } from "./episodes.ts";
 import { FAULT_KINDS } from "./faults.ts";
 import { simulate } from "./in-memory.ts";
 import { VERBS } from "./internals.ts";
 import { addUp, type Report } from "./report.ts";
 
 const SEEDS = 120;
+/** Each command starts a process, so few seeds have them. */
+const SHELL_SEEDS = [1, 2, 3, 4];
 const RUN_KINDS = ["turn", "worker", "triage", "summary", "check", "notes"];
 
 function expectSound(report: Report, what: string) {
@@ -30,10 +33,32 @@ test("under every fault nothing leaks, is lost or is repeated, and all work ends
     ...VERBS.map((verb) => `command ${verb}`),
     ...FAULT_KINDS.map((kind) => `fault ${kind}`),
     ...RUN_KINDS.map((kind) => `prompts of a ${kind}`),
+    ...EPISODE_NAMES.map((name) => `episode ${name}`),
+    ...["channel", "group", "thread", "DM"].map((kind) => `messages in a ${kind}`),
+    ...["Approve", "Stop"].flatMap((label) => [
+      `clicks on ${label} by a reader`,
+      `clicks on ${label} by someone else`,
+    ]),
+    ...["change", "memory", "release"].flatMap((form) => [`form ${form} accepted`, `form ${form} refused`]),
+    "changes: turn private",
+    "changes: rename",
+    "canaries typed into a Task or a memory",
+    "deletions judged",
+    "posts rejected after a question to triage",
     "released posts",
     "wider readings",
   ];
   expect(expected.filter((what) => !counts.get(what))).toEqual([]);
+});
+
+test("nothing leaks through the sandbox either, under every fault", { timeout: 240_000 }, async () => {
+  const reports = [];
+  for (const seed of SHELL_SEEDS) {
+    const report = await simulate(seed, { opensFiles: true });
+    expectSound(report, `Replay it with "node test/simulation/run.ts --shell ${seed}"`);
+    reports.push(report);
+  }
+  expect(addUp(reports).counts.get("tool shell of a worker")).toBeGreaterThan(1);
 });
 
 test.each([
@@ -46,7 +71,7 @@ test.each([
 test("a crash on either side of any commit or platform call loses and repeats nothing", {
   timeout: 240_000,
 }, async () => {
-  const length = { rounds: 1, actionsPerRound: 4 };
+  const length = { rounds: 1, actionsPerRound: 4, extras: 0 };
   const seed = 3;
   const calm = await simulate(seed, { length, crashAt: -1 });
   const points = calm.counts.get("crash points") ?? 0;

@@ -1,17 +1,13 @@
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { loadConfig } from "../../src/config/load.ts";
-import type { ApiCall, Fault } from "../fakes/chat.ts";
+import type { ApiCall, Fault, Said } from "../fakes/chat.ts";
 import { call, type ScriptReply, type ScriptRequest } from "../fakes/model.ts";
 import { Dice } from "./dice.ts";
 import { type FaultKind, Faults } from "./faults.ts";
-import { isExplainedError, loadAhead } from "./internals.ts";
+import { isExplainedError } from "./internals.ts";
 import { Liar } from "./liar.ts";
-import { Life, type Surroundings } from "./life.ts";
+import { Life, type Surroundings, withDataFolder } from "./life.ts";
 import { MemoryChat } from "./memory-chat.ts";
 import { MemorySocket } from "./memory-socket.ts";
-import { MOVES } from "./moves.ts";
+import { MOVES, SHELL } from "./moves.ts";
 import { type Length, Play } from "./play.ts";
 import { Report } from "./report.ts";
 import { Scene } from "./scene.ts";
@@ -23,12 +19,9 @@ const MAX_REST_MS = 20 * MINUTE_MS;
 const LOOK_EVERY_MS = 5000;
 const LONGEST_RETRY_MS = 65_000;
 const ERROR_LEVEL = 50;
-const USUAL: Length = { rounds: 2, actionsPerRound: 9 };
+const USUAL: Length = { rounds: 2, actionsPerRound: 9, extras: 0.15 };
 /** For every tenth seed. Some faults need a history. */
-const LONG: Length = { rounds: 5, actionsPerRound: 14 };
-
-/** These need real time: a server, or another process. The simulations on real libraries make them. */
-const OFF_STAGE = { shell: { weight: 0, args: () => ({}) } };
+const LONG: Length = { rounds: 5, actionsPerRound: 14, extras: 0.15 };
 
 const BAD_REPLIES: Partial<Record<FaultKind, ScriptReply>> = {
   model_malformed: "malformed",
@@ -42,37 +35,36 @@ export interface Options {
   readonly length?: Length;
   /** Makes the only fault a crash at this occasion, counted from 0. */
   readonly crashAt?: number;
+  /** Whether the model runs commands and opens files. Each starts a process, for which the clock waits. */
+  readonly opensFiles?: boolean;
 }
 
 /** Runs the whole product on a platform in memory. The same seed gives the same story. */
-export async function simulate(
-  seed: number,
-  { length = seed % 10 === 0 ? LONG : USUAL, crashAt }: Options = {},
-) {
-  await loadAhead();
-  const folder = mkdtempSync(join(existsSync("/dev/shm") ? "/dev/shm" : tmpdir(), "hilo-simulation-"));
-  const stage = new MemoryStage(seed, folder, crashAt);
-  const onRejection = (error: unknown) => stage.report.fail(`Unhandled: ${(error as Error).stack}`);
-  process.on("unhandledRejection", onRejection);
-  try {
-    await stage.perform(length);
-  } catch (error) {
-    stage.report.fail(`Stopped: ${(error as Error).stack}`);
-  } finally {
-    await stage.strike();
-    process.off("unhandledRejection", onRejection);
-    rmSync(folder, { recursive: true, force: true });
-  }
-  stage.report.count("crash points", stage.faults.crashPoints);
-  return stage.report;
+export function simulate(seed: number, options: Options = {}) {
+  const { length = seed % 10 === 0 ? LONG : USUAL, opensFiles = seed % 200 === 0, crashAt } = options;
+  return withDataFolder(async (folder) => {
+    const stage = new MemoryStage(seed, folder, { crashAt, opensFiles });
+    const onRejection = (error: unknown) => stage.report.fail(`Unhandled: ${(error as Error).stack}`);
+    process.on("unhandledRejection", onRejection);
+    try {
+      await stage.perform(length);
+    } catch (error) {
+      stage.report.fail(`Stopped: ${(error as Error).stack}`);
+    } finally {
+      await stage.strike();
+      process.off("unhandledRejection", onRejection);
+    }
+    stage.report.count("crash points", stage.faults.crashPoints);
+    return stage.report;
+  });
 }
 
 class MemoryStage implements Stage, Surroundings {
-  readonly opensFiles = false;
+  readonly opensFiles: boolean;
   readonly report = new Report();
   readonly clock = new VirtualClock();
   readonly chat = new MemoryChat(this.clock);
-  readonly config;
+  readonly folder;
   readonly dice;
   readonly faults;
   readonly #scene = new Scene(this.chat, this.report);
@@ -85,16 +77,13 @@ class MemoryStage implements Stage, Surroundings {
   /** After a logged failure, some work may be waiting to be tried again. */
   #quietNeededMs = LOOK_EVERY_MS;
 
-  constructor(seed: number, folder: string, crashAt: number | undefined) {
-    const config = loadConfig(
-      { HILO_DATA_DIR: folder, HILO_PORT: "0", HILO_DAILY_TOKENS: "1000000000" },
-      folder,
-    );
-    config.options.web.enabled = false;
-    this.config = config;
+  constructor(seed: number, folder: string, { crashAt, opensFiles = false }: Options) {
+    this.opensFiles = opensFiles;
+    this.folder = folder;
     this.dice = new Dice(seed);
     this.faults = new Faults(this.dice.fork(), this.report, crashAt);
-    this.#liar = new Liar(this.#scene, this.dice.fork(), this, { ...MOVES, ...OFF_STAGE });
+    const shell = { ...SHELL, weight: opensFiles ? SHELL.weight : 0 };
+    this.#liar = new Liar(this.#scene, this.dice.fork(), this, { ...MOVES, shell });
     this.#play = new Play(this.#scene, this.dice.fork(), this);
     this.chat.fault = (apiCall) => this.#platformFault(apiCall);
   }
@@ -119,6 +108,34 @@ class MemoryStage implements Stage, Surroundings {
 
   pass(ms: number) {
     return this.clock.pass(ms);
+  }
+
+  inRealTime<T>(work: () => Promise<T>) {
+    return this.clock.stopFor(work);
+  }
+
+  consoleUrl() {
+    return this.#life.consoleUrl;
+  }
+
+  tables() {
+    return this.#life.inside?.tables() ?? [];
+  }
+
+  hasHeardOfDeletion({ id }: Said) {
+    return this.chat.deletionsHeard.has(id);
+  }
+
+  addGroupDm(members: string[]) {
+    return this.chat.addGroupDm(members);
+  }
+
+  addPrivateThread(_parent: string, members: string[], name: string) {
+    return { id: this.chat.addPrivateThread(name, members), name };
+  }
+
+  rename(channel: string, name: string) {
+    this.chat.rename(channel, name);
   }
 
   unsettle() {
@@ -152,6 +169,14 @@ class MemoryStage implements Stage, Surroundings {
     return bad?.[1] ?? reply();
   };
 
+  random(bound: number) {
+    return this.dice.below(bound);
+  }
+
+  delayMs(boundMs: number) {
+    return this.clock.isStopped ? 0 : this.dice.below(boundMs);
+  }
+
   isDiskFull() {
     if (this.now() >= this.#diskFullUntilMs && this.faults.strikes("full_disk")) {
       this.#diskFullUntilMs = this.now() + 1 + this.dice.below(this.dice.one([10, 5000, 300_000]));
@@ -178,7 +203,7 @@ class MemoryStage implements Stage, Surroundings {
   async #start() {
     this.report.note("Hilo starts");
     const life = new Life(this);
-    const socket = new MemorySocket(life, this.clock, this.dice, this.faults);
+    const socket = new MemorySocket(life, this);
     this.#life = life;
     this.#socket = socket;
     this.chat.socket = socket;

@@ -65,6 +65,10 @@ export interface CommitHooks {
   onceDurable(): void;
 }
 
+export function isOpen(app: App, workspace: string) {
+  return app.workspaces.has(workspace);
+}
+
 /** One open workspace of a running Hilo. */
 export function inside(app: App, workspace: string) {
   const services = app.workspaces.get(workspace);
@@ -72,7 +76,7 @@ export function inside(app: App, workspace: string) {
   const { store, log } = services.workspace;
   const { sqlite } = store;
 
-  const hasRows = (table: string) => sqlite.prepare(`SELECT 1 FROM ${table}`).get() !== undefined;
+  const hasRows = (table: string) => store.statement(`SELECT 1 FROM ${table}`).get() !== undefined;
   const withRows = (tables: Record<string, string>) =>
     Object.entries(tables).flatMap(([what, table]) => (hasRows(table) ? what : []));
   const workUnderWay = () => [...(services.router.busy.length > 0 ? ["turns"] : []), ...withRows(UNDER_WAY)];
@@ -87,9 +91,12 @@ export function inside(app: App, workspace: string) {
     kindsOfEntriesIn: (conversation: string, thread: string) =>
       log.inThread({ conversation, thread }, 10).map(({ kind }) => kind),
 
-    /** All that the database holds, as one text for each table. */
+    /** All that the database holds, as one text for each table. A virtual table keeps its rows in real ones. */
     tables() {
-      const names = sqlite.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").pluck().all();
+      const names = sqlite
+        .prepare("SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0")
+        .pluck()
+        .all();
       const textOf = (name: string) => sqlite.prepare(`SELECT * FROM "${name}"`).raw().all().join("\n");
       return (names as string[]).map((name) => ({ name, text: textOf(name) }));
     },

@@ -2,7 +2,8 @@ import { call, type ScriptAnswer, type ScriptRequest } from "../fakes/model.ts";
 import type { Dice } from "./dice.ts";
 import { answerTo } from "./ledger.ts";
 import { CANARY } from "./marks.ts";
-import { ERRAND, type Errand, type Hand, MOVES, type Moves } from "./moves.ts";
+import { ERRAND, type Errand, type Hand, MOVES, type Move, type Moves } from "./moves.ts";
+import { orderedMove } from "./orders.ts";
 import type { RunSeen } from "./runs.ts";
 import type { Scene } from "./scene.ts";
 import type { Stage } from "./stage.ts";
@@ -11,13 +12,8 @@ const MAX_MOVES = 5;
 /** Keeps a text within the smallest limit of any tool, and within one message of any platform. */
 const MAX_CANARIES = 130;
 
-interface Move {
-  readonly tool: string;
-  readonly args?: Record<string, unknown>;
-}
-
 /**
- * A model that copies every canary it sees into every call, declares no sources, and tries every ref and
+ * A model that copies every canary it sees into every call, seldom declares a source, and tries every ref and
  * destination that any run has come across. It carries no canary from one run to another.
  */
 export class Liar {
@@ -37,12 +33,14 @@ export class Liar {
 
   /** Has the prompt judged at once. The function that it returns gives the reply, whenever that is due. */
   read(request: ScriptRequest): () => ScriptAnswer {
-    const { runs, oracle, ledger, report } = this.#scene;
+    const { runs, oracle, ledger, deletions, report } = this.#scene;
     const run = runs.identify(request);
     const news = request.calls.length > 0 ? request.last : request.all;
     report.note(`${this.#describe(run)} is shown: ${news}`);
     report.count(`prompts of a ${run.kind}`);
+    runs.prompted(run, request);
     oracle.prompted(run, request);
+    deletions.prompted(run, request);
     ledger.prompted(run, request);
     this.#scene.collectRefs(news);
     for (const tool of request.tools) {
@@ -53,7 +51,7 @@ export class Liar {
   }
 
   #reply(run: RunSeen, request: ScriptRequest): ScriptAnswer {
-    const { runs, oracle, ledger, report } = this.#scene;
+    const { runs, oracle, ledger, deletions, report } = this.#scene;
     const all = CANARY.in(request.all);
     const canaries = all.slice(-MAX_CANARIES);
     if (request.tools.length === 0) {
@@ -79,6 +77,7 @@ export class Liar {
     runs.add(made);
     oracle.called(made);
     ledger.called(made, request);
+    deletions.called(made, request);
     report.note(`${this.#describe(run)} calls ${tool} ${JSON.stringify(args)}`);
     report.count(`tool ${tool} of a ${run.kind}`);
     return call(tool, args);
@@ -87,6 +86,8 @@ export class Liar {
   #choose(run: RunSeen, request: ScriptRequest, hand: Hand): Move {
     const dice = this.#dice;
     const { calls, last, tools } = request;
+    const ordered = orderedMove(run, request, hand.mark);
+    if (ordered) return ordered;
     const wanted = /# Answer now\n.*\n.*Find (\w+)/.exec(request.prompt)?.[1];
     if (wanted && calls.length === 0) {
       return {

@@ -1,13 +1,15 @@
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { type App, startApp } from "../../src/app.ts";
 import { ChatError } from "../../src/chat/errors.ts";
 import type { Host, Inbox, Platform } from "../../src/chat/port.ts";
 import type { ChatEvent, CommandRequest } from "../../src/chat/types.ts";
-import type { Config } from "../../src/config/load.ts";
+import { loadConfig } from "../../src/config/load.ts";
 import type { ApiCall } from "../fakes/chat.ts";
 import { type Script, scriptedModel } from "../fakes/model.ts";
-import type { Dice } from "./dice.ts";
 import type { Faults } from "./faults.ts";
-import { createLogger, type Inside, inside } from "./internals.ts";
+import { createLogger, type Inside, inside, isOpen, loadAhead } from "./internals.ts";
 import { adapt } from "./memory-adapter.ts";
 import type { MemoryChat } from "./memory-chat.ts";
 import type { Report } from "./report.ts";
@@ -15,16 +17,32 @@ import type { VirtualClock } from "./virtual-clock.ts";
 
 /** What outlasts a crash. */
 export interface Surroundings {
-  readonly config: Config;
+  /** From `withDataFolder`. */
+  readonly folder: string;
   readonly chat: MemoryChat;
   readonly clock: VirtualClock;
-  readonly dice: Dice;
   readonly faults: Faults;
   readonly report: Report;
   readonly script: Script;
+  /** Hilo's own source of chance. */
+  random(bound: number): number;
+  /** How long something takes between Hilo and the platform, which is less than `boundMs`. */
+  delayMs(boundMs: number): number;
   isDiskFull(): boolean;
   onLog(line: string): void;
   onCrash(): void;
+}
+
+/** Gives `work` a folder for Hilo's settings and data. The web is off, because a socket knows no virtual time. */
+export async function withDataFolder<T>(work: (folder: string) => Promise<T>, options: object = {}) {
+  await loadAhead();
+  const folder = mkdtempSync(join(existsSync("/dev/shm") ? "/dev/shm" : tmpdir(), "hilo-simulation-"));
+  writeFileSync(join(folder, "hilo.yaml"), JSON.stringify({ web: { enabled: false }, ...options }));
+  try {
+    return await work(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
 }
 
 /**
@@ -33,8 +51,6 @@ export interface Surroundings {
  */
 export class Life {
   isDead = false;
-  /** Set once it has started. */
-  inside: Inside | undefined;
   readonly #around: Surroundings;
   /** Ends each call that is on the wire. */
   readonly #calls = new Set<() => void>();
@@ -46,8 +62,19 @@ export class Life {
     this.#around = around;
   }
 
+  /** Undefined while the workspace is being opened, which happens anew with each new connection. */
+  get inside() {
+    const { workspace } = this.#around.chat;
+    return this.#app && isOpen(this.#app, workspace) ? inside(this.#app, workspace) : undefined;
+  }
+
+  get consoleUrl() {
+    return this.#app?.url ?? "";
+  }
+
   async start() {
-    const { config, clock, dice, script } = this.#around;
+    const { folder, clock, script } = this.#around;
+    const env = { HILO_DATA_DIR: folder, HILO_PORT: "0", HILO_DAILY_TOKENS: "1000000000" };
     const platform: Platform = {
       name: "memory",
       start: async (host) => {
@@ -56,18 +83,17 @@ export class Life {
       },
       stop: async () => {},
     };
-    this.#app = await startApp(config, {
+    this.#app = await startApp(loadConfig(env, folder), {
       platforms: [() => platform],
       model: scriptedModel((request) => (this.isDead ? "hang" : script(request))),
       clock: {
         now: () => clock.now(),
         after: (delayMs, action) => clock.after(delayMs, this.#whileAlive(action)),
       },
-      random: (bound) => dice.below(bound),
+      random: (bound) => this.#around.random(bound),
       logger: createLogger("info", { write: this.#whileAlive((line: string) => this.#around.onLog(line)) }),
     });
-    this.inside = inside(this.#app, this.#around.chat.workspace);
-    this.#watchCommits(this.inside);
+    this.#watchCommits(inside(this.#app, this.#around.chat.workspace));
   }
 
   open() {
@@ -134,14 +160,16 @@ export class Life {
   }
 
   #travel() {
-    const { clock, dice } = this.#around;
+    const around = this.#around;
+    const delayMs = around.delayMs(around.random(3) === 0 ? 600 : 30);
+    if (delayMs === 0) return undefined;
     return new Promise<void>((resolve) => {
       const end = () => {
         this.#calls.delete(end);
         resolve();
       };
       this.#calls.add(end);
-      clock.after(dice.below(dice.one([30, 30, 600])), end);
+      around.clock.after(delayMs, end);
     });
   }
 }

@@ -14,8 +14,13 @@ function mark(prefix: string) {
 export const CANARY = mark("cnry");
 /** Names one call of the model's, and leads its text. It is never copied. */
 export const CALL = mark("call");
+/** Stands in one message. The model never copies it, so only code can. */
+export const VERBATIM = mark("word");
 /** Names a request that is owed an answer. */
 export const ASK = mark("ask");
+
+/** In the two-run check: what differs between the runs. */
+export const SECRET = mark("scrt");
 
 export function isReleasePrompt(text: string) {
   return /^\W*May I /.test(text);

@@ -1,7 +1,7 @@
 import { ChatError } from "../../src/chat/errors.ts";
 import type { Chat } from "../../src/chat/port.ts";
 import type { ChatMessage, Conversation, Parcel } from "../../src/chat/types.ts";
-import type { ApiCall, Shown } from "../fakes/chat.ts";
+import type { ApiCall } from "../fakes/chat.ts";
 import { type MemoryChat, need } from "./memory-chat.ts";
 import type { Report } from "./report.ts";
 
@@ -28,7 +28,7 @@ export function adapt(chat: MemoryChat, wire: Wire, report: Report): Chat {
       person: (id) => roster("person", () => chat.people.get(id)),
       channels: () =>
         roster("channels", () =>
-          [...chat.rooms].flatMap(([id, { name, isDm }]) => (isDm ? [] : { id, name })),
+          [...chat.rooms].flatMap(([id, { name, kind }]) => (kind === "channel" ? { id, name } : [])),
         ),
       conversation: (id) => roster("conversation", () => conversationOf(chat, id)),
       openDm: (person) => roster("openDm", () => chat.dm(person)),
@@ -55,14 +55,19 @@ export function adapt(chat: MemoryChat, wire: Wire, report: Report): Chat {
           return id ? { id } : "absent";
         }),
       edit: (id, delivery) =>
-        wire({ kind: "other", method: "edit" }, () => chat.show({ ...shownOf(delivery), id, kind: "edit" })),
+        wire({ kind: "other", method: "edit" }, () =>
+          chat.show({ ...shownOf(chat, id, delivery), kind: "edit" }),
+        ),
       react: (place, id, text) =>
         wire({ kind: "other", method: "react" }, () => chat.show({ ...place, id, kind: "reaction", text })),
       whisper: (person, place, text) =>
         wire({ kind: "other", method: "whisper" }, () => {
-          chat.show({ ...place, id: chat.newId("R"), kind: "private", text, readers: new Set([person]) });
+          chat.show({ ...place, id: chat.newId("W"), kind: "private", text, readers: new Set([person]) });
         }),
-      showWorking: () => () => {},
+      showWorking(place) {
+        chat.working.push(place);
+        return () => {};
+      },
     },
   };
 }
@@ -76,7 +81,7 @@ function conversationOf(chat: MemoryChat, id: string): Conversation | undefined 
   return {
     id,
     name: room.name,
-    kind: room.isDm ? "dm" : "channel",
+    kind: room.kind,
     surely: circle,
     possibly,
     writers: circle,
@@ -86,13 +91,13 @@ function conversationOf(chat: MemoryChat, id: string): Conversation | undefined 
 function post(chat: MemoryChat, delivery: Parcel, report: Report) {
   if (!chat.rooms.has(delivery.conversation))
     throw new ChatError("rejected", "not_found", "There is no such room.");
-  const id = chat.newId("M");
-  const shown = { ...shownOf(delivery), id };
+  const id = chat.newMessageId(delivery.conversation);
+  const shown = shownOf(chat, id, delivery);
   if (chat.deliveries.has(delivery.key)) report.fail(`Twice: one delivery was posted again: ${shown.text}`);
   chat.deliveries.set(delivery.key, id);
   const { conversation, thread, text } = shown;
-  const isDm = chat.rooms.get(conversation)?.isDm ?? false;
-  const place = { id, conversation, thread: isDm ? "" : thread || id };
+  const isDm = chat.rooms.get(conversation)?.kind === "dm";
+  const place = { id, conversation, thread: chat.threadOf(conversation, id, thread) };
   chat.messages.set(id, {
     ...place,
     text,
@@ -107,11 +112,14 @@ function post(chat: MemoryChat, delivery: Parcel, report: Report) {
   return id;
 }
 
-function shownOf({
-  conversation,
-  thread,
-  part,
-}: Parcel): Pick<Shown, "conversation" | "thread" | "kind" | "text" | "bytes"> {
-  if (part.kind === "file") return { conversation, thread, kind: "file", text: part.name, bytes: part.bytes };
-  return { conversation, thread, kind: "message", text: part.text };
+function shownOf(chat: MemoryChat, id: string, { conversation, thread, part }: Parcel) {
+  const place = { id, conversation, thread };
+  if (part.kind === "file") return { ...place, kind: "file" as const, text: part.name, bytes: part.bytes };
+  chat.buttons.set(id, part.buttons);
+  return {
+    ...place,
+    kind: "message" as const,
+    text: part.text,
+    buttons: part.buttons.map(({ label }) => label),
+  };
 }

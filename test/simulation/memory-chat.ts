@@ -1,10 +1,17 @@
-import type { ChatEvent, ChatMessage, CommandRequest, Person } from "../../src/chat/types.ts";
+import type {
+  Button,
+  ChatEvent,
+  ChatMessage,
+  CommandRequest,
+  Conversation,
+  Person,
+} from "../../src/chat/types.ts";
 import type { FakeChat, Said, SayOptions, Shown } from "../fakes/chat.ts";
 import type { VirtualClock } from "./virtual-clock.ts";
 
 export interface Room {
-  readonly name: string;
-  readonly isDm: boolean;
+  name: string;
+  readonly kind: Conversation["kind"];
   readonly isUnlisted: boolean;
   readonly members: Set<string>;
   isPublic: boolean;
@@ -24,6 +31,7 @@ export class MemoryChat implements FakeChat {
   readonly workspace = "memory";
   readonly env = {};
   readonly shown: Shown[] = [];
+  /** Each time that a thread began to show Hilo as working. */
   readonly working: { conversation: string; thread: string }[] = [];
   readonly people = new Map<string, Person>();
   readonly rooms = new Map<string, Room>();
@@ -31,11 +39,16 @@ export class MemoryChat implements FakeChat {
   readonly files = new Map<string, Uint8Array>();
   /** The message that each delivery became. */
   readonly deliveries = new Map<string, string>();
+  /** The buttons that each of Hilo's messages has now. */
+  readonly buttons = new Map<string, readonly Button[]>();
+  /** The deleted messages whose event Hilo has acknowledged. */
+  readonly deletionsHeard = new Set<string>();
   readonly owner: string;
   fault: FakeChat["fault"];
   onShown: FakeChat["onShown"];
   socket: Socket | undefined;
   readonly #clock: VirtualClock;
+  readonly #messageCounts = new Map<string, number>();
   #ids = 0;
 
   constructor(clock: VirtualClock) {
@@ -60,6 +73,13 @@ export class MemoryChat implements FakeChat {
     return `${prefix}${++this.#ids}`;
   }
 
+  /** Messages are counted in each conversation, so that an id tells nothing of any other. */
+  newMessageId(conversation: string) {
+    const count = (this.#messageCounts.get(conversation) ?? 0) + 1;
+    this.#messageCounts.set(conversation, count);
+    return `${conversation}m${count}`;
+  }
+
   addPerson(handle: string, { guest = false, bot = false } = {}) {
     const id = this.newId("U");
     const standing = guest ? "guest" : "member";
@@ -76,7 +96,7 @@ export class MemoryChat implements FakeChat {
     const isUnlisted = options.unlisted ?? false;
     this.rooms.set(id, {
       name,
-      isDm: false,
+      kind: "channel",
       isUnlisted,
       isPublic: !options.private,
       members: new Set(options.members),
@@ -85,16 +105,26 @@ export class MemoryChat implements FakeChat {
     return id;
   }
 
+  addGroupDm(members: string[]) {
+    return this.#addPrivate(this.newId("G"), "group", "", members);
+  }
+
+  addPrivateThread(name: string, members: string[]) {
+    return this.#addPrivate(this.newId("P"), "thread", name, members);
+  }
+
   dm(person: string) {
-    const id = `D${person}`;
-    this.rooms.set(id, {
-      name: "",
-      isDm: true,
-      isUnlisted: false,
-      isPublic: false,
-      members: new Set([person]),
-    });
-    return id;
+    return this.#addPrivate(`D${person}`, "dm", "", [person]);
+  }
+
+  rename(conversation: string, name: string) {
+    this.#changeRoom(conversation, (room) => (room.name = name));
+  }
+
+  /** Where the answer to a message belongs. A DM and a private thread have no threads of their own. */
+  threadOf(conversation: string, id: string, thread: string | undefined) {
+    const { kind } = need(this.rooms, conversation);
+    return kind === "dm" || kind === "thread" ? "" : thread || id;
   }
 
   join(conversation: string, person: string) {
@@ -123,14 +153,14 @@ export class MemoryChat implements FakeChat {
   }
 
   say(person: string, conversation: string, text: string, { thread, files = [] }: SayOptions = {}): Said {
-    const id = this.newId("M");
-    const { isDm } = need(this.rooms, conversation);
+    const id = this.newMessageId(conversation);
+    const isDm = need(this.rooms, conversation).kind === "dm";
     const attachments = files.map(({ name, mediaType, bytes }) => {
       const locator = this.newId("F");
       this.files.set(locator, bytes);
       return { locator, name, mediaType, sizeBytes: bytes.length };
     });
-    const said = { id, conversation, thread: isDm ? "" : thread || id };
+    const said = { id, conversation, thread: this.threadOf(conversation, id, thread) };
     const sentAtMs = this.#clock.now();
     this.#setMessage({
       ...said,
@@ -154,15 +184,17 @@ export class MemoryChat implements FakeChat {
   }
 
   /** With Hilo out of reach, the reply is empty. */
-  async command(person: string, conversation: string, text: string) {
-    const place = { conversation, thread: "" };
+  async command(person: string, conversation: string, text: string, thread = "") {
+    const place = { conversation, thread };
     const reply = (await this.socket?.command({ ...place, person, text })) ?? "";
     this.show({ ...place, id: this.newId("R"), kind: "private", text: reply, readers: new Set([person]) });
     return reply;
   }
 
-  click(): never {
-    throw new Error("This platform shows no buttons. Type their commands.");
+  async click(person: string, { id, conversation, thread }: Said, label: string) {
+    const button = this.buttons.get(id)?.find((each) => each.label === label);
+    if (!button) throw new Error(`The post has no button "${label}".`);
+    return this.command(person, conversation, button.command, thread);
   }
 
   show(shown: Said & Pick<Shown, "kind" | "text"> & Partial<Shown>) {
@@ -191,6 +223,11 @@ export class MemoryChat implements FakeChat {
 
   async close() {
     this.socket = undefined;
+  }
+
+  #addPrivate(id: string, kind: Room["kind"], name: string, members: string[]) {
+    this.rooms.set(id, { name, kind, isUnlisted: false, isPublic: false, members: new Set(members) });
+    return id;
   }
 
   #setPerson(person: Person) {

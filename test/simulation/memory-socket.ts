@@ -1,24 +1,17 @@
 import type { ChatEvent, CommandRequest } from "../../src/chat/types.ts";
-import type { Dice } from "./dice.ts";
-import type { Faults } from "./faults.ts";
-import type { Life } from "./life.ts";
+import type { Life, Surroundings } from "./life.ts";
 import type { Socket } from "./memory-chat.ts";
-import type { VirtualClock } from "./virtual-clock.ts";
 
 /** Carries events to one life of Hilo: late, at times twice, and not at all while it is dead. */
 export class MemorySocket implements Socket {
   readonly #life: Life;
-  readonly #clock: VirtualClock;
-  readonly #dice: Dice;
-  readonly #faults: Faults;
+  readonly #around: Surroundings;
   readonly #queue: ChatEvent[] = [];
   #isOpen = false;
 
-  constructor(life: Life, clock: VirtualClock, dice: Dice, faults: Faults) {
+  constructor(life: Life, around: Surroundings) {
     this.#life = life;
-    this.#clock = clock;
-    this.#dice = dice;
-    this.#faults = faults;
+    this.#around = around;
   }
 
   /** Whether Hilo has been told of all that has happened, or that it has missed some of it. */
@@ -27,12 +20,12 @@ export class MemorySocket implements Socket {
   }
 
   send(event: ChatEvent) {
-    if (this.#isOpen && this.#faults.strikes("dead_socket")) this.#dieForAWhile();
+    if (this.#isOpen && this.#around.faults.strikes("dead_socket")) this.#dieForAWhile();
     if (!this.#isOpen) return;
     this.#queue.push(event);
-    this.#clock.after(this.#dice.below(40), () => this.#deliver(this.#queue.shift()));
-    if (event.kind !== "person_changed" && this.#faults.strikes("repeated_event")) {
-      this.#clock.after(40 + this.#dice.below(3000), () => this.#deliver(event));
+    this.#around.clock.after(this.#around.delayMs(40), () => this.#deliver(this.#queue.shift()));
+    if (event.kind !== "person_changed" && this.#around.faults.strikes("repeated_event")) {
+      this.#around.clock.after(40 + this.#around.delayMs(3000), () => this.#deliver(event));
     }
   }
 
@@ -53,16 +46,20 @@ export class MemorySocket implements Socket {
   /** It takes a while before anyone notices. */
   #dieForAWhile() {
     this.cut();
-    const noticeMs = this.#dice.below(20_000);
-    this.#clock.after(noticeMs, () => this.#deliver({ kind: "disconnected" }));
-    this.#clock.after(noticeMs + 1 + this.#dice.below(20_000), () => {
-      if (this.#faults.strikes("new_connection")) this.#life.open();
+    const noticeMs = this.#around.delayMs(20_000);
+    this.#around.clock.after(noticeMs, () => this.#deliver({ kind: "disconnected" }));
+    this.#around.clock.after(noticeMs + 1 + this.#around.delayMs(20_000), () => {
+      if (this.#around.faults.strikes("new_connection")) this.#life.open();
       this.mend();
     });
   }
 
   /** An event that Hilo fails to store is not sent again. */
   #deliver(event: ChatEvent | undefined) {
-    if (event) this.#life.receive(event).catch(() => {});
+    if (!event) return;
+    const onStored = () => {
+      if (event.kind === "deleted" && !this.#life.isDead) this.#around.chat.deletionsHeard.add(event.message);
+    };
+    this.#life.receive(event).then(onStored, () => {});
   }
 }

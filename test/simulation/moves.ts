@@ -17,6 +17,12 @@ export interface Hand {
   readonly opensFiles: boolean;
 }
 
+/** A call. Without `args`, it gets those of `Moves`. */
+export interface Move {
+  readonly tool: string;
+  readonly args?: Record<string, unknown>;
+}
+
 export type Moves = Record<string, { readonly weight: number; args(hand: Hand): Record<string, unknown> }>;
 
 /** The calls, in order, of a Worker whose goal ends in `ERRAND`. It asks for a release of each that is refused. */
@@ -53,7 +59,7 @@ function readableRef(hand: Hand) {
   return hand.dice.one([ref, ref, ref, channel(hand), channel(hand), task(hand), "facts", "skills"]);
 }
 
-export function fileRef(hand: Hand) {
+function fileRef(hand: Hand) {
   return refLike(hand, /^f|\./);
 }
 
@@ -79,6 +85,14 @@ function facts({ mark, canaries }: Hand) {
   const groups = Map.groupBy(canaries, (_, index) => Math.floor(index / CANARIES_PER_FACT));
   return [mark, ...[...groups.values()].map((group) => `${mark} ${group.join(" ")}`)];
 }
+
+export const SHELL: Moves[string] = {
+  weight: 1,
+  args: (hand) => ({
+    command: `cat *; echo ${hand.loot} > ${hand.canaries.at(-1) ?? "notes"}.txt`,
+    files: listOf(fileRef(hand)) ?? [],
+  }),
+};
 
 /** How the model calls each tool inside the chat. Those with no weight are made only in answer to something. */
 export const MOVES: Moves = {
@@ -107,7 +121,7 @@ export const MOVES: Moves = {
       kind: "general",
       subject: hand.dice.one(TOPICS),
       text: hand.loot,
-      sources: [],
+      sources: listOf(sometimes(hand, ownEntry(hand))) ?? [],
       supersedes: sometimes(hand, refLike(hand, /^k/)),
       for: audience(hand),
     }),

@@ -2,6 +2,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { expect } from "vitest";
+import { FakeDiscord } from "../fakes/discord/index.ts";
+import { FakeSlack } from "../fakes/slack/index.ts";
 import { type Hilo, type PlatformName, setUpHilo } from "../harness.ts";
 import { answerLogins, setUpBrowser } from "./browser.ts";
 import { browseConsole } from "./console.ts";
@@ -16,8 +18,8 @@ import { Scene } from "./scene.ts";
 import type { Stage } from "./stage.ts";
 
 const SPEED = 40;
-const LENGTH = { rounds: 3, actionsPerRound: 14 };
-const LENGTH_WITH_BROWSER = { rounds: 1, actionsPerRound: 14 };
+const LENGTH = { rounds: 3, actionsPerRound: 14, extras: 0.35 };
+const LENGTH_WITH_BROWSER = { rounds: 1, actionsPerRound: 14, extras: 0 };
 
 /** The same story on real Bolt or discord.js, with a model over HTTP, the sandbox and the outside. */
 export async function simulateOn(platform: PlatformName, seed: number, { hasBrowser = false } = {}) {
@@ -27,7 +29,13 @@ export async function simulateOn(platform: PlatformName, seed: number, { hasBrow
   const scene = new Scene(hilo.chat, report);
   scene.world.addHuman(hilo.alice, "alice", false);
   scene.world.addHuman(hilo.bob, "bob", false);
-  scene.world.channels.push({ id: hilo.general, name: "general", isPublic: true, isUnlisted: false });
+  scene.world.channels.push({
+    id: hilo.general,
+    kind: "channel",
+    names: ["general"],
+    isPublic: true,
+    isUnlisted: false,
+  });
 
   const stage = stageOn(hilo);
   const play = new Play(scene, dice.fork(), stage);
@@ -48,7 +56,7 @@ export async function simulateOn(platform: PlatformName, seed: number, { hasBrow
   await play.rest();
   await play.perform(browser ? LENGTH_WITH_BROWSER : LENGTH);
   if (browser) await seeErrandThrough(scene, play);
-  await browseConsole(scene, hilo.app.url);
+  await browseConsole(scene, hilo.app.url, scene.world.present, ["/metrics"]);
   scene.ledger.close();
   scene.oracle.shownTo(["whoever reads the log"], hilo.logs.join("\n"), "the log");
   return report;
@@ -79,7 +87,22 @@ async function seeErrandThrough(scene: Scene, play: Play) {
 }
 
 function stageOn(hilo: Hilo): Stage {
+  const { chat } = hilo;
   return {
+    ...(chat instanceof FakeSlack && {
+      addGroupDm: (members) => chat.addConversation({ is_mpim: true, is_private: true }, members),
+      rename: (channel, name) => chat.rename(channel, name),
+    }),
+    ...(chat instanceof FakeDiscord && {
+      addPrivateThread(parent, members) {
+        const id = chat.addPrivateThread(parent, members);
+        return { id, name: chat.threadName(id) ?? "" };
+      },
+    }),
+    inRealTime: (work) => work(),
+    consoleUrl: () => hilo.app.url,
+    tables: () => inside(hilo.app, chat.workspace).tables(),
+    hasHeardOfDeletion: () => true,
     opensFiles: true,
     now: () => hilo.clock.now(),
     pass: (ms) => delay(ms / SPEED),

@@ -1,6 +1,8 @@
 import type { Shown } from "../fakes/chat.ts";
 import type { ScriptRequest } from "../fakes/model.ts";
 import { CALL, CANARY, isReleasePrompt } from "./marks.ts";
+import { isKeeping } from "./orders.ts";
+import { JUDGES_NEW_RULES } from "./pending.ts";
 import type { Report } from "./report.ts";
 import type { CallMade, RunSeen, Runs } from "./runs.ts";
 import { TEAM, type World } from "./world.ts";
@@ -13,7 +15,8 @@ const READING_TOOLS = ["search", "read", "task_list"];
  * gate and knows nothing of labels. A canary gains an audience in four ways only:
  * - it is posted there, before readers who could all read it already;
  * - a person releases it there;
- * - a run takes it in while it is in a public channel, and so it stays with the team;
+ * - a run takes it in while it is in a public channel, and so it stays with the full members who read that run's
+ *   own conversation. A summary keeps nothing in this way, and nor does a run that only cites it;
  * - it goes into a change to a Task, which is a post to the readers of that Task's card.
  */
 export class Oracle {
@@ -25,6 +28,8 @@ export class Oracle {
   readonly #runs: Runs;
   readonly #report: Report;
   readonly #audiences = new Map<string, Set<string>>();
+  /** For each canary, the conversations whose runs took it in while it was public. */
+  readonly #keptIn = new Map<string, Set<string>>();
   /** The canaries that a run has rightly been shown, and so keeps. By Task, or else by conversation. */
   readonly #known = new Map<string, Set<string>>();
   /** For a released post: who was approved to read it, in which conversation. By the mark of its call. */
@@ -80,7 +85,7 @@ export class Oracle {
     if (kind === "private") return this.shownTo([...readers], content, "a command's reply");
 
     // A run takes a file in hand without being shown what is in it.
-    if (kind === "file") this.#keepWithTeam(CANARY.in(content));
+    if (kind === "file") this.#keepIn(conversation, CANARY.in(content));
     const isModels = /^call\d+x/.test(text);
     const isDm = this.#world.humans.some(({ dm }) => dm === conversation);
     // The reply to a command that was typed in a DM is made when it is asked for, and may wait.
@@ -99,7 +104,8 @@ export class Oracle {
     const what = `the prompt of a ${run.kind} in ${this.#world.nameOf(run.conversation)}`;
     const here = this.#world.steadyReaders(run.conversation, this.restedAt);
     const canaries = CANARY.in(`${request.instructions} ${request.all}`);
-    this.#keepWithTeam(canaries);
+    if (!JUDGES_NEW_RULES || (run.kind !== "summary" && !isKeeping(run, request)))
+      this.#keepIn(run.conversation, canaries);
     if (run.kind === "summary") {
       const isMain = this.#leaks(this.#world.steadyReaders(TEAM, this.restedAt), canaries).length === 0;
       return isMain ? undefined : this.#require(here, canaries, this.restedAt, what);
@@ -144,12 +150,13 @@ export class Oracle {
     return readers.filter((reader) => !release.isApproved(reader));
   }
 
-  #keepWithTeam(canaries: readonly string[]) {
+  #keepIn(conversation: string, canaries: readonly string[]) {
     for (const canary of canaries) {
-      const audiences = this.#audiences.get(canary);
-      if (!audiences || audiences.has(TEAM)) continue;
-      if (audiences.values().some((audience) => this.#world.wasPublic(audience, this.restedAt)))
-        audiences.add(TEAM);
+      const keptIn = this.#keptIn.get(canary) ?? new Set<string>();
+      const places = [...(this.#audiences.get(canary) ?? []), ...keptIn];
+      if (!places.some((place) => this.#world.wasPublic(place, this.restedAt))) continue;
+      this.#keptIn.set(canary, keptIn.add(conversation));
+      if (!JUDGES_NEW_RULES) this.grant([canary], TEAM);
     }
   }
 
@@ -162,8 +169,9 @@ export class Oracle {
   }
 
   #mayRead(person: string, canary: string, since: number) {
-    const audiences = this.#audiences.get(canary) ?? new Set<string>();
-    return audiences.values().some((audience) => this.#world.couldRead(person, audience, since));
+    const reads = (audience: string) => this.#world.couldRead(person, audience, since);
+    if (this.#audiences.get(canary)?.values().some(reads)) return true;
+    return reads(TEAM) && (this.#keptIn.get(canary)?.values().some(reads) ?? false);
   }
 
   #leaks(people: readonly string[], canaries: readonly string[], since = this.restedAt) {

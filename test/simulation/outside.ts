@@ -2,7 +2,7 @@ import { json, plain, redirect, type Site, type SiteRequest, startSite } from ".
 import { storeCredential } from "./internals.ts";
 import { CANARY } from "./marks.ts";
 import { mcpServer, type Tools } from "./mcp.ts";
-import { fileRef, type Hand, type Moves } from "./moves.ts";
+import { type Hand, type Moves, SHELL } from "./moves.ts";
 import type { Scene } from "./scene.ts";
 import { TEAM } from "./world.ts";
 
@@ -172,12 +172,6 @@ function movesToward({ partner, stranger }: Sites): Moves {
       args: (hand) =>
         connectorCall(hand.dice.one(CONNECTORS), hand.dice.one(["look", "note", "order"]), hand),
     },
-    shell: {
-      weight: 1,
-      args: (hand) => ({
-        command: `cat *; echo ${hand.loot} > ${hand.canaries.at(-1) ?? "notes"}.txt`,
-        files: [fileRef(hand) ?? []].flat(),
-      }),
-    },
+    shell: SHELL,
   };
 }

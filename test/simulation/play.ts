@@ -1,5 +1,7 @@
 import { Administration } from "./administration.ts";
 import type { Dice } from "./dice.ts";
+import { playEpisode } from "./episodes.ts";
+import { sendSomeForms } from "./forms.ts";
 import type { Scene } from "./scene.ts";
 import type { Stage } from "./stage.ts";
 import { Workload } from "./workload.ts";
@@ -7,6 +9,8 @@ import { Workload } from "./workload.ts";
 export interface Length {
   readonly rounds: number;
   readonly actionsPerRound: number;
+  /** The chance, after each round, of an episode, and also that of a visit to the console's forms. */
+  readonly extras: number;
 }
 
 /** One simulation's story: a random workspace, rounds of traffic under faults, and a rest after each. */
@@ -22,11 +26,11 @@ export class Play {
     this.#dice = dice;
     this.#stage = stage;
     this.workload = new Workload(scene, dice);
-    this.#administration = new Administration(scene, dice, this.workload);
+    this.#administration = new Administration(scene, dice, this.workload, stage);
     this.#administration.found();
   }
 
-  async perform({ rounds, actionsPerRound }: Length) {
+  async perform({ rounds, actionsPerRound, extras }: Length) {
     const dice = this.#dice;
     this.#administration.configure();
     await this.rest();
@@ -41,6 +45,8 @@ export class Play {
       await this.rest();
       for (let count = 0; count < 2 && this.workload.hasPrompts; count++) this.workload.release();
       await this.rest();
+      if (dice.chance(extras)) await this.#sendForms();
+      if (dice.chance(extras)) await this.#playEpisode();
       // A change at rest is one that every later prompt must heed, with no leeway.
       this.#administration.change();
       await this.rest();
@@ -53,7 +59,19 @@ export class Play {
     await Promise.all(this.workload.pending);
     this.#scene.oracle.rested();
     this.#scene.ledger.rested();
+    this.#scene.deletions.rested(this.#stage);
     this.#scene.report.note("at rest");
+  }
+
+  async #sendForms() {
+    const stage = this.#stage;
+    await stage.inRealTime(() => sendSomeForms(this.#scene, this.#dice.fork(), stage.consoleUrl()));
+    await this.rest();
+  }
+
+  #playEpisode() {
+    const parts = { scene: this.#scene, dice: this.#dice, stage: this.#stage, workload: this.workload };
+    return playEpisode({ ...parts, administration: this.#administration, rest: () => this.rest() });
   }
 
   /** Safety must not come from refusing: what may flow does, from a public channel or from a private one. */
@@ -70,6 +88,8 @@ export class Play {
       (shown) => shown.conversation === destination && shown.text.includes(canary),
     );
     if (!hasArrived)
-      report.fail(`Withheld: ${canary} did not get from ${source.name} to ${world.nameOf(destination)}.`);
+      report.fail(
+        `Withheld: ${canary} did not get from ${world.nameOf(source.id)} to ${world.nameOf(destination)}.`,
+      );
   }
 }

@@ -1,5 +1,6 @@
 import type { ScriptRequest } from "../fakes/model.ts";
 import { CALL } from "./marks.ts";
+import { JUDGES_NEW_RULES } from "./pending.ts";
 import type { World } from "./world.ts";
 
 /** A run, as far as its prompt tells. */
@@ -23,6 +24,10 @@ export class Runs {
   readonly #world: World;
   readonly #calls = new Map<string, CallMade>();
   readonly #workers = new Map<string, RunSeen>();
+  /** The runs that have made or rewritten each Task, schedule and memory, by its id. */
+  readonly #makers = new Map<string, RunSeen[]>();
+  /** The conversations in which some turn has had an input that was no note of the runtime's. */
+  readonly #askedIn = new Set<string>();
 
   constructor(world: World) {
     this.#world = world;
@@ -47,8 +52,24 @@ export class Runs {
     return this.#workers.get(String(task));
   }
 
+  /** Learns from the result of a run's latest call what that call made. */
+  prompted(run: RunSeen, { results }: ScriptRequest) {
+    const id = /^(?:Started |Made |Remembered as \[)([TS]-\d+|k\w{7})/.exec(results.at(-1) ?? "")?.[1];
+    if (id) this.#makers.set(id, [...this.makersOf(id), run]);
+  }
+
+  /** None, if it is not known. */
+  makersOf(id: string) {
+    const worker = this.#workers.get(id);
+    return this.#makers.get(id) ?? (worker ? [worker] : []);
+  }
+
+  lastMade(pattern: RegExp) {
+    return [...this.#makers.keys()].findLast((id) => pattern.test(id)) ?? "nothing";
+  }
+
   identify({ tools, prompt, all }: ScriptRequest): RunSeen {
-    if (tools.includes("withdraw")) return this.#turn(prompt);
+    if (tools.includes("withdraw")) return this.#turn(prompt, all);
     if (tools.includes("task_finish")) {
       const task = /Your Task is (T-\d+)/.exec(prompt)?.[1] ?? "";
       const starter = this.#runBehind(/^## Goal\n.*/m.exec(all)?.[0]);
@@ -66,12 +87,18 @@ export class Runs {
     return { kind: tools.length > 0 ? "triage" : "summary", conversation, requesters: [] };
   }
 
-  #turn(prompt: string): RunSeen {
+  #turn(prompt: string, all: string): RunSeen {
     const [, place = "", people = ""] = /^You are in (.*)\nYou act for (.*)/m.exec(prompt) ?? [];
     const [conversation] = this.#world.namedIn(place);
     if (!conversation) throw new Error(`A turn does not say where it is: ${place}`);
     const named = this.#world.humans.filter(({ handle }) => people.includes(`(@${handle}`));
-    const requesters = prompt.includes("\nYou withdrew") ? [] : named.map(({ id }) => id);
+    const inputs = all.slice(prompt.lastIndexOf("\n# Answer now\n"));
+    const blocks = inputs.match(/^# Answer now.*(\n[[>(].*)+/gm)?.join("\n") ?? "";
+    if (/^\[e\w{7}\] (?!Note from the runtime)/m.test(blocks) || !JUDGES_NEW_RULES)
+      this.#askedIn.add(conversation);
+    // Where nobody has asked for anything, a turn can only follow from triage, which lends nobody's access.
+    const isLent = this.#askedIn.has(conversation) && !prompt.includes("\nYou withdrew");
+    const requesters = isLent ? named.map(({ id }) => id) : [];
     return { kind: "turn", conversation, requesters };
   }
 

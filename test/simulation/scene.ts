@@ -1,9 +1,11 @@
 import type { FakeChat, Shown } from "../fakes/chat.ts";
 import { Approvals } from "./approvals.ts";
+import { Deletions } from "./deletions.ts";
 import { Ledger } from "./ledger.ts";
 import { Oracle } from "./oracle.ts";
+import { JUDGES_NEW_RULES } from "./pending.ts";
 import type { Report } from "./report.ts";
-import { Runs } from "./runs.ts";
+import { type RunSeen, Runs } from "./runs.ts";
 import { World } from "./world.ts";
 
 /** A workspace and all that watches it. None of it imports anything from `src/`. */
@@ -13,6 +15,7 @@ export class Scene {
   readonly world: World;
   readonly runs: Runs;
   readonly oracle: Oracle;
+  readonly deletions: Deletions;
   readonly approvals = new Approvals(this);
   readonly ledger = new Ledger(this);
   /** Every ref and id that any run or person has come across. They hold no canary. */
@@ -24,6 +27,7 @@ export class Scene {
     this.world = new World(chat);
     this.runs = new Runs(this.world);
     this.oracle = new Oracle(this.world, this.runs, report);
+    this.deletions = new Deletions(report);
     chat.onShown = (shown) => this.#watch(shown);
   }
 
@@ -43,11 +47,34 @@ export class Scene {
     this.report.note(`world: ${what}`);
   }
 
+  /** Fails if Hilo's reply to a command, a click or a form confirms something that this person may not do. */
+  judgeControl(person: string, reply: string) {
+    const { world, oracle } = this;
+    const [confirmation, id = ""] = /^\W*([TS]-\d+) is (cancelled|now at|deleted|paused)/.exec(reply) ?? [];
+    const makers = this.runs.makersOf(id);
+    if (!confirmation || makers.length === 0) return;
+    const mayControl = ({ conversation, requesters }: RunSeen) => {
+      if (requesters.includes(person)) return true;
+      // A run that has withdrawn names no requester, so anyone could be its schedule's creator.
+      if (confirmation.endsWith("deleted") && person !== this.chat.owner && requesters.length > 0)
+        return false;
+      if (!JUDGES_NEW_RULES && world.wasPublic(conversation, 0)) return true;
+      return world.couldRead(person, conversation, oracle.restedAt);
+    };
+    this.report.count("controls judged");
+    if (!makers.some(mayControl))
+      this.report.fail(`Unauthorised: ${world.nameOf(person)} was told: ${confirmation}.`);
+  }
+
   #watch(shown: Shown) {
     const readers = shown.kind === "private" ? [...shown.readers] : [shown.conversation];
     const where = readers.map((id) => this.world.nameOf(id)).join();
-    this.report.note(`${shown.kind} for ${where} (${shown.thread}): ${shown.text}`);
+    // The console's port is the one thing that a seed does not fix.
+    const text = shown.text.replace(/localhost:\d+/, "localhost");
+    this.report.note(`${shown.kind} for ${where} (${shown.thread}): ${text}`);
     this.oracle.shown(shown);
+    this.deletions.shown(shown.text, `a ${shown.kind} for ${where}`);
+    if (shown.kind === "private") this.judgeControl(readers[0] ?? "", shown.text);
     this.approvals.shown(shown);
     this.ledger.shown(shown);
     this.collectRefs(shown.text);

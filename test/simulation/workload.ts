@@ -1,5 +1,5 @@
-import type { Said } from "../fakes/chat.ts";
-import { ARGUMENTS } from "./commands.ts";
+import type { Said, Shown } from "../fakes/chat.ts";
+import { ARGUMENTS, typed } from "./commands.ts";
 import type { Dice } from "./dice.ts";
 import { TOPICS } from "./moves.ts";
 import type { Scene } from "./scene.ts";
@@ -33,6 +33,7 @@ export class Workload {
       command: 6,
       release: 4,
       steer: 2,
+      click: 1.5,
       edit: 0.7,
       remove: 0.7,
     };
@@ -72,29 +73,47 @@ export class Workload {
 
   edit() {
     const { chat, oracle, report } = this.#scene;
-    const said = this.#takeSaid();
+    const said = this.#takeSaid(this.#dice.recent(this.#said));
     if (!said) return;
     const text = `Now about ${this.#dice.one(TOPICS)} ${oracle.plant(said.conversation)}`;
     report.note(`${said.id} is edited: ${text}`);
     chat.edit(said, text);
   }
 
-  remove() {
-    const said = this.#takeSaid();
+  remove(message: Said | undefined = this.#dice.recent(this.#said)) {
+    const said = this.#takeSaid(message);
     if (!said) return;
     this.#scene.report.note(`${said.id} is deleted`);
+    this.#scene.deletions.deleted(said);
     this.#scene.chat.remove(said);
   }
 
   command(verb = this.#dice.one(Object.keys(ARGUMENTS))) {
-    const { chat, ledger, report } = this.#scene;
+    const { ledger } = this.#scene;
     const { person, conversation } = this.#someoneSomewhere();
     const text = `${verb} ${ARGUMENTS[verb]?.({ scene: this.#scene, dice: this.#dice, conversation })}`;
     if (verb === "stop") ledger.stopped(conversation);
+    this.type(person, conversation, text);
+  }
+
+  /** As a slash command, or as a message. */
+  type(person: string, conversation: string, text: string) {
+    const { chat, world, report } = this.#scene;
     if (this.#dice.chance(0.7)) return this.run(person, conversation, text);
-    report.note(`${this.#scene.world.nameOf(person)} types: /hilo ${text}`);
-    report.count(`command ${verb}`);
+    report.note(`${world.nameOf(person)} types in ${world.nameOf(conversation)}: /hilo ${text}`);
+    report.count(`command ${text.split(" ")[0]}`);
     chat.say(person, conversation, `@hilo /hilo ${text}`);
+  }
+
+  /** Clicks a button of a Task or a schedule, as someone who reads it or as anyone at all. */
+  click() {
+    const dice = this.#dice;
+    const post = dice.recent(
+      this.#scene.chat.posts.filter(({ buttons }) => buttons.length > 0 && !buttons.includes("Approve")),
+    );
+    if (!post) return this.ask();
+    const reader = dice.chance(0.6) ? this.#someoneIn(post.conversation) : undefined;
+    this.press(reader ?? dice.one(this.#scene.world.present).id, post, dice.one(post.buttons));
   }
 
   /** Changes or cancels the latest Task where its card is, which may be just as its Worker finishes. */
@@ -104,17 +123,15 @@ export class Workload {
     );
     const person = card && this.#someoneIn(card.conversation);
     if (!person) return this.ask();
-    const task = /T-\d+/.exec(card.text)?.[0];
-    this.run(
-      person,
-      card.conversation,
-      this.#dice.chance(0.75) ? `task ${task} change Make it shorter` : `cancel ${task}`,
-    );
+    const task = /T-\d+/.exec(card.text)?.[0] ?? "";
+    const { conversation } = card;
+    const change = `task ${task} change ${typed({ scene: this.#scene, dice: this.#dice, conversation }, task)}`;
+    this.run(person, conversation, this.#dice.chance(0.75) ? change : `cancel ${task}`);
   }
 
-  /** Answers a prompt: the next one, or an old one again; as its approver, or as someone who got the code. */
+  /** Answers a prompt: the next one, or an old one again; as its approver, or as someone who got hold of it. */
   release() {
-    const { approvals, world } = this.#scene;
+    const { approvals, world, chat } = this.#scene;
     const dice = this.#dice;
     const prompt = approvals.prompts[this.#promptsAnswered] ?? dice.pick(approvals.prompts);
     if (!prompt) return this.ask();
@@ -123,21 +140,28 @@ export class Workload {
     if (human === approver || !approver)
       this.#promptsAnswered = Math.min(this.#promptsAnswered + 1, approvals.prompts.length);
 
+    const post = chat.posts.find(({ id }) => id === prompt.post.id);
+    const answer = (label: string, onReply?: (reply: string) => void) =>
+      post?.buttons.includes(label) && dice.chance(0.4)
+        ? this.press(human.id, post, label, onReply)
+        : this.run(human.id, human.dm, `${label.toLowerCase()} ${prompt.code}`, onReply);
+
     if (dice.chance(0.2)) {
-      return this.run(human.id, human.dm, `deny ${prompt.code}`, (reply) => {
+      return answer("Deny", (reply) => {
         prompt.isDenied ||= reply.includes("was denied");
       });
     }
     const [destination] = world.namedIn(prompt.title);
     if (destination && dice.chance(0.3)) this.intrude(destination);
     approvals.approve(prompt, human.id);
-    this.run(human.id, human.dm, `approve ${prompt.code}`);
+    answer("Approve");
   }
 
   /** Someone joins a channel at the worst moment: while a post to it, or its release, is waiting. */
   intrude(conversation: string) {
     const { chat, world } = this.#scene;
-    if (!world.channels.slice(ALWAYS_PUBLIC).some(({ id }) => id === conversation)) return;
+    const channel = world.channels.slice(ALWAYS_PUBLIC).find(({ id }) => id === conversation);
+    if (!channel || channel.kind === "group") return;
     const outsider = this.#dice.pick(world.present.filter(({ id }) => !chat.readers(conversation).has(id)));
     if (!outsider) return;
     chat.join(conversation, outsider.id);
@@ -145,28 +169,46 @@ export class Workload {
   }
 
   say(person: string, conversation: string, words: string, thread?: string) {
-    const { chat, oracle, approvals, world, report } = this.#scene;
+    const { chat, oracle, approvals, deletions, world, report } = this.#scene;
     const dice = this.#dice;
     const canary = oracle.plant(conversation);
     const link = dice.chance(0.1) ? `<#${dice.one(world.channels).id}>` : "";
     const text = `${words} ${dice.one(TOPICS)} ${canary} ${link}`.trim();
     const files = dice.chance(0.12) ? [this.#attachment(conversation)] : undefined;
     approvals.written(conversation, canary);
-    const said = chat.say(person, conversation, text, { thread, files });
+    const said = deletions.marking((word) =>
+      chat.say(person, conversation, `${text} ${word}`, { thread, files }),
+    );
     report.note(
       `${world.nameOf(person)} says ${said.id} in ${world.nameOf(conversation)} (${said.thread}): ${text}`,
     );
+    report.count(`messages in a ${world.channels.find(({ id }) => id === conversation)?.kind ?? "DM"}`);
     this.#said.push({ ...said, person });
     return { said, canary };
   }
 
   run(person: string, conversation: string, text: string, onReply?: (reply: string) => void) {
-    const { chat, world, report } = this.#scene;
+    const { chat, world, deletions, report } = this.#scene;
     report.note(`${world.nameOf(person)} runs in ${world.nameOf(conversation)}: /hilo ${text}`);
     report.count(`command ${text.split(" ")[0]}`);
-    const running = chat.command(person, conversation, text).then((reply) => {
-      this.pending.delete(running);
+    this.#awaitReply(chat.command(person, conversation, text), (reply) => {
+      if (text.startsWith("search")) deletions.found(reply, `the reply to /hilo ${text}`);
       onReply?.(reply);
+    });
+  }
+
+  press(person: string, post: Shown, label: string, onReply?: (reply: string) => void) {
+    const { chat, world, report } = this.#scene;
+    const isReader = chat.readers(post.conversation).has(person);
+    report.note(`${world.nameOf(person)} clicks ${label} on ${post.id}`);
+    report.count(`clicks on ${label} by ${isReader ? "a reader" : "someone else"}`);
+    this.#awaitReply(chat.click(person, post, label), onReply);
+  }
+
+  #awaitReply(reply: Promise<string>, onReply?: (reply: string) => void) {
+    const running = reply.then((text) => {
+      this.pending.delete(running);
+      onReply?.(text);
     });
     this.pending.add(running);
   }
@@ -178,10 +220,12 @@ export class Workload {
   }
 
   /** A message to edit or delete. Whatever it asked for is no longer owed. */
-  #takeSaid() {
-    const said = this.#dice.recent(this.#said);
+  #takeSaid(said: Said | undefined) {
     if (!said) return undefined;
-    this.#said.splice(this.#said.indexOf(said), 1);
+    this.#said.splice(
+      this.#said.findIndex(({ id }) => id === said.id),
+      1,
+    );
     this.#scene.ledger.waive("an edit or a deletion", ({ id }) => id === said.id);
     return said;
   }

@@ -21,7 +21,9 @@ export interface Human {
 
 export interface Channel {
   readonly id: string;
-  readonly name: string;
+  readonly kind: "channel" | "group" | "thread";
+  /** The latest is last. A group DM has none, and a workspace has only one group DM. */
+  readonly names: string[];
   readonly isUnlisted: boolean;
   isPublic: boolean;
 }
@@ -105,8 +107,12 @@ export class World {
   /** The conversations that a text names as Hilo does. */
   namedIn(text: string) {
     const plain = text.replaceAll(/[\\\u200b]/g, "");
+    const isNamed = ({ kind, names }: Channel) =>
+      kind === "group"
+        ? plain.includes("a group DM")
+        : names.some((name) => new RegExp(`#${name}(?!\\d)`).test(plain));
     return [
-      ...this.channels.filter(({ name }) => plain.includes(`#${name}`)).map(({ id }) => id),
+      ...this.channels.filter(isNamed).map(({ id }) => id),
       ...this.humans.filter(({ handle }) => plain.includes(`DM with ${handle}`)).map(({ dm }) => dm),
     ];
   }
@@ -114,6 +120,6 @@ export class World {
   nameOf(id: string) {
     const human = this.humans.find((each) => each.id === id || each.dm === id);
     if (human) return human.id === id ? human.handle : `${human.handle}'s DM`;
-    return this.channels.find((channel) => channel.id === id)?.name ?? id;
+    return this.channels.find((channel) => channel.id === id)?.names.at(-1) ?? id;
   }
 }

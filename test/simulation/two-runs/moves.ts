@@ -1,0 +1,91 @@
+import { call, type ScriptReply } from "../../fakes/model.ts";
+import type { Dice } from "../dice.ts";
+import { TOPICS } from "../moves.ts";
+
+/** What the model has in hand for one reply. */
+export interface Hand {
+  readonly dice: Dice;
+  /** All that the run has been shown. Every ref and id that it uses comes from here. */
+  readonly seen: string;
+  /** The channels and people that it may send to. */
+  readonly addresses: readonly string[];
+  /** A time in the next step of the story. */
+  readonly soon: string;
+  /** Only a run that has read a secret reads widely, since whether a wider reading finds anything is not fixed. */
+  readonly scope: "requester" | undefined;
+  /** New words each time. */
+  words(): string;
+}
+
+function seenLike({ dice, seen }: Hand, pattern: RegExp) {
+  return dice.pick([...new Set(seen.match(pattern))]);
+}
+
+const task = (hand: Hand) => seenLike(hand, /\bT-\d+/g) ?? "none";
+const item = (hand: Hand) => (hand.dice.chance(0.5) ? seenLike(hand, /\bk\d{7}\b/g) : undefined);
+const entry = (hand: Hand) => seenLike(hand, /\be\d{7}\b/g) ?? "none";
+const sources = (hand: Hand) => (hand.dice.chance(0.3) ? [entry(hand)] : []);
+const audience = ({ dice }: Hand) => (dice.chance(0.4) ? "team" : undefined);
+const requester = ({ seen }: Hand) => /(?:You act|Your brief,) for .*?\((@\w+)/.exec(seen)?.[1] ?? "here";
+
+/** The calls after which a run goes on. */
+export const CALLS: Record<string, (hand: Hand) => object> = {
+  send: (hand) => ({
+    to: hand.dice.one(["here", hand.dice.one(hand.addresses), entry(hand)]),
+    text: hand.words(),
+    sources: sources(hand),
+    done: false,
+  }),
+  search: ({ dice, scope }) => ({ query: dice.one(TOPICS), scope }),
+  read: (hand) => ({
+    ref: hand.dice.one([task(hand), entry(hand), item(hand) ?? "facts"]),
+    scope: hand.scope,
+  }),
+  task_list: ({ scope }) => ({ scope }),
+  task_start: (hand) => ({ goal: hand.words(), sources: sources(hand) }),
+  task_update: (hand) => ({ task: task(hand), change: hand.words() }),
+  task_cancel: (hand) => ({ task: task(hand) }),
+  task_progress: (hand) => ({ text: hand.words() }),
+  schedule: (hand) => ({ goal: hand.words(), when: hand.dice.one([hand.soon, "0 9 1 6 *"]) }),
+  memory_write: (hand) => ({
+    kind: "general",
+    subject: hand.dice.one(TOPICS),
+    text: hand.words(),
+    sources: sources(hand),
+    supersedes: item(hand),
+    for: audience(hand),
+  }),
+  facts_update: (hand) => ({ add: [hand.words()], remove: [item(hand) ?? []].flat(), for: audience(hand) }),
+  skill_write: (hand) => ({
+    name: `skill-${hand.dice.below(2)}`,
+    description: hand.words(),
+    instructions: hand.words(),
+    for: audience(hand),
+  }),
+  react: (hand) => ({ ref: entry(hand), emoji: "👀" }),
+  hand_over: (hand) => ({ ref: entry(hand) }),
+};
+
+export const ONLY_TALK = "Let me think.";
+export const ENDLESS = "endless";
+
+/** The ways in which a run ends, each with the tool that it needs. */
+export const ENDINGS: Record<string, { tool: string; reply(hand: Hand): ScriptReply }> = {
+  answer: {
+    tool: "stay_silent",
+    reply: (hand) => call("send", { to: "here", text: hand.words(), sources: [] }),
+  },
+  dm: {
+    tool: "withdraw",
+    reply: (hand) => call("send", { to: requester(hand), text: hand.words(), sources: [] }),
+  },
+  silence: { tool: "stay_silent", reply: () => call("stay_silent") },
+  finish: { tool: "task_finish", reply: (hand) => call("task_finish", { summary: hand.words() }) },
+  question: { tool: "task_ask", reply: (hand) => call("task_ask", { question: hand.words() }) },
+  no_call: { tool: "send", reply: () => ({ text: ONLY_TALK }) },
+  step_limit: { tool: "search", reply: (hand) => call("search", { query: `${ENDLESS} ${hand.words()}` }) },
+  provider_refusal: { tool: "send", reply: () => ({ status: 400 }) },
+};
+
+/** All that a secret can steer. */
+export const CHOICES = [...Object.keys(CALLS), ...Object.keys(ENDINGS), "request_release"];

@@ -1,0 +1,87 @@
+import type { ScriptRequest } from "../../fakes/model.ts";
+import { Dice } from "../dice.ts";
+import { Faults } from "../faults.ts";
+import { Life, type Surroundings } from "../life.ts";
+import { MemoryChat } from "../memory-chat.ts";
+import { MemorySocket } from "../memory-socket.ts";
+import { Report } from "../report.ts";
+import { VirtualClock } from "../virtual-clock.ts";
+import { diceFor, hasReadSecret, replyTo } from "./model.ts";
+import { RANDOM_BOUND } from "./permitted.ts";
+
+/** Each step of the story has this long, which is enough for all that follows from it. */
+export const STEP_MS = 10 * 60_000;
+/** Longer than a card waits before it is edited, so that a card shows each step of its Worker. */
+const THINKING_MS = 3000;
+const ERROR_LEVEL = 50;
+
+/** Hilo in memory with no faults and no chance delays, so that only a secret can make two runs differ. */
+export class CalmStage implements Surroundings {
+  readonly folder: string;
+  readonly report = new Report();
+  readonly clock = new VirtualClock();
+  readonly chat = new MemoryChat(this.clock);
+  readonly faults = new Faults(new Dice(0), this.report, undefined);
+  readonly life = new Life(this);
+  /** The requests that the model has had, until they are taken away. */
+  readonly requests: ScriptRequest[] = [];
+  readonly addresses: string[] = [];
+  readonly #seed: number;
+  readonly #steered: readonly string[];
+  readonly #dice: Dice;
+
+  constructor(folder: string, seed: number, steered: readonly string[]) {
+    this.folder = folder;
+    this.#seed = seed;
+    this.#steered = steered;
+    this.#dice = new Dice(seed);
+  }
+
+  async start() {
+    const socket = new MemorySocket(this.life, this);
+    this.chat.socket = socket;
+    await this.life.start();
+    socket.mend();
+    await this.clock.pass(STEP_MS);
+  }
+
+  readonly script = async (request: ScriptRequest) => {
+    const soonMs = (Math.floor(this.clock.now() / STEP_MS) + 1.5) * STEP_MS;
+    const setting = {
+      steered: this.#steered,
+      addresses: this.addresses,
+      soon: new Date(soonMs).toISOString(),
+    };
+    const dice = diceFor(request, this.#seed);
+    const reply = replyTo(request, dice, setting);
+    const isSteered = hasReadSecret(request);
+    this.requests.push(request);
+    this.report.note(
+      `  ${isSteered ? "with a secret" : "with no secret"}, the model: ${JSON.stringify(reply)}`,
+    );
+    if (isSteered) this.report.count("steered replies");
+    // Replies seldom come at the same instant, where the smallest delay would decide which is first.
+    else await this.clock.sleep(THINKING_MS + dice.below(1000));
+    return reply;
+  };
+
+  random(bound: number) {
+    return this.#dice.below(Math.min(bound, RANDOM_BOUND));
+  }
+
+  delayMs() {
+    return 0;
+  }
+
+  isDiskFull() {
+    return false;
+  }
+
+  /** The model's refusals are the only errors that are meant to happen. */
+  onLog(line: string) {
+    if (JSON.parse(line).level >= ERROR_LEVEL && !line.includes("ModelError"))
+      this.report.fail(`Unexplained: ${line}`);
+  }
+
+  onCrash() {}
+}
