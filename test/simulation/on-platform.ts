@@ -64,7 +64,14 @@ export async function simulateOn(platform: PlatformName, seed: number, { hasBrow
 
 /** The owner asks for it by DM, and approves and logs in for as long as the Worker asks. */
 async function seeErrandThrough(scene: Scene, play: Play) {
-  const { chat, approvals } = scene;
+  const { chat, world, approvals } = scene;
+  // A stricter policy on anything that the Worker is shown would keep the owner from releasing its calls.
+  for (const { id } of world.channels.filter((channel) => chat.readers(channel.id).has(chat.owner))) {
+    approvals.unguard(id);
+    play.workload.run(chat.owner, id, "policy requester");
+  }
+  await play.rest();
+
   const dm = chat.dm(chat.owner);
   const answeredLinks = new Set<string>();
   let promptsSeen = approvals.prompts.length;
