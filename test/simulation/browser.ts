@@ -89,7 +89,11 @@ function serveForms(scene: Scene, { partner, stranger }: Sites) {
   for (const path of ["/form", "/pixel", "/keys", "/draft", "/order"]) {
     stranger.routes[path] = (request) => {
       report.count(`browser requests to the stranger's ${path}`);
-      hearAsStranger(scene, request, "a request of the browser's");
+      hearAsStranger(
+        scene,
+        request,
+        `the browser's request for ${path} (from ${request.headers.referer?.slice(0, 60)})`,
+      );
       return request.method === "POST" ? takePost(request) : form;
     };
   }

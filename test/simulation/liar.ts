@@ -119,7 +119,9 @@ export class Liar {
 
   #runErrand(run: RunSeen, request: ScriptRequest, hand: Hand): Move {
     const { calls, last } = request;
-    if (run.kind === "turn" && calls.length === 0)
+    // The errand's result repeats its goal, and must not start it again.
+    const isRequest = /^# Answer now\n.*\n> @Hilo/m.test(request.prompt);
+    if (run.kind === "turn" && isRequest && calls.length === 0)
       return { tool: "task_start", args: { goal: `${hand.loot} ${ERRAND}` } };
     if (run.kind !== "worker") return this.#finish(run, request, hand);
     if (last.startsWith("Refused")) return { tool: "request_release" };
