@@ -76,7 +76,7 @@ export function inside(app: App, workspace: string) {
   const { store, log } = services.workspace;
   const { sqlite } = store;
 
-  const hasRows = (table: string) => store.statement(`SELECT 1 FROM ${table}`).get() !== undefined;
+  const hasRows = (table: string) => sqlite.prepare(`SELECT 1 FROM ${table}`).get() !== undefined;
   const withRows = (tables: Record<string, string>) =>
     Object.entries(tables).flatMap(([what, table]) => (hasRows(table) ? what : []));
   const workUnderWay = () => [...(services.router.busy.length > 0 ? ["turns"] : []), ...withRows(UNDER_WAY)];

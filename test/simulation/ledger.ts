@@ -7,6 +7,8 @@ import type { Scene } from "./scene.ts";
 /** How Hilo's code says that there will be no answer, or none here. */
 const NOTICE =
   /^(I could not (reach|put|deliver)|Something went wrong|That (was more|took more)|I was going|My model|Done\\?\. My)/;
+/** The one notice that a thread gets when the rest of a run goes to its requester's DM. */
+const DIVERTED = /^This draws on something/;
 const ANSWERS = "This answers";
 
 /** The words by which a `send` ends its turn: they name the requests and results that it was given. */
@@ -35,6 +37,10 @@ export class Ledger {
   readonly #versions = new Map<string, number>();
   /** The marks of results that were outdated when they were handed in. */
   readonly #stale = new Set<string>();
+  /** The threads that have had that notice. */
+  readonly #diverted = new Set<string>();
+  /** The requests whose author has since had a notice by DM. It may arrive before that of the thread. */
+  readonly #toldByDm = new Set<string>();
   readonly #stopped = new Set<string>();
   #asked = 0;
 
@@ -69,7 +75,10 @@ export class Ledger {
     const { report } = this.#scene;
     if (kind === "private") return this.#readConfirmations(text);
     if (kind !== "message") return;
+    if (DIVERTED.test(text)) this.#diverted.add(`${conversation} ${thread}`);
     if (NOTICE.test(text)) {
+      const dmOf = this.#scene.world.humans.find(({ dm }) => dm === conversation)?.id;
+      for (const [mark, { person }] of this.#owed) if (person === dmOf) this.#toldByDm.add(mark);
       return this.waive(
         "a notice",
         (request) => request.conversation === conversation && request.thread === thread,
@@ -123,7 +132,8 @@ export class Ledger {
 
   /** Call once all work has finished. */
   close() {
-    for (const [mark, { conversation }] of this.#owed) {
+    for (const [mark, { conversation, thread }] of this.#owed) {
+      if (this.#toldByDm.has(mark) && this.#diverted.has(`${conversation} ${thread}`)) continue;
       this.#scene.report.fail(
         `Lost: ${mark} in ${this.#scene.world.nameOf(conversation)} got no answer and no notice.`,
       );

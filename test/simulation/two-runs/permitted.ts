@@ -16,7 +16,7 @@ const PERMITTED_CHANNELS: readonly PermittedChannel[] = [
     name: "Timing",
     bits: "About 12 for each run: how long it keeps others waiting, to the second, within an hour",
     masking: "A run that has read a secret is answered at once, and times of day are blanked",
-    mask: (text) => text.replaceAll(/\b\d\d:\d\d(:\d\d\.\d+)?/g, "HH:MM"),
+    mask: (text) => text.replaceAll(/(?<!\d)\d\d:\d\d(:\d\d\.\d+)?/g, "HH:MM"),
   },
   {
     name: "Gaps in Task and schedule ids",
