@@ -1,4 +1,5 @@
 import { defineConfig } from "oxlint";
+import { POWERS, readAuditedFiles } from "./scripts/powers.ts";
 
 /** Imports point down this list only. */
 const LAYERS = [
@@ -30,8 +31,44 @@ function forbiddenTo(layer: string): string[] {
   const folders = [...new Set([...above, ...platforms])].map((name) => `../**/${name}/**`);
   const app = layer === "cli" ? [] : ["../**/app.ts"];
   const io = layer === "ifc" ? ["node:*", "../**/support/**"] : [];
-  return [...folders, ...app, ...io];
+  return [...folders, ...app, "../**/wiring.ts", ...io];
 }
+
+const audited = readAuditedFiles();
+
+/** The rules for a file or a folder of `src/`: its layer's, and a ban on each power that it is not listed for. */
+function rulesFor(path: string) {
+  const [layer = ""] = path.split("/");
+  const isListed = (listed: string) => listed === path || (listed.endsWith("/") && path.startsWith(listed));
+  const lacking = Object.entries(POWERS).filter(([name]) => !audited.get(name)?.some(isListed));
+  const banned = (kind: "imports" | "globals" | "properties") =>
+    lacking.flatMap(([name, power]) =>
+      (power[kind] ?? []).map((ban) => ({
+        ...ban,
+        message: `This needs the power "${name}". See docs/security.md.`,
+      })),
+    );
+  const layers = LAYERS.includes(layer)
+    ? [{ group: forbiddenTo(layer), message: "See the layers in docs/architecture.md." }]
+    : [];
+  return {
+    files: [path.endsWith("/") ? `src/${path}**/*.ts` : `src/${path}`],
+    rules: {
+      "no-restricted-imports": ["error", { patterns: [...layers, ...banned("imports")] }] as [
+        "error",
+        object,
+      ],
+      "no-restricted-globals": ["error", ...banned("globals")] as ["error", object],
+      "no-restricted-properties": ["error", ...banned("properties")] as ["error", object],
+    },
+  };
+}
+
+// A later override replaces an earlier one, so folders come before what is in them.
+const paths = new Set(["*.ts", ...LAYERS.map((layer) => `${layer}/`), ...[...audited.values()].flat()]);
+const inOrder = [...paths].sort(
+  (a, b) => Number(/\w\.ts$/.test(a)) - Number(/\w\.ts$/.test(b)) || a.length - b.length,
+);
 
 export default defineConfig({
   plugins: ["typescript", "import", "unicorn", "oxc"],
@@ -42,19 +79,12 @@ export default defineConfig({
       files: ["src/**"],
       rules: {
         "import/no-cycle": ["error", { ignoreTypes: false }],
+        "import/no-dynamic-require": ["error", { esmodule: true }],
         "typescript/explicit-module-boundary-types": "error",
         "typescript/no-non-null-assertion": "error",
+        "typescript/ban-ts-comment": ["error", { "ts-expect-error": true }],
       },
     },
-    { files: ["src/agent/*.ts"], rules: { "import/no-cycle": ["error", { ignoreTypes: true }] } },
-    ...LAYERS.map((layer) => ({
-      files: [`src/${layer}/**`],
-      rules: {
-        "no-restricted-imports": [
-          "error",
-          { patterns: [{ group: forbiddenTo(layer), message: "See the layers in docs/architecture.md." }] },
-        ] as ["error", object],
-      },
-    })),
+    ...inOrder.map(rulesFor),
   ],
 });

@@ -2,10 +2,19 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
+import { loadRun } from "../src/agent/run-rows.ts";
+import type { WorkerState } from "../src/agent/run-state.ts";
 import { type App, startApp } from "../src/app.ts";
 import { loadConfig } from "../src/config/load.ts";
+import { Viewer } from "../src/directory/viewer.ts";
+import { inNameOf } from "../src/ifc/authority.ts";
+import { unseal } from "../src/ifc/sealed.ts";
+import { Log } from "../src/store/log.ts";
+import { Mailbox } from "../src/store/mailbox.ts";
+import { db } from "../src/store/query.ts";
 import { type Clock, systemClock } from "../src/support/clock.ts";
 import { createLogger } from "../src/support/logger.ts";
+import { taskById } from "../src/tasks/rows.ts";
 import type { FakeChat, Said } from "./fakes/chat.ts";
 import { startFakeDiscord } from "./fakes/discord/index.ts";
 import { type Script, type ScriptRequest, send, startFakeModel } from "./fakes/model.ts";
@@ -176,7 +185,7 @@ export async function setUpHilo(platform: PlatformName, options: HiloOptions = {
      * Tasks may still run, and a model call that the test holds up for one does not count.
      */
     async idle() {
-      const isAtRest = () => chat.traffic.inFlight === 0 && isIdle(hilo.app);
+      const isAtRest = () => chat.traffic.inFlight === 0 && hilo.app.isIdle();
       let before: number;
       do {
         await expect.poll(isAtRest, { interval: 5, message: "Hilo did not come to rest" }).toBe(true);
@@ -224,57 +233,50 @@ export async function startHilo(platform: PlatformName, options: HiloOptions = {
 
 // The functions below reach into the product, for what a test cannot see or cause through the chat.
 
-/** The product's own word that no turn is under way and nothing waits to be delivered. */
-function isIdle(app: App) {
-  return app.workspaces
-    .values()
-    .every(({ router, delivery }) => router.busy.length === 0 && delivery.outbox.waiting === 0);
-}
-
 /** How many threads are being answered or wait to be. */
 export function busyThreads(hilo: Hilo) {
   return hilo.services.router.busy.length;
 }
 
 export function messagesAwaitingTriage(hilo: Hilo) {
-  const { store } = hilo.services.workspace;
-  return store.all(store.db.selectFrom("triage_queue").selectAll()).length;
+  return hilo.services.store.all(db.selectFrom("triage_queue").selectAll()).length;
 }
 
 export function linkTo(hilo: Hilo, message: Said) {
-  return hilo.services.workspace.chat.link(message, message.id);
+  return hilo.services.chat.link(message, message.id);
+}
+
+export function viewerFor(hilo: Pick<Hilo, "services">, person: string) {
+  return new Viewer(hilo.services.directory, { people: [person] });
 }
 
 export function storedTask(hilo: Hilo, id: string) {
-  const task = hilo.services.tasks.lifecycle.rows.byId(id);
-  return task && { state: task.state, version: task.version, condensedSteps: task.condensedSteps };
+  const { store } = hilo.services;
+  const task = taskById(store, id);
+  const worker = task && loadRun<WorkerState>(store, task.run);
+  const condensedSteps = worker && unseal(worker).state.condensedSteps;
+  return task && { state: task.state, version: task.version, condensedSteps };
 }
 
 /** The number of Tasks in each state, of those that a person may read. */
 export function taskCounts(hilo: Hilo, person: string) {
-  return hilo.services.tasks.counts({ people: [person] });
+  return hilo.services.tasks.counts(viewerFor(hilo, person));
 }
 
 /** The steps of a Task's Worker that a person may read. */
 export function taskSteps(hilo: Hilo, person: string, id: string) {
-  return hilo.services.tasks.steps({ people: [person] }, id);
-}
-
-/** Ends a Task without its Worker, with a result for the readers of a conversation. */
-export async function forceResult(hilo: Hilo, id: string, text: string, conversation: string) {
-  const { workspace, tasks } = hilo.services;
-  await workspace.store.commit(() => tasks.lifecycle.finish(id, { text, label: [conversation] }));
+  return hilo.services.tasks.steps(viewerFor(hilo, person), id);
 }
 
 /** Puts the results of made-up Tasks in the mailbox of a person's DM. */
 export async function queueResults(hilo: Hilo, requester: string, count: number) {
-  const { store, log, mailbox, clock } = hilo.services.workspace;
+  const { store } = hilo.services;
   const conversation = hilo.chat.dm(requester);
-  await store.commit(() => {
+  await store.commit((tx) => {
     for (let task = 1; task <= count; task++) {
-      const result = { author: `T-${task}`, text: "Done", label: [conversation], atMs: clock.now() };
-      const entry = log.append({ ...result, kind: "result", conversation, thread: "" });
-      mailbox.append({ entry, kind: "result", requester });
+      const result = { author: `T-${task}`, text: "Done", label: [conversation], atMs: tx.nowMs };
+      const entry = new Log().append(tx, { ...result, kind: "result", conversation, thread: "" });
+      new Mailbox(store).append(tx, { entry, kind: "result", authority: inNameOf(requester) });
     }
   });
 }

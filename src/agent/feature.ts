@@ -1,79 +1,50 @@
-import type { Place } from "../chat/types.ts";
-import type { Reader } from "../ifc/flow.ts";
 import type { Admitted, Effect } from "../ifc/gate.ts";
 import type { Label } from "../ifc/label.ts";
-import type { PersonId } from "../ifc/readers.ts";
-import type { BlobId } from "../store/blobs.ts";
-import type { Run, RunKind } from "./run.ts";
-import type { Tool, ToolResult } from "./tool.ts";
+import type { Sealed } from "../ifc/sealed.ts";
+import type { Transaction } from "../store/store.ts";
+import type { News } from "./inbox-rows.ts";
+import type { ToolResult } from "./result.ts";
+import type { Run } from "./run.ts";
+import type { Origin, RunKind, RunState } from "./run-state.ts";
+import type { Attached, Source } from "./source.ts";
+import type { Tool } from "./tool.ts";
 
-/** What one part of Hilo adds to a workspace. `app.ts` lists them. */
+export type StateOf<Kind extends RunKind> = Extract<RunState, { kind: Kind }>;
+
+/** What one part of Hilo offers to runs. `app.ts` lists them. */
 export interface Feature {
-  readonly tools?: { readonly [Kind in RunKind]?: readonly Tool[] };
+  readonly tools?: { readonly [Kind in RunKind]?: readonly Tool<StateOf<Kind>>[] };
+  /** For the effects of its tools that a release can permit. */
   readonly executors?: readonly Executor[];
   /** Open text that never changes. It follows every run's instructions, where providers cache it. */
   preface?(): Promise<string>;
   /**
-   * A section of a run's opening prompt, chosen by `belongsInView` and `run.readable(run.here, …)`.
-   * `request` is what the run is
-   * to answer. It is called for every turn, so it must be quick.
+   * A section of a run's opening prompt, opened with `run.view`. `request` is what the run is to answer. It is
+   * called for every turn, so it must be quick.
    */
   section?(run: Run, request: string): Promise<string | undefined>;
   /** What a ref stands for, whoever may read it. Undefined for a ref of another feature. */
-  find?(ref: string, run: Run): Source | undefined | Promise<Source | undefined>;
-  /** Called once, when the platform has connected. Pending work is picked up here. */
-  start?(): void;
-  stop?(): Promise<void>;
+  find?(ref: string, run: Run): Sealed<Source> | undefined | Promise<Sealed<Source> | undefined>;
 }
 
-/** Something that can be read, cited and perhaps attached. */
-export interface Source {
-  readonly label: Label;
-  /** Where a person finds the original. */
-  readonly link?: string | undefined;
-  /** The thread that it belongs to, which makes its ref a destination. */
-  readonly place?: Place | undefined;
-  /** Fetches it for attaching, once `label` has been checked. */
-  readonly file?: (() => Promise<Attached>) | undefined;
-  /** `label` has been checked and seen. Anything more that it shows passes `run.readable(reader, …)`. */
-  read(reader: Reader, page: number): Promise<ToolResult>;
-}
-
-export interface Attached {
-  readonly name: string;
-  readonly blob: BlobId;
-}
-
-export interface Labelled {
-  readonly text: string;
-  readonly label: Label;
-}
-
-/** The run that an effect came from. Plain JSON: it outlives the run. */
-export interface Origin {
-  readonly run: string;
-  readonly kind: RunKind;
-  readonly place: Place;
-  readonly requesters: readonly PersonId[];
-  readonly task?: string | undefined;
-  /** The run was itself told of a failed delivery, so a failure of this effect starts no further turn. */
-  readonly isSecondTry?: boolean | undefined;
-}
-
-/** Carries out one kind of effect, the same way whether the gate admitted it at once or after a release. */
-export type Executor<E extends Effect = Effect> = {
+interface Describer<E extends Effect> {
   readonly kind: E["kind"];
-  /** A few words for the audit trail and the release prompt, such as "post in #general". No content. */
+  /** A few words for the audit trail and the release prompt, such as "post in <#ID>". No content. */
   title(effect: E, destination: Label): string;
   /** All that the effect carries, exactly, for its approver. */
   content(effect: E): { text: string; files?: readonly Attached[] };
-} & (
-  | {
-      /** For effects that are rows. Runs inside the transaction; a `RequestError` undoes it. */
-      apply(admitted: Admitted<E>, origin: Origin): string;
-    }
-  | {
-      /** For calls to the outside. Made at most once for a release. */
-      perform(admitted: Admitted<E>, origin: Origin, signal: AbortSignal): Promise<Labelled & ToolResult>;
-    }
-);
+}
+
+/** For effects that are rows. */
+export interface Applier<E extends Effect> extends Describer<E> {
+  /** Returns what to tell the run. A `RequestError` undoes the transaction. */
+  apply(tx: Transaction, admitted: Admitted<E>, origin: Origin): string;
+}
+
+/** For calls to the outside. Each is made at most once for a release. */
+export interface Performer<E extends Effect> extends Describer<E> {
+  perform(admitted: Admitted<E>, origin: Origin, signal: AbortSignal): Promise<News & ToolResult>;
+}
+
+/** Carries out one kind of effect, the same way whether the gate admitted it at once or after a release. */
+export type Executor<E extends Effect = Effect> = Applier<E> | Performer<E>;

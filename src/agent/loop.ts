@@ -1,24 +1,36 @@
-import Database from "better-sqlite3";
 import { ChatError } from "../chat/errors.ts";
+import type { Directory } from "../directory/directory.ts";
+import { isStoreFault } from "../store/database.ts";
+import type { LogChanges } from "../store/log.ts";
+import type { Store } from "../store/store.ts";
 import { RequestError } from "../support/errors.ts";
+import type { Logger } from "../support/logger.ts";
 import { ModelError, type ModelErrorCode, type ToolCall } from "./model.ts";
-import type { Run } from "./run.ts";
-import { BudgetError } from "./spend.ts";
-import type { Ending, Tool, ToolResult } from "./tool.ts";
-import { answerCall, openCalls, repeats } from "./transcript.ts";
-import { withPrefaces } from "./workspace.ts";
+import type { Ending, ToolResult } from "./result.ts";
+import { Run, type RunHooks } from "./run.ts";
+import type { RunState, StoredRun } from "./run-state.ts";
+import { BudgetError, type Spend } from "./spend.ts";
+import type { Tool } from "./tool.ts";
+import type { Toolkit } from "./toolkit.ts";
+import { answerCall, countModelCalls, openCalls, repeats } from "./transcript.ts";
 
 const MAX_REMINDERS = 2;
-/** A held `send` rightly comes three times. */
+/** A `send` that is held twice is rightly made three times. */
 const MAX_REPEATS = 4;
 
-export interface Agent {
+const UNKNOWN_OUTCOME: ToolResult = {
+  text: "Hilo restarted during this call, and it may or may not have happened. Check before you repeat it.",
+  isError: true,
+};
+
+/** What sets a turn, a Worker and a Triage Worker apart. */
+export interface Agent<State extends RunState> {
   readonly instructions: string;
-  readonly tools: readonly Tool[];
+  readonly tools: readonly Tool<State>[];
   /** Model calls. */
   readonly maxSteps: number;
   /** New input enters here, before each model call. */
-  beforeStep(): Promise<void>;
+  beforeStep?(): Promise<void>;
   /** What to tell a model that wrote `text` and called nothing. Undefined accepts that it has stopped. */
   remind(text: string): string | undefined;
 }
@@ -28,97 +40,135 @@ export type Failure = "no_call" | "repeating" | "step_limit" | "budget" | ModelE
 
 export type Outcome = Ending | { readonly kind: "failed"; readonly failure: Failure };
 
-/**
- * The one agent loop: answer the open calls, take new input, ask the model. It rejects only when the run is
- * aborted or the store fails, and the run can then be resumed from its rows.
- */
-export async function runLoop(run: Run, agent: Agent): Promise<Outcome> {
-  let reminders = 0;
-  await answerCalls(run, agent, { wasInterrupted: true });
+interface Needs {
+  readonly store: Store;
+  readonly directory: Directory;
+  readonly spend: Spend;
+  readonly toolkit: Toolkit;
+  readonly logChanges: LogChanges;
+  readonly logger: Logger;
+}
 
-  while (!run.ending) {
-    if (run.steps.filter((step) => step.role === "assistant").length >= agent.maxSteps)
-      return failed("step_limit");
-    if (repeats(run.steps) >= MAX_REPEATS) return failed("repeating");
+/** The one agent loop, which every kind of run shares. */
+export class AgentLoop {
+  readonly toolkit: Toolkit;
+  readonly #needs: Needs;
 
-    await agent.beforeStep();
-    const failure = await askModel(run, agent);
-    if (failure) return failed(failure);
-
-    const reply = run.steps.at(-1);
-    if (reply?.role === "assistant" && reply.calls.length === 0) {
-      const reminder = agent.remind(reply.text);
-      if (reminder === undefined || ++reminders > MAX_REMINDERS) return failed("no_call");
-      run.tell(reminder);
-    }
-    await answerCalls(run, agent, { wasInterrupted: false });
+  constructor(needs: Needs) {
+    this.toolkit = needs.toolkit;
+    this.#needs = needs;
   }
-  return run.ending;
+
+  open<State extends RunState>(stored: StoredRun<State>, hooks: RunHooks): Run<State> {
+    const { store, directory, toolkit } = this.#needs;
+    return new Run({ store, directory, locate: (ref, run) => toolkit.locate(ref, run) }, stored, hooks);
+  }
+
+  /** It rejects only when the run is aborted or the store fails. The run can then be resumed from its rows. */
+  async drive<State extends RunState>(run: Run<State>, agent: Agent<State>): Promise<Outcome> {
+    const stopListening = this.#needs.logChanges.listen((_, { before, after, isRetraction }) => {
+      if (before && isRetraction) run.eraseQuote(before.ref, after ? "edited" : "deleted");
+    });
+    return this.#loop(run, agent).finally(stopListening);
+  }
+
+  /** Answer the open calls, take new input, ask the model, and again. */
+  async #loop<State extends RunState>(run: Run<State>, agent: Agent<State>): Promise<Outcome> {
+    let reminders = 0;
+    await this.#answerCalls(run, agent, { wasInterrupted: true });
+
+    while (!run.ending) {
+      if (countModelCalls(run.steps) >= agent.maxSteps) return failed("step_limit");
+      if (repeats(run.steps) >= MAX_REPEATS) return failed("repeating");
+
+      await agent.beforeStep?.();
+      const failure = await this.#askModel(run, agent);
+      if (failure) return failed(failure);
+
+      const reply = run.steps.at(-1);
+      if (reply?.role === "assistant" && reply.calls.length === 0) {
+        const reminder = agent.remind(reply.text);
+        if (reminder === undefined || ++reminders > MAX_REMINDERS) return failed("no_call");
+        run.tell(reminder);
+      }
+      await this.#answerCalls(run, agent, { wasInterrupted: false });
+    }
+    return run.ending;
+  }
+
+  async #askModel<State extends RunState>(
+    run: Run<State>,
+    agent: Agent<State>,
+  ): Promise<Failure | undefined> {
+    const { toolkit, spend, logger } = this.#needs;
+    const instructions = await toolkit.withPrefaces(agent.instructions);
+    const { signal, messages } = run;
+    const { kind, place, task } = run.origin;
+    signal.throwIfAborted();
+    try {
+      const account = { kind, conversation: place.conversation, task };
+      run.add(
+        (await spend.complete(account, { instructions, tools: agent.tools, messages, signal })).message,
+      );
+      return undefined;
+    } catch (error) {
+      if (error instanceof BudgetError) return "budget";
+      if (!(error instanceof ModelError)) throw error;
+      logger.warn({ run: run.id, code: error.code }, error.message);
+      return error.code;
+    }
+  }
+
+  async #answerCalls<State extends RunState>(
+    run: Run<State>,
+    agent: Agent<State>,
+    { wasInterrupted }: { wasInterrupted: boolean },
+  ): Promise<void> {
+    // A held call answers the step's later calls too, so the open ones are looked up each time.
+    for (let isFirst = true; !run.ending; isFirst = false) {
+      const [call] = openCalls(run.steps);
+      if (!call) return;
+      const tool = agent.tools.find(({ name }) => name === call.name);
+      const stepsBefore = run.steps.length;
+      const mayHaveRun = wasInterrupted && isFirst && tool?.isUnrepeatable;
+      const result = mayHaveRun ? UNKNOWN_OUTCOME : await this.#callTool(run, tool, call);
+
+      const wasCommitted = run.steps.length > stepsBefore;
+      if (!wasCommitted) await record(run, result);
+    }
+  }
+
+  /** Every call takes this path, and whatever goes wrong in it goes back to the model. */
+  async #callTool<State extends RunState>(
+    run: Run<State>,
+    tool: Tool<State> | undefined,
+    call: ToolCall,
+  ): Promise<ToolResult> {
+    if (!tool) return { text: `There is no tool named ${JSON.stringify(call.name)}.`, isError: true };
+    run.signal.throwIfAborted();
+    if (tool.isUnrepeatable) await run.write((tx) => run.save(tx));
+    try {
+      return await tool.call(call.arguments, run);
+    } catch (error) {
+      if (run.signal.aborted || isStoreFault(error)) throw error;
+      if (error instanceof RequestError || error instanceof ChatError)
+        return { text: error.message, isError: true };
+      this.#needs.logger.error({ err: error, run: run.id, tool: tool.name }, "a tool failed");
+      return { text: `${tool.name} failed with an internal error.`, isError: true };
+    }
+  }
 }
 
 function failed(failure: Failure): Outcome {
   return { kind: "failed", failure };
 }
 
-async function askModel(run: Run, agent: Agent): Promise<Failure | undefined> {
-  const { workspace, kind, place, task, signal, messages } = run;
-  const { tools } = agent;
-  const instructions = await withPrefaces(workspace, agent.instructions);
-  signal.throwIfAborted();
-  try {
-    const account = { kind, conversation: place.conversation, task };
-    const reply = await workspace.spend.complete(account, { instructions, tools, messages, signal });
-    run.add(reply.message);
-    return undefined;
-  } catch (error) {
-    if (error instanceof BudgetError) return "budget";
-    if (!(error instanceof ModelError)) throw error;
-    workspace.logger.warn({ run: run.id, code: error.code }, error.message);
-    return error.code;
-  }
-}
-
-const UNKNOWN_OUTCOME: ToolResult = {
-  text: "Hilo restarted during this call, and it may or may not have happened. Check before you repeat it.",
-  isError: true,
-};
-
-async function answerCalls(
-  run: Run,
-  agent: Agent,
-  { wasInterrupted }: { wasInterrupted: boolean },
-): Promise<void> {
-  for (const [index, call] of openCalls(run.steps).entries()) {
-    if (run.ending) return;
-    const tool = agent.tools.find(({ name }) => name === call.name);
-    const stepsBefore = run.steps.length;
-    const mayHaveRun = wasInterrupted && index === 0 && tool?.isUnrepeatable;
-    const result = mayHaveRun ? UNKNOWN_OUTCOME : await callTool(run, tool, call);
-
-    const wasCommitted = run.steps.length > stepsBefore;
-    if (!wasCommitted) await record(run, result);
-  }
-}
-
-/** Every call takes this path, and whatever goes wrong in it goes back to the model. */
-async function callTool(run: Run, tool: Tool | undefined, call: ToolCall): Promise<ToolResult> {
-  if (!tool) return { text: `There is no tool named ${JSON.stringify(call.name)}.`, isError: true };
-  run.signal.throwIfAborted();
-  if (tool.isUnrepeatable) await run.workspace.store.commit(() => run.save());
-  try {
-    return await tool.call(call.arguments, run);
-  } catch (error) {
-    if (run.signal.aborted || error instanceof Database.SqliteError) throw error;
-    if (error instanceof RequestError || error instanceof ChatError)
-      return { text: error.message, isError: true };
-    run.workspace.logger.error({ err: error, run: run.id, tool: tool.name }, "a tool failed");
-    return { text: `${tool.name} failed with an internal error.`, isError: true };
-  }
-}
-
-/** A Worker stores every step. Another run can make its reads again, so it stores them only with a write. */
+/**
+ * A Worker stores every step. Another run can make its reads again after a crash, so it stores them only with a
+ * write. The exception is a read that its thread may not see: storing that is what diverts the run.
+ */
 async function record(run: Run, result: ToolResult): Promise<void> {
   const { added, ending } = answerCall(run.steps, result);
-  if (ending || run.kind === "worker") await run.commit(() => result);
+  if (ending || run.state.kind === "worker" || run.isDueForDiversion) await run.commit(() => result);
   else for (const step of added) run.add(step);
 }

@@ -12,6 +12,22 @@ export function pageOf(text: string, page: number): { text: string; footer: stri
   };
 }
 
+/**
+ * One page of lines that have headers. A later page can begin inside quoted text. It repeats that text's ref, so
+ * that the text can be traced to its entry, and a quote mark, so that it cannot pass for a header.
+ */
+export function pageOfLines(lines: readonly string[], page: number): string {
+  const whole = lines.join("\n");
+  const { text, footer } = pageOf(whole, page);
+  if (page === 1) return text + footer;
+  const ref =
+    whole
+      .slice(0, (page - 1) * PAGE_CHARS)
+      .match(/^\[[\w.-]+\] /gm)
+      ?.at(-1) ?? "";
+  return `${ref}(continued)\n> …${text}${footer}`;
+}
+
 /** Moves a cut out of the middle of a surrogate pair. */
 function boundary(text: string, index: number): number {
   return (text.codePointAt(index - 1) ?? 0) > 0xffff ? index + 1 : index;

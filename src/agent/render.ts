@@ -1,9 +1,12 @@
 import { UNTHREADED } from "../chat/types.ts";
-import { audienceName, personName, plainName, withNames } from "../directory/names.ts";
+import type { Directory } from "../directory/directory.ts";
+import { handleOf, personName, plainName } from "../directory/names.ts";
+import type { Viewer } from "../directory/viewer.ts";
 import { mayRead } from "../ifc/flow.ts";
-import type { Label } from "../ifc/label.ts";
 import type { Entry } from "../store/entry.ts";
-import type { Workspace } from "./workspace.ts";
+
+/** Of one entry among many in a prompt. `read` gives the rest. */
+export const MAX_ENTRY_CHARS = 2000;
 
 const LINE_BREAK = /\r\n|[\n\v\f\r\u0085\u2028\u2029]/g;
 
@@ -20,53 +23,33 @@ export function formatTime(atMs: number): string {
   return `${new Date(atMs).toISOString().slice(0, 16).replace("T", " ")}Z`;
 }
 
-/** The ref of an entry's attachment, counted from 1. */
-function attachmentRef(entry: Entry, index: number): string {
-  return `${entry.ref}.${index + 1}`;
-}
-
-/** A run, or a summary in the making. */
-export interface Viewer {
-  readonly workspace: Workspace;
-  see(label: Label): void;
-}
-
-/**
- * The caller has checked that the viewer may read the entry; this labels the viewer with all that it shows.
- * The same entry always gives the same text, so that prompts repeat.
- */
+/** `viewer` is the one that opened the entry. The same entry always gives the same text, so that prompts repeat. */
 export function renderEntry(viewer: Viewer, entry: Entry, maxChars: number): string {
-  const { workspace } = viewer;
-  const { directory } = workspace;
-  const mayName = (id: string): boolean => seeName(viewer, entry, id);
-  viewer.see(entry.label);
+  const { directory } = viewer;
   const header = [
-    `[${entry.ref}] ${authorOf(workspace, entry)}`,
-    audienceName(directory, entry.conversation) + threadTag(entry),
+    `[${entry.ref}] ${authorOf(directory, entry)}`,
+    viewer.nameOf(entry.conversation) + threadTag(entry),
     formatTime(entry.atMs) + (entry.editedAtMs === undefined ? "" : ", edited"),
   ];
   const lines = [header.join(" · ")];
 
-  lines.push(quote(withNames(directory, entry.text.slice(0, maxChars).toWellFormed(), mayName)));
+  const text = entry.text.slice(0, maxChars).toWellFormed();
+  lines.push(quote(viewer.withNames(text, (id) => isWorthNaming(directory, entry, id))));
   if (entry.text.length > maxChars) lines.push(`(cut: read ${entry.ref} for the rest)`);
   for (const [index, file] of (entry.attachments ?? []).entries()) {
-    lines.push(`(file ${attachmentRef(entry, index)}: ${JSON.stringify(plainName(file.name))})`);
+    lines.push(`(file ${entry.ref}.${index + 1}: ${JSON.stringify(plainName(file.name))})`);
   }
   return lines.join("\n");
 }
 
 /**
- * Whether a conversation that an entry links to is named. A public one labels the viewer. A private one would
- * make ordinary answers need a release, so it is named only where the entry's readers cannot outgrow it.
+ * Naming a channel that an entry links to adds it to the run's label. For a private channel, that would make
+ * ordinary answers need a release. So one is named only where that adds nothing: in itself, or in a DM.
  */
-function seeName(viewer: Viewer, entry: Entry, id: string): boolean {
-  const { directory } = viewer.workspace;
+function isWorthNaming(directory: Directory, entry: Entry, id: string): boolean {
   if (!mayRead({ destination: entry.label }, [id], directory)) return false;
-  if (directory.roster(id)?.surely.allMembers) {
-    viewer.see([id]);
-    return true;
-  }
-  return entry.label.includes(id) || directory.conversations.lastKnown.get(entry.conversation)?.kind === "dm";
+  const isPublic = directory.roster(id)?.surely.allMembers === true;
+  return isPublic || entry.label.includes(id) || directory.conversations.isDm(entry.conversation);
 }
 
 /** Enough to tell apart the threads that run side by side. */
@@ -74,14 +57,14 @@ function threadTag({ thread }: Entry): string {
   return thread === UNTHREADED ? "" : ` thread ${thread.slice(-4)}`;
 }
 
-export function authorOf({ directory }: Pick<Workspace, "directory">, entry: Entry): string {
+export function authorOf(directory: Directory, entry: Entry): string {
   if (entry.kind === "reply") return "Hilo";
   if (entry.kind === "note") return "Note from the runtime";
   if (entry.kind === "result") return `Result of ${entry.author}`;
 
   const person = directory.people.get(entry.author);
   if (!person) return `${plainName(entry.authorName ?? entry.author)} (not a member)`;
-  const name = `${personName(directory, person.id)} (@${plainName(person.handle)}`;
+  const name = `${personName(directory, person.id)} (${handleOf(directory, person.id)}`;
   if (person.isBot) return `${name}, a bot)`;
   return person.standing === "member" ? `${name})` : `${name}, ${person.standing})`;
 }

@@ -1,75 +1,103 @@
 import type { Place } from "../chat/types.ts";
-import { collapse, hasMembersOnly, type Reader } from "../ifc/flow.ts";
+import type { Directory } from "../directory/directory.ts";
+import { Viewer } from "../directory/viewer.ts";
+import { type Authority, join } from "../ifc/authority.ts";
+import { collapse, flows, hasMembersOnly, type Reader } from "../ifc/flow.ts";
 import { type Label, union } from "../ifc/label.ts";
-import type { PersonId } from "../ifc/readers.ts";
+import type { Sealed } from "../ifc/sealed.ts";
+import type { Store, Transaction } from "../store/store.ts";
 import { RequestError } from "../support/errors.ts";
-import type { Origin } from "./feature.ts";
 import { type Message, userMessage } from "./model.ts";
-import type { RunState, Step, StoredRun } from "./runs.ts";
-import type { Ending, ToolResult } from "./tool.ts";
+import { withoutQuote } from "./quotes.ts";
+import type { Ending, ToolResult } from "./result.ts";
+import { forgetSteps, saveRun } from "./run-rows.ts";
+import type { Inheritance, Origin, RunState, Step, StoredRun } from "./run-state.ts";
+import { bareRef, type Source } from "./source.ts";
 import { answerCall } from "./transcript.ts";
-import type { Workspace } from "./workspace.ts";
 
-export type RunKind = "turn" | "worker" | "triage";
-
-export interface RunSetup extends StoredRun {
-  readonly kind: RunKind;
-  /** The thread that it answers in. */
-  readonly place: Place;
-  readonly task?: string | undefined;
+/** What the Router, a Worker's supervisor or triage gives to a run that it opens. */
+export interface RunHooks {
   /** Once it is aborted, the run commits nothing more. */
   readonly signal: AbortSignal;
-  /** Runs inside the transaction of the step that ends the run, after that step is saved if it is kept. */
-  onEnd(ending: Ending): void;
+  /** Runs first in each of the run's transactions. It can throw to stop the run from storing anything. */
+  onWrite?(tx: Transaction): void;
+  /** Runs last in the transaction of the step that ends the run. */
+  onEnd(tx: Transaction, ending: Ending): void;
 }
 
-/** Tells what has changed since the run was shown it, and has the run see the change. `sources` are cited. */
+interface Needs {
+  readonly store: Store;
+  readonly directory: Directory;
+  /** What a ref may stand for, by each feature that knows it. */
+  locate(ref: string, run: Run): AsyncIterable<Sealed<Source>>;
+}
+
+/** Says what has changed since the run was shown it. `sources` are the refs that a send cites. */
 export type Watch = (sources: readonly string[]) => string | undefined;
 
-/** One use of the model with one label. */
-export class Run {
-  readonly workspace: Workspace;
+/** One use of the model with one label. Its viewers raise that label with whatever they open. */
+export class Run<State extends RunState = RunState> {
   readonly id: string;
-  readonly kind: RunKind;
   readonly place: Place;
-  readonly task: string | undefined;
+  readonly state: State;
   readonly signal: AbortSignal;
-  readonly state: Omit<RunState, "label">;
+  /** Opens what everyone who reads its thread may read. */
+  readonly here: Viewer;
+  /** For its opening prompt: as `here`, less what comes from other private conversations. */
+  readonly view: Viewer;
+  /** As `here`, for what has just been written. See `Reader`. */
+  readonly fresh: Viewer;
   /** What it is shown before its steps. Not stored: a run that resumes is shown things as they then are. */
   opening: readonly Message[] = [];
   /** The ids of the entries in its opening, so that no section repeats one. */
-  readonly shownEntries = new Set<number>();
+  readonly shownEntries: Set<number> = new Set();
   /** Asked in the transaction of each `send`. A change holds the send. */
   readonly watches: Watch[] = [];
   /** Set by the step that ended it. */
   ending: Ending | undefined;
-  readonly #onEnd: RunSetup["onEnd"];
-  #label: Label;
+  readonly #needs: Needs;
+  readonly #hooks: RunHooks;
+  #inheritance: Inheritance;
   #steps: Step[];
   #savedSteps: number;
 
-  constructor(workspace: Workspace, setup: RunSetup) {
-    const { label, ...state } = setup.state;
-    this.workspace = workspace;
-    this.id = setup.id;
-    this.kind = setup.kind;
-    this.place = setup.place;
-    this.task = setup.task;
-    this.signal = setup.signal;
-    this.state = state;
-    this.#onEnd = (ending) => setup.onEnd(ending);
-    this.#label = label;
-    this.#steps = [...setup.steps];
-    this.#savedSteps = setup.steps.length;
+  constructor(needs: Needs, stored: StoredRun<State>, hooks: RunHooks) {
+    const { conversation } = stored.place;
+    this.#needs = needs;
+    this.#hooks = hooks;
+    this.id = stored.id;
+    this.place = stored.place;
+    this.state = stored.state;
+    this.signal = hooks.signal;
+    this.#inheritance = stored.inheritance;
+    this.#steps = [...stored.steps];
+    this.#savedSteps = stored.steps.length;
+    this.here = this.#viewerFor({ destination: [conversation] });
+    this.view = this.#viewerFor({ viewOf: conversation });
+    this.fresh = this.#viewerFor({ flowsTo: [conversation] });
+    this.restOn([conversation]);
+  }
+
+  get inheritance(): Inheritance {
+    return this.#inheritance;
   }
 
   /** The union of the labels of all that it was shown. Nothing lowers it. */
   get label(): Label {
-    return this.#label;
+    return this.#inheritance.label;
   }
 
-  get requesters(): readonly PersonId[] {
-    return this.state.requesters;
+  get authority(): Authority {
+    return this.#inheritance.authority;
+  }
+
+  get origin(): Origin {
+    const { id, place, state, authority } = this;
+    const own =
+      state.kind === "worker"
+        ? { task: state.task }
+        : { isSecondTry: state.kind === "turn" && state.isSecondTry };
+    return { run: id, kind: state.kind, place, authority, diversion: this.#inheritance.diversion, ...own };
   }
 
   get steps(): readonly Step[] {
@@ -80,42 +108,67 @@ export class Run {
     return [...this.opening, ...this.#steps];
   }
 
-  get origin(): Origin {
-    const { id, kind, place, requesters, task } = this;
-    return { run: id, kind, place, requesters, task, isSecondTry: this.state.isSecondTry };
+  /** Opens only what its label covers already. */
+  get known(): Viewer {
+    return new Viewer(this.#needs.directory, { flowsTo: this.label });
   }
 
-  /** Everyone who reads its destination. */
-  get here(): Reader {
-    return { destination: [this.place.conversation] };
+  /** Every viewer that its authority allows, the narrowest first. */
+  get viewers(): Viewer[] {
+    const { scope, people } = this.authority;
+    return scope === "here" ? [this.here] : [this.here, this.#viewerFor({ people })];
   }
 
-  /** Every reader on whose behalf it may fetch something, the narrowest reach first. */
-  get reach(): Reader[] {
-    return this.state.isConfined ? [this.here] : [this.here, { people: this.requesters }];
-  }
-
-  /** The reader for a tool's `scope`. */
-  reader(scope: "here" | "requester" | undefined): Reader {
+  /** The viewer for a tool's `scope` argument. */
+  viewer(scope: Authority["scope"] | undefined): Viewer {
     if (scope !== "requester") return this.here;
-    if (this.state.isConfined) throw new RequestError('Scope "requester" is closed to this run. Use "here".');
-    this.state.hasReadWider = true;
-    return { people: this.requesters };
+    const [, own] = this.viewers;
+    if (!own) throw new RequestError('Scope "requester" is closed to this run. Use "here".');
+    this.#inheritance = { ...this.#inheritance, usesOwnAccess: true };
+    return own;
   }
 
-  /** Must be called for everything that the run is shown, before the model gets it. */
+  /** Keeps the items that all its people may read. This checks a permission: it opens nothing. */
+  permitted<T extends { readonly label: Label }>(items: readonly T[]): Promise<T[]> {
+    return new Viewer(this.#needs.directory, { people: this.authority.people }).readable(items);
+  }
+
+  /** Opens a ref with the first of `viewers` that may. What is hidden fails as what does not exist. */
+  async find(written: string, viewers: readonly Viewer[] = this.viewers): Promise<Source> {
+    const ref = bareRef(written);
+    for await (const sealed of this.#needs.locate(ref, this)) {
+      for (const viewer of viewers) {
+        const source = await viewer.openOne(sealed);
+        if (source) return source;
+      }
+    }
+    throw new RequestError(`There is nothing with the ref ${JSON.stringify(ref)} that you may read here.`);
+  }
+
+  /** Opens an item without widening what the run reads: its label must cover the item already. */
+  async openCovered<T>(item: Sealed<T> | undefined): Promise<T | undefined> {
+    if (!item || !(await this.known.allows(item.label))) return undefined;
+    return (await this.here.openOne(item)) ?? this.viewers[1]?.openOne(item);
+  }
+
+  /** Raises its label. Viewers call this; a tool needs it only for what comes from outside the stores. */
   see(label: Label): void {
-    if (label.every((audience) => this.#label.includes(audience))) return;
-    const { directory } = this.workspace;
-    const mayCollapse = hasMembersOnly(this.place.conversation, directory);
-    this.#label = union(this.#label, mayCollapse ? collapse(label, directory) : label);
+    if (label.every((audience) => this.label.includes(audience))) return;
+    const { directory } = this.#needs;
+    this.#raise(hasMembersOnly(this.place.conversation, directory) ? collapse(label, directory) : label);
   }
 
-  /** Keeps the items that `reader` may read, and sees them. */
-  async readable<T extends { readonly label: Label }>(reader: Reader, items: readonly T[]): Promise<T[]> {
-    const kept = await this.workspace.directory.readable(reader, items);
-    for (const item of kept) this.see(item.label);
-    return kept;
+  /**
+   * As `see`, for its own conversation and for what it cites. Here a public channel stays in the label beside
+   * `workspace`, so that if the channel turns private, all that the run has stored follows it.
+   */
+  restOn(label: Label): void {
+    this.see(label);
+    this.#raise(label);
+  }
+
+  join(authority: Authority): void {
+    this.#inheritance = { ...this.#inheritance, authority: join(this.authority, authority) };
   }
 
   add(step: Step): void {
@@ -126,38 +179,73 @@ export class Run {
     this.add(userMessage(text));
   }
 
-  /** Inside a commit: stores the state and the steps that are not yet stored. */
-  save(): void {
-    this.signal.throwIfAborted();
-    const { id, kind, place } = this;
-    const state = { ...this.state, label: this.#label };
-    this.workspace.runs.save({ id, kind, place, state }, this.#steps.slice(this.#savedSteps));
+  /** Keeps the steps in memory the same as the stored ones. See `eraseQuotes`. */
+  eraseQuote(ref: string, what: "deleted" | "edited"): void {
+    this.#steps = this.#steps.map((step) => withoutQuote(step, ref, what));
+  }
+
+  /** Puts a shorter history in the place of the steps. The label stays. */
+  replaceSteps(tx: Transaction, steps: readonly Step[]): void {
+    forgetSteps(tx, this.id);
+    this.#steps = [...steps];
+    this.#savedSteps = 0;
+  }
+
+  /** Stores its state, and the steps that are not yet stored. */
+  save(tx: Transaction): void {
+    const { id, place, inheritance, state } = this;
+    saveRun(tx, { id, place, inheritance, state, steps: this.#steps.slice(this.#savedSteps) });
     this.#savedSteps = this.#steps.length;
   }
 
-  /** Inside a commit: puts a shorter history in the place of the steps. The label stays. */
-  replaceSteps(steps: readonly Step[]): void {
-    this.workspace.runs.forgetSteps(this.id);
-    this.#steps = [...steps];
-    this.#savedSteps = 0;
-    this.save();
+  /**
+   * The one way for a run to write. It first settles whether the run is diverted, so nothing that is written
+   * can go by an older label. If the store fails, this object is ahead of it and must be dropped.
+   */
+  async write<T>(work: (tx: Transaction) => T): Promise<T> {
+    const isDiverting = this.isDueForDiversion && (await this.#divert());
+    return this.#needs.store.commit((tx) => {
+      this.signal.throwIfAborted();
+      this.#hooks.onWrite?.(tx);
+      if (isDiverting) this.save(tx);
+      return work(tx);
+    });
   }
 
-  /**
-   * Stores a tool's writes and its result in one transaction, so that a restart finds both or neither. If the
-   * store fails, this object is ahead of it and must be dropped; the run resumes from its rows.
-   */
-  commit(work: () => ToolResult): Promise<ToolResult> {
-    return this.workspace.store.commit(() => {
-      this.signal.throwIfAborted();
-      const result = work();
+  /** Stores a tool's writes and its result in one transaction, so that a restart finds both or neither. */
+  commit(work: (tx: Transaction) => ToolResult): Promise<ToolResult> {
+    return this.write((tx) => {
+      const result = work(tx);
       const { added, ending } = answerCall(this.#steps, result);
       this.#steps.push(...added);
       this.ending = ending;
       // Only a Worker's steps are of use once it has ended.
-      if (!ending || this.kind === "worker") this.save();
-      if (ending) this.#onEnd(ending);
+      if (!ending || this.state.kind === "worker") this.save(tx);
+      if (ending) this.#hooks.onEnd(tx, ending);
       return result;
     });
+  }
+
+  /** A roster that cannot be read just now diverts nothing: the gate refuses whatever rests on it. */
+  get isDueForDiversion(): boolean {
+    if (this.#inheritance.diversion || this.state.kind === "triage") return false;
+    return !flows(this.label, [this.place.conversation], this.#needs.directory.lastKnown);
+  }
+
+  async #divert(): Promise<boolean> {
+    const { directory } = this.#needs;
+    await directory.resolve(this.label);
+    if (!this.isDueForDiversion) return false;
+    const dm = await directory.dmThatMayRead(this.authority.people[0], this.label);
+    this.#inheritance = { ...this.#inheritance, diversion: { dm } };
+    return true;
+  }
+
+  #raise(label: Label): void {
+    this.#inheritance = { ...this.#inheritance, label: union(this.label, label) };
+  }
+
+  #viewerFor(reader: Reader): Viewer {
+    return new Viewer(this.#needs.directory, reader, (label) => this.see(label));
   }
 }

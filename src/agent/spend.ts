@@ -1,7 +1,9 @@
 import type { ConversationId } from "../chat/types.ts";
-import type { Records } from "../store/records.ts";
+import type { Store } from "../store/store.ts";
+import type { Background } from "../support/background.ts";
 import { DAY_MS } from "../support/clock.ts";
 import type { Model, ModelReply, ModelRequest } from "./model.ts";
+import { addUsage, tokensSince } from "./usage-rows.ts";
 
 /** What a model call is charged to. */
 export interface Account {
@@ -17,34 +19,36 @@ export class BudgetError extends Error {
 
 /** Every model call of a workspace passes here: the budget before it, and the ledger after. Days are UTC. */
 export class Spend {
-  readonly model: Model;
   readonly dailyTokens: number;
-  readonly #records: Records;
+  readonly #model: Model;
+  readonly #store: Store;
+  readonly #background: Background;
   #dayStartMs = -1;
   #tokensToday = 0;
 
-  constructor(records: Records, model: Model, dailyTokens: number) {
-    this.#records = records;
-    this.model = model;
+  constructor(store: Store, background: Background, model: Model, dailyTokens: number) {
+    this.#store = store;
+    this.#background = background;
+    this.#model = model;
     this.dailyTokens = dailyTokens;
   }
 
+  get modelName(): string {
+    return this.#model.name;
+  }
+
   get tokensToday(): number {
-    const dayStartMs = startOfDayMs(this.#records.clock.now());
+    const dayStartMs = startOfDayMs(this.#background.clock.now());
     if (dayStartMs !== this.#dayStartMs) {
-      this.#tokensToday = this.#sum("at_ms >= ?", dayStartMs);
+      this.#tokensToday = tokensSince(this.#store, dayStartMs);
       this.#dayStartMs = dayStartMs;
     }
     return this.#tokensToday;
   }
 
-  tokensOfTask(task: string): number {
-    return this.#sum("task = ?", task);
-  }
-
   async complete(account: Account, request: ModelRequest): Promise<ModelReply> {
     if (this.tokensToday >= this.dailyTokens) throw new BudgetError("The daily budget is spent.");
-    const reply = await this.model.complete(request);
+    const reply = await this.#model.complete(request);
     this.#tokensToday = this.tokensToday + reply.usage.inputTokens + reply.usage.outputTokens;
     this.#record(account, reply);
     return reply;
@@ -52,19 +56,12 @@ export class Spend {
 
   /** Not awaited, so that it shares a flush with the step that the reply leads to. */
   #record({ kind, conversation, task }: Account, { model, usage }: ModelReply): void {
-    const { store, id, clock, logger } = this.#records;
-    const sql = `INSERT INTO usage (workspace, at_ms, run_kind, conversation, task, model,
-                                    input_tokens, cached_tokens, output_tokens) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`;
-    const account = [id, clock.now(), kind, conversation ?? null, task ?? null];
-    const tokens = [usage.inputTokens, usage.cachedTokens, usage.outputTokens];
-    store
-      .commit(() => store.statement(sql).run(account, model, tokens))
-      .catch((error) => logger.error({ err: error }, "usage could not be recorded"));
-  }
-
-  #sum(condition: string, value: string | number): number {
-    const sql = `SELECT total(input_tokens + output_tokens) AS tokens FROM usage WHERE workspace = ? AND ${condition}`;
-    return this.#records.store.statement<{ tokens: number }>(sql).get(this.#records.id, value)?.tokens ?? 0;
+    const account = { run_kind: kind, conversation: conversation ?? null, task: task ?? null, model };
+    const { inputTokens, cachedTokens, outputTokens } = usage;
+    const tokens = { input_tokens: inputTokens, cached_tokens: cachedTokens, output_tokens: outputTokens };
+    this.#store
+      .commit((tx) => addUsage(tx, { ...account, ...tokens }))
+      .catch((error) => this.#background.logger.error({ err: error }, "usage could not be recorded"));
   }
 }
 

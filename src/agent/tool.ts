@@ -1,42 +1,32 @@
 import { z } from "zod";
 import { RequestError } from "../support/errors.ts";
-import type { ToolMessage, ToolSpec } from "./model.ts";
+import type { ToolSpec } from "./model.ts";
+import type { ToolResult } from "./result.ts";
 import type { Run } from "./run.ts";
+import type { RunState } from "./run-state.ts";
 
-/**
- * How a tool ends its run. After `answered` or `silent`, the other calls of the same step are still made, and
- * an error in any of them lets the run go on. Every other ending takes effect at once.
- */
-export type Ending =
-  | { readonly kind: "answered" | "silent" | "withdrawn" | "finished" }
-  /** For a person. The run holds no slot meanwhile; `Runs.notify` wakes a Worker. */
-  | { readonly kind: "waiting"; readonly for: "question" | "release" | "login" };
-
-export interface ToolResult extends Pick<ToolMessage, "text" | "isError" | "images"> {
-  readonly end?: Ending | undefined;
-  /** It shows a change that the step was written without, so the step's later calls are not made. */
-  readonly isHeld?: boolean;
-}
-
-export interface Tool extends ToolSpec {
+/** `State` is that of the kinds of run that can have this tool. */
+export interface Tool<State extends RunState = RunState> extends ToolSpec {
   /** It can change something that no transaction covers, so after a crash it is not made again. */
   readonly isUnrepeatable: boolean;
-  call(json: string, run: Run): Promise<ToolResult>;
+  readonly call: (json: string, run: Run<State>) => Promise<ToolResult>;
 }
 
-export interface ToolDefinition<Args> {
+export interface ToolDefinition<Args, State extends RunState> {
   readonly name: string;
   readonly description: string;
   readonly schema: z.ZodType<Args>;
   readonly isUnrepeatable?: boolean;
   /**
-   * Pass whatever it reads through `run.see`, and make its writes last, in one `run.commit`. A `RequestError`
-   * goes back to the model.
+   * It reads through the run's viewers, and makes its writes last, in one `run.commit` or `Effects.attempt`. A
+   * `RequestError` goes back to the model.
    */
-  run(args: Args, run: Run): Promise<ToolResult>;
+  run(args: Args, run: Run<State>): Promise<ToolResult>;
 }
 
-export function defineTool<Args>(definition: ToolDefinition<Args>): Tool {
+export function defineTool<Args, State extends RunState = RunState>(
+  definition: ToolDefinition<Args, State>,
+): Tool<State> {
   const { name, description, schema } = definition;
   const { $schema: _, ...jsonSchema } = z.toJSONSchema(schema, { io: "input" });
   return {

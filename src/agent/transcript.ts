@@ -1,6 +1,6 @@
 import type { Message, ToolCall } from "./model.ts";
-import type { Step } from "./runs.ts";
-import type { Ending, ToolResult } from "./tool.ts";
+import type { Ending, ToolResult } from "./result.ts";
+import type { Step } from "./run-state.ts";
 
 /** Tools page their output well below this. It is the last guard against one that does not. */
 const MAX_RESULT_CHARS = 40_000;
@@ -10,6 +10,10 @@ export function openCalls(steps: readonly Step[]): readonly ToolCall[] {
   const index = steps.findLastIndex((step) => step.role !== "tool");
   const message = steps[index];
   return message?.role === "assistant" ? message.calls.slice(steps.length - 1 - index) : [];
+}
+
+export function countModelCalls(steps: readonly Step[]): number {
+  return steps.filter((step) => step.role === "assistant").length;
 }
 
 /** The steps that record the result of the first open call, and how the run ends with it, if it does. */

@@ -46,7 +46,7 @@ export interface Inbox {
 }
 
 /** One workspace. Each method fails with a `ChatError`, and none retries a write by itself. */
-export interface Chat {
+export interface Chat extends MessageLinks {
   /** `slack:TEAM`, `discord:GUILD` or `local`. */
   readonly workspace: string;
   readonly name: string;
@@ -54,6 +54,9 @@ export interface Chat {
   readonly rosters: RosterReader;
   readonly history: HistoryReader;
   readonly poster: Poster;
+}
+
+export interface MessageLinks {
   /** A link to a message, made without a platform call. */
   link(place: Place, message: MessageId): string;
   /** The message that a link leads to, as `link` or the platform's own "Copy link" makes it. */

@@ -1,7 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { Directory } from "../directory/directory.ts";
-import { audienceName, personName } from "../directory/names.ts";
-import type { AuditEvent, AuditRecord } from "../store/audit.ts";
+import { personName } from "../directory/names.ts";
+import type { Viewer } from "../directory/viewer.ts";
+import type { AuditRecord } from "../store/audit.ts";
+import type { AuditEvent } from "../store/schema/log.ts";
 import { DAY_MS } from "../support/clock.ts";
 import { SetupError } from "../support/errors.ts";
 import type { Context } from "./context.ts";
@@ -46,33 +47,33 @@ export function register(program: Command): void {
 }
 
 async function audit(options: Options): Promise<void> {
-  const { withRecords } = await import("./context.ts");
-  await withRecords({ write: false, workspace: options.workspace }, async (context) => {
+  const { withWorkspace } = await import("./context.ts");
+  await withWorkspace({ write: false, workspace: options.workspace }, async (context) => {
     let count = 0;
     for await (const record of matching(context, options)) {
-      console.log(options.json ? JSON.stringify(asJson(record)) : asText(record, context.directory));
+      console.log(options.json ? JSON.stringify(asJson(record)) : asText(record, context.operator));
       if (++count === options.limit) return console.error("The limit was reached. --limit 0 prints all.");
     }
     if (count === 0) console.error("No record matches.");
   });
 }
 
-async function* matching(context: Context, options: Options): AsyncGenerator<AuditRecord> {
+async function* matching({ store, operator }: Context, options: Options): AsyncGenerator<AuditRecord> {
   const { event, since = -Infinity, until = Infinity } = options;
-  const { storedConversations, storedPeople } = await import("../directory/stored.ts");
-  const { records } = context;
-  const handles = storedPeople(records).map(({ id, handle }) => ({ id, name: handle }));
+  const { storedConversations, storedPeople } = await import("../directory/stored-rows.ts");
+  const { auditRecords } = await import("../store/audit.ts");
+  const handles = storedPeople(store).map(({ id, handle }) => ({ id, name: handle }));
   const people = idsOf(options.person, handles, "person");
-  const conversations = idsOf(options.channel, storedConversations(records), "conversation");
+  const conversations = idsOf(options.channel, storedConversations(store), "conversation");
 
   let beforeId: number | undefined;
   do {
-    const page = records.audit.list({ limit: PAGE_RECORDS, event, beforeId });
-    for (const record of page) {
+    const page = auditRecords(store, { limit: PAGE_RECORDS, event, beforeId });
+    for (const record of operator.openNow(page)) {
       if (record.atMs < since || record.atMs >= until + DAY_MS) continue;
       if (people && !people.includes(record.person ?? "")) continue;
       if (conversations && !conversations.includes(record.place?.conversation ?? "")) continue;
-      yield record;
+      yield { ...record, detail: operator.withNames(record.detail) };
     }
     beforeId = page.at(-1)?.id;
   } while (beforeId !== undefined);
@@ -108,9 +109,9 @@ function asJson({ id, atMs, event, person, place, run, label, detail }: AuditRec
   return { id, at, event, person: person ?? null, ...where, run: run ?? null, label, detail };
 }
 
-function asText({ atMs, event, person, place, detail }: AuditRecord, directory: Directory): string {
+function asText({ atMs, event, person, place, detail }: AuditRecord, viewer: Viewer): string {
   const at = `${new Date(atMs).toISOString().slice(0, 19)}Z`;
-  const who = person ? personName(directory, person) : "-";
-  const where = place ? audienceName(directory, place.conversation) : "-";
+  const who = person ? personName(viewer.directory, person) : "-";
+  const where = place ? viewer.nameOf(place.conversation) : "-";
   return printable([at, event.padEnd(11), who, where, detail].join("  "));
 }

@@ -17,19 +17,11 @@ export function register(program: Command): void {
 }
 
 async function backup(folder: string, options: { withKey: boolean }): Promise<void> {
-  const [{ loadConfig }, { backUp }] = await Promise.all([
-    import("../config/load.ts"),
-    import("./copy/backup.ts"),
-  ]);
-  const notes = await backUp(loadConfig(), resolve(folder), options);
-  console.log(notes.join("\n"));
+  const { backUp } = await import("./copy/backup.ts");
+  console.log((await backUp(resolve(folder), options)).join("\n"));
 }
 
 async function restore(folder: string, options: { catchUp: boolean }): Promise<void> {
-  const [{ loadConfig }, { restore }] = await Promise.all([
-    import("../config/load.ts"),
-    import("./copy/restore.ts"),
-  ]);
-  const notes = await restore(loadConfig(), resolve(folder), options);
-  console.log(notes.join("\n"));
+  const { restore } = await import("./copy/restore.ts");
+  console.log((await restore(resolve(folder), options)).join("\n"));
 }

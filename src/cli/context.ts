@@ -1,15 +1,18 @@
+import { LOCAL_WORKSPACE } from "../chat/local.ts";
 import { type Config, loadConfig } from "../config/load.ts";
 import { Directory } from "../directory/directory.ts";
-import { storedRosters } from "../directory/stored.ts";
-import { openStore, openStoreReadOnly } from "../store/open.ts";
-import { listWorkspaces, openRecords, type Records, saveWorkspace } from "../store/records.ts";
+import { storedRosters } from "../directory/stored-rows.ts";
+import { Viewer } from "../directory/viewer.ts";
+import { WORKSPACE } from "../ifc/label.ts";
+import { type Database, saveWorkspace } from "../store/database.ts";
+import { openDatabase } from "../store/open.ts";
 import type { Store } from "../store/store.ts";
+import { Background } from "../support/background.ts";
 import { systemClock } from "../support/clock.ts";
 import { SetupError } from "../support/errors.ts";
 import { createLogger } from "../support/logger.ts";
 import { secureRandom } from "../support/random.ts";
-
-export { loadConfig };
+import { readDatabase, requireCurrentFormat } from "./database.ts";
 
 export interface Access {
   /** A verb that writes is refused while Hilo runs. */
@@ -21,36 +24,41 @@ export interface Access {
 
 export interface Context {
   readonly config: Config;
-  readonly records: Records;
+  readonly store: Store;
   /** It knows readers as they were when Hilo last ran. */
   readonly directory: Directory;
+  /** Opens what every full member may read. */
+  readonly member: Viewer;
+  /** Opens everything, for whoever holds the data folder. */
+  readonly operator: Viewer;
 }
 
-/** Opens one workspace's records for a verb, with no platform and no model. */
-export async function withRecords<T>(access: Access, work: (context: Context) => Promise<T>): Promise<T> {
+/** Opens one workspace for a verb, with no platform and no model. Only here does the command line make a Viewer. */
+export async function withWorkspace<T>(access: Access, work: (context: Context) => Promise<T>): Promise<T> {
   const config = loadConfig();
-  const { dataDir } = config;
-  const store = access.write ? await openStore(dataDir) : openStoreReadOnly(dataDir);
-  try {
-    const logger = createLogger("error", process.stderr);
-    const basics = { store, dataDir, clock: systemClock, random: secureRandom, logger };
-    const records = openRecords(basics, await chooseWorkspace(store, access));
-    const directory = new Directory(records, storedRosters(records), []);
-    return await work({ config, records, directory }).finally(() => directory.stop());
-  } finally {
-    store.close();
+  async function use(database: Database): Promise<T> {
+    requireCurrentFormat(database);
+    const { create } = access;
+    const id = create?.id ?? chooseWorkspace(database.workspaces, access.workspace);
+    const store = database.storeOf(id, { clock: systemClock, random: secureRandom });
+    if (create && !database.workspaces.some((known) => known.id === id))
+      await store.commit((tx) => saveWorkspace(tx, create.name));
+
+    const background = new Background(systemClock, createLogger("error", process.stderr));
+    const directory = new Directory(store, storedRosters(store), background, []);
+    const member = new Viewer(directory, { destination: [WORKSPACE] });
+    const operator = new Viewer(directory, { isOperator: true });
+    return work({ config, store, directory, member, operator }).finally(() => background.stop());
   }
+
+  if (!access.write) return readDatabase(config.dataDir, use);
+  const database = await openDatabase(config.dataDir);
+  return use(database).finally(() => database.close());
 }
 
-async function chooseWorkspace(store: Store, { workspace, create }: Access): Promise<string> {
-  const all = listWorkspaces(store);
-  if (create) {
-    if (!all.some(({ id }) => id === create.id))
-      await store.commit(() => saveWorkspace(store, create.id, create.name));
-    return create.id;
-  }
+function chooseWorkspace(all: Database["workspaces"], workspace: string | undefined): string {
   // The console's trial workspace does not count beside a real one.
-  const real = all.length > 1 ? all.filter(({ id }) => id !== "local") : all;
+  const real = all.length > 1 ? all.filter(({ id }) => id !== LOCAL_WORKSPACE) : all;
   const [chosen, ...others] = workspace ? all.filter(({ id }) => id === workspace) : real;
   if (chosen && others.length === 0) return chosen.id;
   if (all.length === 0)

@@ -1,33 +1,46 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import Database from "better-sqlite3";
-import { DATABASE_FILE, openStoreReadOnly } from "../store/open.ts";
-import type { Store } from "../store/store.ts";
+import Sqlite from "better-sqlite3";
+import type { Database } from "../store/database.ts";
+import { DATABASE_FILE, formatOf, NEWER_FORMAT, openDatabaseReadOnly } from "../store/open.ts";
 import { SetupError } from "../support/errors.ts";
+
+export const OLDER_FORMAT =
+  "This data folder is still in the format of an older Hilo. Run `hilo start` once, which upgrades it.";
 
 export function hasDatabase(folder: string): boolean {
   return existsSync(join(folder, DATABASE_FILE));
 }
 
-/** Reads the database of a data folder or a backup, all workspaces at once. */
-export function withStore<T>(folder: string, read: (store: Store) => T): T {
-  let store: Store | undefined;
+/** Reads the database of a data folder or a backup, whatever its format. */
+export async function readDatabase<T>(
+  folder: string,
+  read: (database: Database) => T | Promise<T>,
+): Promise<T> {
+  let database: Database | undefined;
   try {
-    store = openStoreReadOnly(folder);
-    return read(store);
+    database = openDatabaseReadOnly(folder);
+    return await read(database);
   } catch (error) {
-    if (!(error instanceof Database.SqliteError)) throw error;
+    if (!(error instanceof Sqlite.SqliteError)) throw error;
     if (/^SQLITE_(CORRUPT|NOTADB)/.test(error.code)) throw damaged(folder);
     throw new SetupError(
       `The database in ${folder} could not be used (${error.message}). Check the permissions and the free space.`,
     );
   } finally {
-    store?.close();
+    database?.close();
   }
 }
 
-export function checkIntegrity(folder: string): void {
-  const verdict = withStore(folder, (store) => store.sqlite.pragma("quick_check(1)", { simple: true }));
+export function requireCurrentFormat(database: Database): void {
+  const format = formatOf(database);
+  if (format !== "current") throw new SetupError(format === "older" ? OLDER_FORMAT : NEWER_FORMAT);
+}
+
+export async function checkIntegrity(folder: string): Promise<void> {
+  const verdict = await readDatabase(folder, ({ sqlite }) =>
+    sqlite.pragma("quick_check(1)", { simple: true }),
+  );
   // To SQLite, a file that was cut to nothing is a sound database.
   if (verdict !== "ok" || statSync(join(folder, DATABASE_FILE)).size === 0) throw damaged(folder);
 }

@@ -10,10 +10,8 @@ export function register(program: Command): void {
 }
 
 async function demo(): Promise<void> {
-  const [{ startTour }, { Transcript }] = await Promise.all([
-    import("../app.ts"),
-    import("../console/tour/transcript.ts"),
-  ]);
+  const { startTour } = await import("../app.ts");
+  const { Transcript } = await import("../console/tour/transcript.ts");
   // Leaving early, or a reader that closes the pipe, must still remove the tour's folder.
   const leaving = new AbortController();
   const leave = (): void => leaving.abort();
@@ -28,7 +26,7 @@ async function demo(): Promise<void> {
       if (tour.played > 0) await pause(leaving);
       if (leaving.signal.aborted) return;
       await tour.next();
-      console.log(transcript.latestScene());
+      console.log(await transcript.latestScene());
     }
     console.log(transcript.closing());
   } finally {
@@ -40,13 +38,8 @@ async function pause(leaving: AbortController): Promise<void> {
   if (!process.stdin.isTTY || !process.stdout.isTTY) return;
   const terminal = createInterface({ input: process.stdin, output: process.stdout, signal: leaving.signal });
   const closed = once(terminal, "close").then(() => false);
-  const goesOn = await Promise.race([
-    terminal.question("Press Enter to go on. ").then(
-      () => true,
-      () => false,
-    ),
-    closed,
-  ]);
+  const answered = terminal.question("Press Enter to go on. ").then(() => true);
+  const goesOn = await Promise.race([answered.catch(() => false), closed]);
   terminal.close();
   if (!goesOn) leaving.abort();
 }

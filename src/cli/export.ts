@@ -19,12 +19,16 @@ export function register(program: Command): void {
 }
 
 async function exportTo(folder: string, options: Options): Promise<void> {
-  const { withRecords } = await import("./context.ts");
+  const { withWorkspace } = await import("./context.ts");
   const { exportKnowledge } = await import("../knowledge/export.ts");
-  const { files, counts } = await withRecords(
+  const { createKnowledge } = await import("../knowledge/knowledge.ts");
+  const { files, counts } = await withWorkspace(
     { write: false, workspace: options.workspace },
-    ({ records, directory, config }) =>
-      exportKnowledge({ ...records, directory }, config.options.knowledge, { withPrivate: options.private }),
+    ({ store, directory, config, member, operator }) =>
+      exportKnowledge(
+        createKnowledge(store, directory, config.options.knowledge),
+        options.private ? operator : member,
+      ),
   );
 
   await writeFiles(folder, files).catch((error: NodeJS.ErrnoException) => {

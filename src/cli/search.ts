@@ -1,10 +1,10 @@
 import { createInterface } from "node:readline";
 import { type Command, InvalidArgumentError } from "commander";
-import type { Directory } from "../directory/directory.ts";
-import { audienceName, personName } from "../directory/names.ts";
-import { WORKSPACE } from "../ifc/label.ts";
+import { personName } from "../directory/names.ts";
+import type { Viewer } from "../directory/viewer.ts";
 import type { Filters } from "../knowledge/search/filters.ts";
 import type { Hit } from "../knowledge/search/finder.ts";
+import { systemClock } from "../support/clock.ts";
 
 const MAX_LIMIT = 1000;
 
@@ -30,16 +30,17 @@ export function register(program: Command): void {
 }
 
 async function search(words: string[], { json, workspace, ...filters }: Options): Promise<void> {
-  const { withRecords } = await import("./context.ts");
+  const { withWorkspace } = await import("./context.ts");
   const { Finder } = await import("../knowledge/search/finder.ts");
   const { Indexer } = await import("../knowledge/search/indexer.ts");
-  await withRecords({ write: false, workspace }, async ({ records, directory }) => {
-    const finder = new Finder(records, directory, new Indexer(records));
+  await withWorkspace({ write: false, workspace }, async ({ store, directory, member }) => {
+    // Nothing is written here, so the index has no changes to follow.
+    const finder = new Finder(new Indexer(store, { listen: () => () => {} }), directory, systemClock);
     const queries =
       words.length > 0 ? [words.join(" ")] : createInterface({ input: process.stdin, crlfDelay: Infinity });
     for await (const query of queries) {
-      const hits = await finder.query({ destination: [WORKSPACE] }, { ...filters, text: query });
-      console.log(json ? JSON.stringify({ query, hits: hits.map(asJson) }) : asText(hits, directory));
+      const hits = await finder.query(member, { ...filters, text: query });
+      console.log(json ? JSON.stringify({ query, hits: hits.map(asJson) }) : asText(hits, member));
     }
   });
 }
@@ -54,14 +55,14 @@ function asJson({ ref, author, text, entry }: Hit): object {
   return { ref, conversation: entry?.conversation ?? null, message: entry?.message ?? null, author, text };
 }
 
-function asText(hits: readonly Hit[], directory: Directory): string {
+function asText(hits: readonly Hit[], viewer: Viewer): string {
   if (hits.length === 0) return "Nothing found.";
   const lines = hits.map(({ ref, author, text, atMs, entry }) => {
-    const place = entry ? audienceName(directory, entry.conversation) : "memory";
+    const place = entry ? viewer.nameOf(entry.conversation) : "memory";
     const day = new Date(atMs).toISOString().slice(0, 10);
     // Control characters in a message could command the terminal.
     const words = text.replaceAll(/[\p{Cc}\s]+/gu, " ");
-    return `${ref}  ${day}  ${place}  ${personName(directory, author)}\n  ${words}`;
+    return `${ref}  ${day}  ${place}  ${personName(viewer.directory, author)}\n  ${words}`;
   });
   return lines.join("\n");
 }

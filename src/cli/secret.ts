@@ -87,10 +87,8 @@ function describe({ name, hosts, connector, header, audience }: Binding): string
 }
 
 async function openVault(): Promise<Vault> {
-  const [{ loadConfig }, { Vault }] = await Promise.all([
-    import("./context.ts"),
-    import("../outside/credentials/vault.ts"),
-  ]);
+  const { loadConfig } = await import("../config/load.ts");
+  const { Vault } = await import("../outside/credentials/vault.ts");
   const { dataDir, env } = loadConfig();
   return new Vault(dataDir, env.HILO_SECRET_KEY_FILE);
 }

@@ -13,13 +13,13 @@ export function register(program: Command): void {
 }
 
 async function add(path: string, { workspace }: { workspace?: string }): Promise<void> {
-  const { withRecords } = await import("./context.ts");
+  const { withWorkspace } = await import("./context.ts");
   const { readSkillFolder } = await import("../knowledge/skills/folder.ts");
-  const { installSkill, skillItems } = await import("../knowledge/skills/skills.ts");
+  const { createKnowledge } = await import("../knowledge/knowledge.ts");
 
   const { skill, skipped } = await readSkillFolder(basename(path) === "SKILL.md" ? dirname(path) : path);
-  const { name, revision } = await withRecords({ write: true, workspace }, ({ records, directory, config }) =>
-    installSkill(skillItems({ ...records, directory }, config.options.knowledge), skill),
+  const { name, revision } = await withWorkspace({ write: true, workspace }, ({ store, directory, config }) =>
+    createKnowledge(store, directory, config.options.knowledge).skills.install(skill),
   );
   for (const reason of skipped) console.error(`Left out: ${reason}.`);
   const resources = Object.keys(skill.resources).length;

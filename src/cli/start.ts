@@ -15,10 +15,8 @@ async function start(): Promise<void> {
   const stopRequested = Promise.race([once(process, "SIGTERM"), once(process, "SIGINT")]);
   void stopRequested.then(() => setTimeout(() => process.exit(), STOP_TIMEOUT_MS).unref());
 
-  const [{ loadConfig }, { startApp }] = await Promise.all([
-    import("../config/load.ts"),
-    import("../app.ts"),
-  ]);
+  const { loadConfig } = await import("../config/load.ts");
+  const { startApp } = await import("../app.ts");
   const app = await startApp(loadConfig());
   // Left alone, V8 grows its space for short-lived objects by 100 MB, which saves Hilo no time.
   setFlagsFromString("--semi-space-growth-factor=1");

@@ -1,13 +1,14 @@
-import { audienceName, personName } from "../directory/names.ts";
+import { describeReaders, personName } from "../directory/names.ts";
 import type { GuestAccess } from "../directory/people.ts";
 import { mayRead } from "../ifc/flow.ts";
 import { WORKSPACE } from "../ifc/label.ts";
 import { guestsIn, type Policy } from "../ifc/readers.ts";
-import { describeReaders } from "../router/situation.ts";
+import { audit } from "../store/audit.ts";
+import { setSetting, setting } from "../store/settings.ts";
 import { RequestError } from "../support/errors.ts";
 import { inline } from "../support/inline.ts";
-import { type Asker, type Command, firstWord, NO_ARGUMENTS } from "./command.ts";
-import { requireReader } from "./thread.ts";
+import { type Asker, requireReader } from "./asker.ts";
+import { type Command, firstWord, NO_ARGUMENTS } from "./command.ts";
 
 const MAX_NAMES = 20;
 
@@ -24,7 +25,7 @@ function listed(names: readonly string[]): string {
 }
 
 async function audience(asker: Asker): Promise<string> {
-  const { directory } = asker.workspace;
+  const { directory, viewer } = asker;
   const { conversation } = asker.place;
   await requireReader(asker);
   const here = { destination: [conversation] };
@@ -42,11 +43,11 @@ async function audience(asker: Asker): Promise<string> {
     .filter(({ id, surely }) => id !== conversation && !(hasWorkspace && surely.allMembers))
     .map(({ id }) => ({ label: [id] }))
     .filter(({ label }) => mayRead(here, label, directory.lastKnown));
-  const others = await directory.readable(asker.reader, await directory.readable(here, likely));
+  const others = (await viewer.readable(likely)).filter(({ label }) => mayRead(here, label, directory));
   const sources = [
     "this conversation",
     ...(hasWorkspace ? ["public channels and what the team keeps"] : []),
-    ...others.flatMap(({ label }) => label.map((id) => audienceName(directory, id))),
+    ...others.flatMap(({ label }) => label.map((id) => viewer.nameOf(id))),
   ];
   lines.push(`Here I may draw on: ${listed(sources)}.`, describePolicy(directory.policy(conversation)));
   return lines.map((line) => `- ${line}`).join("\n");
@@ -56,10 +57,9 @@ function describePolicy(policy: Policy): string {
   return `The policy here is \`${policy}\`: ${POLICIES[policy]}.`;
 }
 
-/** Any full member can tighten a private conversation's. If any could loosen it, it would bind nobody. */
+/** Any full member can tighten a private conversation's policy. If they could also loosen it, it would bind nobody. */
 async function policy(asker: Asker, args: string): Promise<string> {
-  const { workspace, person, place } = asker;
-  const { directory, settings, store, audit } = workspace;
+  const { store, directory, person, place } = asker;
   await requireReader(asker);
   const current = directory.policy(place.conversation);
   if (args === "") return describePolicy(current);
@@ -76,15 +76,15 @@ async function policy(asker: Asker, args: string): Promise<string> {
   }
 
   const setterKey = `policy-setter:${place.conversation}`;
-  const isOwnPolicy = current === "requester" || settings.get(setterKey) === person;
+  const isOwnPolicy = current === "requester" || setting(store, setterKey) === person;
   if (order.indexOf(wanted) < order.indexOf(current) && !isOwnPolicy && !directory.people.isOwner(person)) {
     throw new RequestError("Only an owner, or the person who set this policy, can loosen it.");
   }
-  await store.commit(() => {
-    directory.setPolicy(place.conversation, wanted);
-    settings.set(setterKey, isOwnPolicy ? person : undefined);
+  await store.commit((tx) => {
+    directory.setPolicy(tx, place.conversation, wanted);
+    setSetting(tx, setterKey, isOwnPolicy ? person : undefined);
     const detail = `The policy went from ${current} to ${wanted}.`;
-    audit.record({ event: "changed", detail, label: [place.conversation], person, place });
+    audit(tx, { event: "changed", detail, label: [place.conversation], person, place });
   });
   return describePolicy(wanted);
 }
@@ -95,8 +95,7 @@ const GUEST_ACTIONS = new Map<string, { access: GuestAccess | undefined; result:
   ["remove", { access: undefined, result: "is no longer served" }],
 ]);
 
-async function guests({ workspace, person }: Asker, args: string): Promise<string> {
-  const { directory, store, audit } = workspace;
+async function guests({ store, directory, person }: Asker, args: string): Promise<string> {
   const { people } = directory;
   if (!people.isOwner(person))
     throw new RequestError("Only an owner can see or change which guests I serve.");
@@ -119,9 +118,9 @@ async function guests({ workspace, person }: Asker, args: string): Promise<strin
     throw new RequestError("An outsider can be allowed, but not trusted.");
 
   const detail = `${personName(directory, guest.id)} ${action.result}.`;
-  await store.commit(() => {
-    people.setGuestAccess(guest.id, action.access);
-    audit.record({ event: "changed", detail, label: [WORKSPACE], person });
+  await store.commit((tx) => {
+    people.setGuestAccess(tx, guest.id, action.access);
+    audit(tx, { event: "changed", detail, label: [WORKSPACE], person });
   });
   return inline(detail);
 }

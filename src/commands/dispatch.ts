@@ -1,11 +1,11 @@
 import { closest, distance } from "fastest-levenshtein";
 import { ChatError } from "../chat/errors.ts";
 import type { CommandRequest } from "../chat/types.ts";
-import { NOTICES } from "../router/notices.ts";
 import { placeOf } from "../store/entry.ts";
 import { RequestError } from "../support/errors.ts";
 import { inline } from "../support/inline.ts";
-import { type Asker, firstWord } from "./command.ts";
+import { askerFor } from "./asker.ts";
+import { firstWord } from "./command.ts";
 import type { Services } from "./services.ts";
 import { COMMANDS } from "./table.ts";
 
@@ -17,13 +17,13 @@ export async function runCommand(services: Services, request: CommandRequest): P
   const { word, rest } = firstWord(request.text.trim().replace(/^\/hilo\b/i, ""));
   const command = COMMANDS.find(({ verb }) => verb === (word || "help"));
   try {
-    const asker = await askerFor(services, request);
+    const asker = await askerFor(services, request.person, placeOf(request));
     if (!command) return unknownVerb(word);
     if (rest.length > MAX_COMMAND_CHARS) return `A command can have at most ${MAX_COMMAND_CHARS} characters.`;
     return await command.run(asker, rest);
   } catch (error) {
     if (error instanceof RequestError || error instanceof ChatError) return error.message;
-    services.workspace.logger.error({ err: error, verb: command?.verb }, "a command failed");
+    services.logger.error({ err: error, verb: command?.verb }, "a command failed");
     return "That failed on my side. Please try again.";
   }
 }
@@ -33,17 +33,6 @@ function unknownVerb(word: string): string {
   const nearest = closest(word, verbs);
   const guess = distance(word, nearest) <= MAX_SLIPS ? ` Did you mean \`/hilo ${nearest}\`?` : "";
   return `There is no command "${inline(word, 40)}".${guess} \`/hilo help\` lists them.`;
-}
-
-/** Fails for someone whom Hilo does not serve. */
-export async function askerFor(services: Services, request: Omit<CommandRequest, "text">): Promise<Asker> {
-  const { people } = services.workspace.directory;
-  const { person } = request;
-  await people.find(person);
-  if (!people.lookup.isCurrent)
-    throw new RequestError("I cannot check the workspace's members just now. Try again soon.");
-  if (!people.isServed(person)) throw new RequestError(NOTICES.notServed);
-  return { ...services, person, place: placeOf(request), reader: { people: [person] } };
 }
 
 /** The command in a message that addresses Hilo, if the whole of it is one. */

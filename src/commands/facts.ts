@@ -1,17 +1,18 @@
 import { RequestError } from "../support/errors.ts";
 import { inline } from "../support/inline.ts";
-import { type Asker, type Command, firstWord, NO_ARGUMENTS, textToKeep } from "./command.ts";
+import { type Asker, textToKeep } from "./asker.ts";
+import { type Command, firstWord, NO_ARGUMENTS } from "./command.ts";
 import { boundedList, confirmation, historyText, listLine } from "./items.ts";
 
 const USAGE = "[ID | add TEXT | add-here TEXT | correct ID TEXT | delete ID]";
 
-const facts: Command = {
+export const factsCommand: Command = {
   verb: "facts",
   summary: "List the premises that I work from; an owner can add, correct and delete them",
   usage: USAGE,
   bare: NO_ARGUMENTS,
   async run(asker, args) {
-    const { knowledge, person, place } = asker;
+    const { knowledge, place } = asker;
     if (!knowledge.facts.isOn) return "Facts are switched off in this Hilo's configuration.";
     const { word, rest } = firstWord(await textToKeep(asker, args));
     const { word: ref, rest: text } = firstWord(rest);
@@ -20,13 +21,13 @@ const facts: Command = {
       case "list":
         return list(asker);
       case "add":
-        return confirmation(asker, "Added", await knowledge.facts.add(person, rest));
+        return confirmation(asker, "Added", await knowledge.facts.add(asker, rest));
       case "add-here":
-        return confirmation(asker, "Added", await knowledge.facts.add(person, rest, place.conversation));
+        return confirmation(asker, "Added", await knowledge.facts.add(asker, rest, place.conversation));
       case "correct":
-        return confirmation(asker, "Corrected", await knowledge.facts.correct(person, ref, text));
+        return confirmation(asker, "Corrected", await knowledge.facts.correct(asker, ref, text));
       case "delete":
-        await knowledge.facts.delete(person, ref);
+        await knowledge.facts.delete(asker, ref);
         return "Deleted. Its history stays until `/hilo forget ID`.";
       default:
         return history(asker, word);
@@ -34,10 +35,8 @@ const facts: Command = {
   },
 };
 
-export const factCommands: Command[] = [facts];
-
 async function list(asker: Asker): Promise<string> {
-  const readable = await asker.knowledge.facts.list(asker.person);
+  const readable = await asker.knowledge.facts.list(asker.viewer);
   if (readable.length === 0) return "There are no facts that you may read.";
   return boundedList(
     readable.map((fact) => listLine(asker, fact, inline(fact.content, fact.content.length))),
@@ -45,8 +44,8 @@ async function list(asker: Asker): Promise<string> {
 }
 
 async function history(asker: Asker, ref: string): Promise<string> {
-  const { knowledge, person } = asker;
-  const fact = await knowledge.facts.find(person, ref);
+  const { knowledge, viewer } = asker;
+  const fact = await knowledge.facts.find(viewer, ref);
   if (!fact) throw new RequestError(`There is no such fact that you may read. Use \`/hilo facts ${USAGE}\`.`);
-  return historyText(asker, fact, await knowledge.facts.history(person, ref), (text) => text);
+  return historyText(asker, fact, await knowledge.facts.history(viewer, fact), (text) => text);
 }

@@ -1,5 +1,5 @@
 import type { Chat, Host, Inbox } from "../chat/port.ts";
-import { Settings } from "../store/settings.ts";
+import { setSetting, setting } from "../store/settings.ts";
 import type { Store } from "../store/store.ts";
 import type { Services } from "./services.ts";
 import { COMMANDS } from "./table.ts";
@@ -7,6 +7,8 @@ import { COMMANDS } from "./table.ts";
 export interface Served {
   readonly services: Services;
   readonly inbox: Inbox;
+  /** No event, turn, typed command or post is under way. */
+  isIdle(): boolean;
   stop(): Promise<void>;
 }
 
@@ -17,7 +19,6 @@ export class Hosting {
   readonly #served = new Map<string, Served>();
 
   constructor(store: Store, serve: (chat: Chat) => Served) {
-    const memo = new Settings(store, "platforms");
     this.host = {
       commands: COMMANDS,
       open: (chat) => {
@@ -29,15 +30,19 @@ export class Hosting {
         return served.inbox;
       },
       close: (id) => this.#close(id),
-      recall: (key) => memo.get(key),
-      remember: (key, value) => store.commit(() => memo.set(key, value)),
+      recall: (key) => setting(store, key),
+      remember: (key, value) => store.commit((tx) => setSetting(tx, key, value)),
     };
   }
 
   /** Events flow in some workspace, or Hilo has yet to be added to one. */
   get isHearing(): boolean {
     const all = [...this.workspaces.values()];
-    return all.length === 0 || all.some(({ workspace }) => workspace.directory.isConnected);
+    return all.length === 0 || all.some(({ directory }) => directory.isConnected);
+  }
+
+  get isIdle(): boolean {
+    return this.#served.values().every((served) => served.isIdle());
   }
 
   async stop(): Promise<void> {

@@ -1,15 +1,16 @@
-import { markdownOf } from "../delivery/effects.ts";
+import { markdownOf } from "../delivery/post.ts";
+import { whoSees } from "../directory/names.ts";
+import type { Label } from "../ifc/label.ts";
 import { byline, provenance, standing } from "../knowledge/items/describe.ts";
 import type { Item, Revision } from "../knowledge/items/item.ts";
-import { whoSees } from "../knowledge/items/placement.ts";
 import { inline } from "../support/inline.ts";
-import { type Asker } from "./command.ts";
+import type { Asker } from "./asker.ts";
 
 const MAX_LISTED = 100;
 
 /** A memory, a fact or a skill as one line of a list. `text` is Markdown. */
-export function listLine({ workspace }: Asker, item: Item<unknown>, text: string): string {
-  return `- \`${item.ref}\` ${text} (${inline(provenance(workspace.directory, item), 400)})`;
+export function listLine({ viewer }: Asker, item: Item<unknown>, text: string): string {
+  return `- \`${item.ref}\` ${text} (${inline(provenance(viewer, item), 400)})`;
 }
 
 export function boundedList(lines: readonly string[]): string {
@@ -18,23 +19,27 @@ export function boundedList(lines: readonly string[]): string {
   return `${list}\n\n${lines.length - MAX_LISTED} more are not shown. Ask me to read the whole list.`;
 }
 
+/** Who can read something with this label, as plain text. */
+export function readersOf({ directory, viewer }: Asker, label: Label): string {
+  return viewer.withNames(whoSees(directory, label));
+}
+
 /** Confirms a change, and says who sees it. */
-export function confirmation({ workspace }: Asker, verb: string, { ref, label }: Item<unknown>): string {
-  return `${verb} \`${ref}\`, for ${inline(whoSees(workspace.directory, label))}.`;
+export function confirmation(asker: Asker, verb: string, { ref, label }: Item<unknown>): string {
+  return `${verb} \`${ref}\`, for ${inline(readersOf(asker, label))}.`;
 }
 
 export function historyText<Content>(
-  { workspace }: Asker,
+  asker: Asker,
   item: Item<Content>,
   revisions: readonly Revision<Content>[],
   textOf: (content: Content) => string,
 ): string {
-  const { directory } = workspace;
   const paragraphs = revisions.map((revision) => {
     const words = inline(textOf(revision.content), Number.POSITIVE_INFINITY);
-    const text = `**${standing(item, revision)}** (${inline(byline(directory, revision))}): ${words}`;
+    const text = `**${standing(item, revision)}** (${inline(byline(asker.directory, revision))}): ${words}`;
     const links = revision.sources.flatMap((source) => source.link ?? []);
     return markdownOf({ text, links });
   });
-  return [`\`${item.ref}\` is for ${inline(whoSees(directory, item.label))}.`, ...paragraphs].join("\n\n");
+  return [`\`${item.ref}\` is for ${inline(readersOf(asker, item.label))}.`, ...paragraphs].join("\n\n");
 }

@@ -8,9 +8,9 @@ export const loginCommands: Command[] = [
     usage: "CODE",
     summary: "Open a Task's login window in the browser that shows you this code",
     bare: CODE,
-    async run({ workspace, person, handoffs }, args) {
+    async run({ store, person, handoffs }, args) {
       const code = firstWord(args).word.toUpperCase();
-      if (handoffs.confirm({ workspace: workspace.id, person }, code)) {
+      if (handoffs.confirm({ workspace: store.workspace, person }, code)) {
         return "Confirmed. Go back to the page that shows this code, and log in there.";
       }
       // Another person's code gets the same answer as one that does not exist.

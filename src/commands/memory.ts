@@ -2,7 +2,8 @@ import { bareRef, isItemRef } from "../knowledge/items/item.ts";
 import { memoryText } from "../knowledge/memory/memory.ts";
 import { RequestError } from "../support/errors.ts";
 import { inline } from "../support/inline.ts";
-import { type Asker, type Command, firstWord, NO_ARGUMENTS, textToKeep } from "./command.ts";
+import { type Asker, textToKeep } from "./asker.ts";
+import { type Command, firstWord, NO_ARGUMENTS } from "./command.ts";
 import { confirmation, historyText, listLine } from "./items.ts";
 
 const MAX_LISTED = 20;
@@ -13,16 +14,16 @@ const memory: Command = {
   usage: "[WORDS | ID | correct ID TEXT]",
   bare: NO_ARGUMENTS,
   async run(asker, args) {
-    const { knowledge, person } = asker;
+    const { knowledge, viewer } = asker;
     const { word, rest } = firstWord(args);
     if (word === "correct") {
       const { word: ref, rest: text } = firstWord(await textToKeep(asker, rest));
       if (text === "")
         throw new RequestError("Give its id and its new text: `/hilo memory correct ID TEXT`.");
-      return confirmation(asker, "Corrected", await knowledge.memory.correct(person, ref, text));
+      return confirmation(asker, "Corrected", await knowledge.memory.correct(asker, ref, text));
     }
-    const item = await knowledge.memory.find(person, word);
-    if (item) return historyText(asker, item, await knowledge.memory.history(person, item.ref), memoryText);
+    const item = await knowledge.memory.find(viewer, word);
+    if (item) return historyText(asker, item, await knowledge.memory.history(viewer, item), memoryText);
     return list(asker, word === "list" ? rest : args);
   },
 };
@@ -31,13 +32,14 @@ const forget: Command = {
   verb: "forget",
   summary: "Erase a memory, a fact or a skill for good, with its history",
   usage: "ID",
-  async run({ knowledge, person }, args) {
+  async run(asker, args) {
+    const { knowledge, viewer } = asker;
     const ref = bareRef(firstWord(args).word);
     if (!isItemRef(ref))
       throw new RequestError("Give the id of what to forget: `/hilo forget ID`. `/hilo memory` lists ids.");
     for (const items of [knowledge.memory, knowledge.facts, knowledge.skills]) {
-      if (!(await items.find(person, ref))) continue;
-      await items.forget(person, ref);
+      if (!(await items.find(viewer, ref))) continue;
+      await items.forget(asker, ref);
       return "Forgotten, with its history. Messages that mention it are still in the chat.";
     }
     throw new RequestError("There is nothing with that id that you may read. `/hilo memory` lists ids.");
@@ -47,7 +49,7 @@ const forget: Command = {
 export const memoryCommands: Command[] = [memory, forget];
 
 async function list(asker: Asker, words: string): Promise<string> {
-  const items = await asker.knowledge.memory.list(asker.person, { words, limit: MAX_LISTED + 1 });
+  const items = await asker.knowledge.memory.list(asker.viewer, { words, limit: MAX_LISTED + 1 });
   if (items.length === 0) {
     return words === ""
       ? "I remember nothing that you may read."

@@ -1,26 +1,39 @@
-import type { Workspace } from "../agent/workspace.ts";
-import type { Delivery } from "../delivery/feature.ts";
-import type { Knowledge } from "../knowledge/feature.ts";
-import type { Search } from "../knowledge/search/feature.ts";
+import type { Spend } from "../agent/spend.ts";
+import type { MessageLinks } from "../chat/port.ts";
+import type { Releases } from "../delivery/releases.ts";
+import type { Directory } from "../directory/directory.ts";
 import type { Files } from "../files/files.ts";
+import type { Knowledge } from "../knowledge/knowledge.ts";
+import type { Finder } from "../knowledge/search/finder.ts";
 import type { Handoffs } from "../outside/browser/handoffs.ts";
 import type { Router } from "../router/router.ts";
-import type { Tasks } from "../tasks/feature.ts";
-import type { Schedules } from "../tasks/schedules/feature.ts";
-import type { Triage } from "../tasks/triage/feature.ts";
+import type { SignIns } from "../store/sign-ins.ts";
+import type { Store } from "../store/store.ts";
+import type { Clock } from "../support/clock.ts";
+import type { Logger } from "../support/logger.ts";
+import type { TaskAccess } from "../tasks/access.ts";
+import type { ScheduleAccess } from "../tasks/schedules/access.ts";
+import type { Triage } from "../tasks/triage/triage.ts";
 
-/** The parts of one workspace, as commands and the console use them. */
+/** What commands and the console may use of one workspace. None of it gives labelled content without a viewer. */
 export interface Services {
-  readonly workspace: Workspace;
-  readonly delivery: Delivery;
-  readonly router: Router;
-  readonly tasks: Tasks;
-  readonly schedules: Schedules;
-  readonly triage: Triage;
-  readonly search: Search;
+  readonly store: Store;
+  readonly clock: Clock;
+  readonly logger: Logger;
+  readonly directory: Directory;
+  readonly chat: MessageLinks & { readonly name: string };
+  readonly spend: Pick<Spend, "modelName" | "tokensToday" | "dailyTokens">;
+  readonly router: Pick<Router, "busy" | "firstAskerIn" | "abandon">;
+  readonly releases: Pick<Releases, "answer" | "awaiting" | "pendingCount">;
+  readonly tasks: TaskAccess;
+  readonly schedules: ScheduleAccess;
+  readonly triage: Pick<Triage, "switch" | "isOn" | "hasBudget">;
+  readonly search: Pick<Finder, "query">;
   readonly knowledge: Knowledge;
-  readonly files: Files;
+  readonly files: Pick<Files, "ofTask" | "byRef" | "bytes">;
   readonly handoffs: Pick<Handoffs, "confirm">;
+  readonly signIns: SignIns;
+  readonly waitingPosts: () => number;
   /** Where the console is reached, with no slash at the end. */
   readonly consoleUrl: () => string;
   /** What is wrong with the process, a line each, for its owner. */

@@ -1,25 +1,23 @@
 import { formatTime } from "../agent/render.ts";
+import { auditRecords } from "../store/audit.ts";
 import { DAY_MS } from "../support/clock.ts";
 import { inline } from "../support/inline.ts";
-import { type Asker, type Command, NO_ARGUMENTS } from "./command.ts";
+import { type Asker, openAudit } from "./asker.ts";
+import { type Command, NO_ARGUMENTS } from "./command.ts";
 
 const MAX_FAILURES_SHOWN = 5;
 
 /** Every count is of what the asker may read. */
 async function status(asker: Asker): Promise<string> {
-  const { workspace, router, tasks, delivery, reader, person } = asker;
-  const { directory, spend } = workspace;
-  const busy = await directory.readable(
-    reader,
-    router.busy.map((place) => ({ label: [place.conversation] })),
-  );
-  const counts = Object.entries(await tasks.counts(reader)).filter(([, count]) => count > 0);
-  // No codes: one must come with the content that it releases.
-  const releases = delivery.releases.pending().filter(({ approver }) => approver === person);
+  const { directory, spend, router, tasks, viewer, person } = asker;
+  const busy = await viewer.readable(router.busy.map((place) => ({ label: [place.conversation] })));
+  const counts = Object.entries(await tasks.counts(viewer)).filter(([, count]) => count > 0);
+  // Only their number is shown, because a code must come with the content that it releases.
+  const releases = await asker.releases.awaiting(person, viewer);
   const number = new Intl.NumberFormat("en");
 
   const lines = [
-    `Model: ${inline(spend.model.name)}`,
+    `Model: ${inline(spend.modelName)}`,
     `Tokens today: ${number.format(spend.tokensToday)} of ${number.format(spend.dailyTokens)}`,
     `Threads being answered: ${busy.length}`,
     `Tasks: ${counts.map(([state, count]) => `${count} ${state}`).join(", ") || "none"}`,
@@ -30,23 +28,17 @@ async function status(asker: Asker): Promise<string> {
   return lines.map((line) => `- ${line}`).join("\n");
 }
 
-async function recentFailures({ workspace, reader }: Asker): Promise<string[]> {
-  const { audit, directory, clock } = workspace;
-  const recent = audit
-    .list({ event: "undelivered", limit: 100 })
-    .filter(({ atMs }) => clock.now() - atMs < DAY_MS);
-  const readable = await directory.readable(reader, recent);
-  return readable
-    .slice(0, MAX_FAILURES_SHOWN)
-    .map(({ atMs, detail }) => `${formatTime(atMs)} ${inline(detail, 400)}`);
+async function recentFailures(asker: Asker): Promise<string[]> {
+  const latest = auditRecords(asker.store, { event: "undelivered", limit: 100 });
+  const recent = latest.filter(({ atMs }) => asker.clock.now() - atMs < DAY_MS);
+  const shown = (await openAudit(asker, recent)).slice(0, MAX_FAILURES_SHOWN);
+  return shown.map(({ atMs, detail }) => `${formatTime(atMs)} ${inline(detail, 400)}`);
 }
 
-export const statusCommands: Command[] = [
-  {
-    verb: "status",
-    usage: "",
-    summary: "Show what I am doing, today's spend and any failures",
-    bare: NO_ARGUMENTS,
-    run: status,
-  },
-];
+export const statusCommand: Command = {
+  verb: "status",
+  usage: "",
+  summary: "Show what I am doing, today's spend and any failures",
+  bare: NO_ARGUMENTS,
+  run: status,
+};

@@ -1,17 +1,17 @@
 import { audienceCommands } from "./audience.ts";
 import { type Command, NO_ARGUMENTS } from "./command.ts";
-import { consoleCommands } from "./console.ts";
-import { factCommands } from "./facts.ts";
+import { consoleCommand } from "./console.ts";
+import { factsCommand } from "./facts.ts";
 import { loginCommands } from "./login.ts";
 import { memoryCommands } from "./memory.ts";
 import { releaseCommands } from "./releases.ts";
-import { scheduleCommands } from "./schedules.ts";
-import { searchCommands } from "./search.ts";
-import { skillCommands } from "./skills.ts";
-import { statusCommands } from "./status.ts";
+import { schedulesCommand } from "./schedules.ts";
+import { searchCommand } from "./search.ts";
+import { skillsCommand } from "./skills.ts";
+import { statusCommand } from "./status.ts";
 import { taskCommands } from "./tasks.ts";
 import { threadCommands } from "./thread.ts";
-import { triageCommands } from "./triage.ts";
+import { triageCommand } from "./triage.ts";
 
 const help: Command = {
   verb: "help",
@@ -28,18 +28,18 @@ const help: Command = {
 /** Every `/hilo` verb, for every platform and the console. */
 export const COMMANDS: readonly Command[] = [
   help,
-  ...statusCommands,
+  statusCommand,
   ...threadCommands,
   ...releaseCommands,
   ...taskCommands,
-  ...scheduleCommands,
-  ...searchCommands,
+  schedulesCommand,
+  searchCommand,
   ...memoryCommands,
-  ...factCommands,
-  ...skillCommands,
+  factsCommand,
+  skillsCommand,
   ...audienceCommands,
-  ...triageCommands,
-  ...consoleCommands,
+  triageCommand,
+  consoleCommand,
   ...loginCommands,
 ];
 

@@ -3,10 +3,11 @@ import type { Directory } from "../directory/directory.ts";
 import { personName } from "../directory/names.ts";
 import { RequestError } from "../support/errors.ts";
 import { inline } from "../support/inline.ts";
-import type { ListedTask, ShownTask } from "../tasks/desk.ts";
-import type { TaskEvent } from "../tasks/history.ts";
-import { eventInWords } from "../tasks/view.ts";
-import { type Command, firstWord, NO_ARGUMENTS, textToKeep } from "./command.ts";
+import type { ListedTask, ShownTask } from "../tasks/access.ts";
+import type { HistoryLine } from "../tasks/task.ts";
+import { historyInWords } from "../tasks/view.ts";
+import { type Asker, lookUpChannelsIn, textToKeep } from "./asker.ts";
+import { type Command, firstWord, NO_ARGUMENTS } from "./command.ts";
 
 const MAX_OPEN = 25;
 const MAX_ENDED = 10;
@@ -19,8 +20,8 @@ const list: Command = {
   usage: "",
   summary: "List the open Tasks, and the latest that have ended",
   bare: NO_ARGUMENTS,
-  async run({ tasks, reader, workspace: { directory } }) {
-    const { open, ended } = await tasks.list(reader, MAX_OPEN + 1);
+  async run({ tasks, viewer, directory }) {
+    const { open, ended } = await tasks.list(viewer, MAX_OPEN + 1);
     if (open.length + ended.length === 0)
       return "There are no Tasks yet. Ask me for longer work, and I start one.";
     const lines = (some: ListedTask[]): string[] => some.map((task) => lineOf(directory, task));
@@ -39,12 +40,12 @@ const show: Command = {
   summary: "Show a Task's state, history and result, or change what it should do",
   bare: ONLY_AN_ID,
   async run(asker, args) {
-    const { tasks, person, reader, workspace } = asker;
+    const { tasks, viewer } = asker;
     const id = idIn(args, "task");
     const { word: action, rest: text } = firstWord(firstWord(args).rest);
-    if (action === "") return describe(workspace.directory, await tasks.show(reader, id));
-    if (action === "change") return tasks.steer(person, id, await textToKeep(asker, text));
-    if (action === "resume") return tasks.resume(person, id);
+    if (action === "") return describe(asker, await tasks.show(viewer, id));
+    if (action === "change") return tasks.steer(asker, id, await textToKeep(asker, text));
+    if (action === "resume") return tasks.resume(asker, id);
     throw new RequestError(
       "Use `/hilo task T-12`, `/hilo task T-12 change TEXT`, `/hilo task T-12 resume` or `/hilo cancel T-12`.",
     );
@@ -56,7 +57,7 @@ const cancel: Command = {
   usage: "ID",
   summary: "Stop a Task, and list what it had already done",
   bare: ONLY_AN_ID,
-  run: async ({ tasks, person }, args) => tasks.cancel(person, idIn(args, "cancel")),
+  run: async (asker, args) => asker.tasks.cancel(asker, idIn(args, "cancel")),
 };
 
 export const taskCommands: Command[] = [list, show, cancel];
@@ -67,13 +68,15 @@ function idIn(args: string, verb: string): string {
   throw new RequestError(`Say which Task, as in \`/hilo ${verb} T-12\`. \`/hilo tasks\` lists them.`);
 }
 
-function lineOf(directory: Directory, { id, status, requester, goal }: ListedTask): string {
-  return `**${id}** · ${status} · for ${inline(personName(directory, requester))} · ${inline(goal)}`;
+function lineOf(directory: Directory, { id, status, authority, goal }: ListedTask): string {
+  return `**${id}** · ${status} · for ${inline(personName(directory, authority.people[0]))} · ${inline(goal)}`;
 }
 
-function describe(directory: Directory, task: ShownTask): string {
+async function describe(asker: Asker, task: ShownTask): Promise<string> {
+  const { directory, viewer } = asker;
+  await lookUpChannelsIn(directory, task.result?.text ?? "");
   const facts = [
-    `For ${inline(personName(directory, task.requester))}`,
+    `For ${inline(personName(directory, task.authority.people[0]))}`,
     `started ${formatTime(task.createdAtMs)}`,
     `version ${task.version}`,
     `${task.tokens.toLocaleString("en")} tokens`,
@@ -82,19 +85,19 @@ function describe(directory: Directory, task: ShownTask): string {
   const outdated = new Set(progress.slice(0, -MAX_PROGRESS_NOTES));
   const history = task.history
     .filter((event) => !outdated.has(event))
-    .map((event) => eventLine(directory, event));
+    .map((event) => eventLine(asker, event));
   return [
     `**${task.id}** · ${task.status}`,
     inline(task.goal, 1000),
     facts.join(" · "),
     ...section("History", history),
-    ...(task.result ? ["**Result**", task.result.text] : []),
+    ...(task.result ? ["**Result**", viewer.withNames(task.result.text)] : []),
   ].join("\n\n");
 }
 
-function eventLine(directory: Directory, event: TaskEvent): string {
-  const heading = `${formatTime(event.atMs)} · ${inline(eventInWords(directory, event))}`;
-  return event.text === "" ? heading : `${heading}: ${inline(event.text, 500)}`;
+function eventLine({ directory, viewer }: Asker, event: HistoryLine): string {
+  const heading = `${formatTime(event.atMs)} · ${inline(historyInWords(directory, event))}`;
+  return event.text === "" ? heading : `${heading}: ${inline(viewer.withNames(event.text), 500)}`;
 }
 
 function section(heading: string, items: readonly string[]): string[] {

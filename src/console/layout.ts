@@ -4,9 +4,8 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { personName } from "../directory/names.ts";
 import { markdown } from "./markdown.ts";
 import { action, avatar, live } from "./parts.ts";
-import { releasesFor } from "./pending.ts";
 import { TOUR_NOTICE, type Tour } from "./tour/tour.ts";
-import { viewerOf, withViewerInForms } from "./viewer.ts";
+import { identityOf, withIdentityInForms } from "./stale-page.ts";
 import { type Html, type Local, type PageContext, scriptAsks } from "./visit.ts";
 
 const SECTIONS = {
@@ -38,7 +37,7 @@ export async function page(context: PageContext, content: Page): Promise<Respons
   const outcome = scriptAsks(context) === "refresh" ? undefined : outcomes.get(session);
   if (outcome) outcomes.delete(session);
 
-  const frame = html`<body class="console" data-refresh-seconds="${refreshSeconds}" data-viewer="${viewerOf(asker)}">
+  const frame = html`<body class="console" data-refresh-seconds="${refreshSeconds}" data-viewer="${identityOf(asker)}">
     <a class="skip" href="#main">Skip to the content</a>
     ${await sidebar(context)}
     <div class="column">
@@ -51,7 +50,7 @@ export async function page(context: PageContext, content: Page): Promise<Respons
     </div>
     <div id="outcome" role="status">${outcome && markdown(outcome)}</div>
   </body>`;
-  return context.html(withViewerInForms(String(await documentOf(title, frame)), asker));
+  return context.html(withIdentityInForms(String(await documentOf(title, frame)), asker));
 }
 
 /** A page for someone who may not be signed in. */
@@ -68,7 +67,7 @@ const PROBLEM_TITLES: Partial<Record<ContentfulStatusCode, string>> = {
   410: "This link no longer works",
 };
 
-/** `message` is Markdown. The script shows it beside the form, which keeps what was typed. */
+/** `message` is Markdown. The page's script shows it beside the form, which keeps what was typed. */
 export function problem(
   context: Context,
   status: ContentfulStatusCode,
@@ -95,9 +94,9 @@ function documentOf(title: string, body: Html): Html {
 }
 
 async function sidebar(context: PageContext): Promise<Html> {
-  const { asker, local } = context.var;
-  const { directory, chat } = asker.workspace;
-  const awaiting = (await releasesFor(asker)).length;
+  const { directory, chat, releases, person, viewer } = context.var.asker;
+  const { local } = context.var;
+  const awaiting = (await releases.awaiting(person, viewer)).length;
   const current = `/${context.req.path.split("/")[1]}`;
   const links = Object.entries(SECTIONS)
     .filter(([path]) => path !== "/chat" || local)
@@ -105,7 +104,7 @@ async function sidebar(context: PageContext): Promise<Html> {
       const note = path === "/releases" && awaiting > 0 && html`<span class="count">${awaiting}</span>`;
       return html`<a href="${path}" aria-current="${path === current ? "page" : "false"}">${name}${note}</a>`;
     });
-  const name = personName(directory, asker.person);
+  const name = personName(directory, person);
   return html`<aside class="sidebar">
     <a class="brand" href="/">
       <img src="/assets/icon.svg" alt="" width="32" height="32" /><span><b>Hilo</b><small>${chat.name}</small></span>

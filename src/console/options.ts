@@ -1,15 +1,19 @@
 import type { Services } from "../commands/services.ts";
-import type { Outside } from "../outside/outside.ts";
-import type { Basics } from "../store/records.ts";
+import type { Handoffs } from "../outside/browser/handoffs.ts";
+import type { SignIns } from "../store/sign-ins.ts";
+import type { Queryable } from "../store/store.ts";
+import type { Logger } from "../support/logger.ts";
 import type { Trial } from "./trial.ts";
 
 export interface ConsoleOptions {
   readonly address: { readonly host: string; readonly port: number };
   /** Where people reach it, if that is not on this machine. */
   readonly publicUrl: string | undefined;
-  readonly basics: Basics;
+  readonly store: Queryable;
+  readonly signIns: SignIns;
+  readonly logger: Logger;
   readonly workspaces: ReadonlyMap<string, Services>;
-  readonly outside: Pick<Outside, "handoffs">;
+  readonly handoffs: Handoffs;
   /** Set while no platform is configured. */
   readonly trial: Trial | undefined;
   readonly isHealthy: () => boolean;

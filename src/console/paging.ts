@@ -11,19 +11,19 @@ const MAX_BATCHES = 40;
 const pageNumber = z.coerce.number().int().min(1).catch(1);
 
 /**
- * The page that `?page=` asks for, of what the asker may read. Pages are counted in readable items, because
+ * The page that `?page=` asks for, of what the asker may read, still sealed. Pages are counted in readable items, because
  * a row's id in a link would tell how many hidden ones there are. `batches` gives the newest first.
  */
 export async function readablePage<T extends { readonly label: Label }>(
   context: PageContext,
   batches: (size: number) => Generator<readonly T[]>,
 ): Promise<{ items: T[]; pager: Html }> {
-  const { workspace, reader } = context.var.asker;
+  const { viewer } = context.var.asker;
   const number = pageNumber.parse(context.req.query("page"));
   const end = number * PAGE_SIZE;
   const readable: T[] = [];
   for (const batch of batches(BATCH_SIZE).take(MAX_BATCHES)) {
-    readable.push(...(await workspace.directory.readable(reader, batch)));
+    readable.push(...(await viewer.readable(batch)));
     if (readable.length > end) break;
   }
 

@@ -1,9 +1,8 @@
 import { html } from "hono/html";
 import { formatTime } from "../agent/render.ts";
-import type { Asker } from "../commands/command.ts";
-import { withNamesFor } from "../directory/names.ts";
+import type { Asker } from "../commands/asker.ts";
+import { readersOf } from "../commands/items.ts";
 import type { Label } from "../ifc/label.ts";
-import { whoSees } from "../knowledge/items/placement.ts";
 import { formatSize } from "../files/limits.ts";
 import { markdown } from "./markdown.ts";
 import type { Html } from "./visit.ts";
@@ -24,14 +23,14 @@ export function badge(text: string, tone: Tone = "plain"): Html {
 }
 
 /** Who sees something that the asker may read. */
-export function audience({ workspace: { directory } }: Asker, label: Label): Html {
-  const isForTeam = label.every((each) => directory.lastKnown.roster(each)?.surely.allMembers);
-  return isForTeam ? badge("the whole team") : badge(whoSees(directory, label), "warning");
+export function audience(asker: Asker, label: Label): Html {
+  const readers = readersOf(asker, label);
+  return badge(readers, readers === "the whole team" ? "plain" : "warning");
 }
 
 /** People's or a model's Markdown, with the names that the asker may know. */
-export function prose({ workspace, reader }: Asker, text: string): Html {
-  return markdown(withNamesFor(workspace.directory, text, reader));
+export function prose({ viewer }: Asker, text: string): Html {
+  return markdown(viewer.withNames(text));
 }
 
 export function avatar(name: string, isHilo: boolean): Html {
@@ -86,10 +85,22 @@ export function action({ path, text, style, fields = {}, confirm }: Action): Htm
   </form>`;
 }
 
-/** A form with one text, which is posted as `text`. */
-export function textForm(path: string, label: string, button: string, value = ""): Html {
+interface TextForm {
+  readonly path: string;
+  readonly question: string;
+  readonly button: string;
+  readonly value?: string;
+  /** The label that the text will be kept under. */
+  readonly label: Label;
+}
+
+/** A form with one text, which is posted as `text` and kept. It says who will be able to read it. */
+export function textForm(asker: Asker, { path, question, button, value, label }: TextForm): Html {
   return html`<form method="post" action="${path}" class="card stack">
-    <label>${label}<textarea name="text" rows="2" required>${value}</textarea></label>
-    <div class="actions"><button class="primary">${button}</button></div>
+    <label>${question}<textarea name="text" rows="2" required>${value}</textarea></label>
+    <div class="actions">
+      <button class="primary">${button}</button>
+      <span class="fine">What you write here can be read by ${readersOf(asker, label)}.</span>
+    </div>
   </form>`;
 }

@@ -52,7 +52,7 @@ function frontDoor(options: ConsoleOptions): Hono {
     return (await metrics)();
   });
   door.all("*", async (context) => {
-    // A page elsewhere can point a name of its own at this address, but cannot change the name.
+    // This stops DNS rebinding: another site can point its name at this address, but the request keeps that name.
     if (!names.includes(new URL(context.req.url).hostname)) {
       return context.text("Hilo does not answer to this name. Set HILO_URL to its public address.", 403);
     }

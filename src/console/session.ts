@@ -5,21 +5,21 @@ import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { LOCAL_WORKSPACE } from "../chat/local.ts";
 import { UNTHREADED } from "../chat/types.ts";
-import { askerFor } from "../commands/dispatch.ts";
+import { askerFor } from "../commands/asker.ts";
 import { personName } from "../directory/names.ts";
-import { SESSION_MS, SignIns } from "../store/sign-ins.ts";
+import { SESSION_MS } from "../store/sign-ins.ts";
 import { MINUTE_MS, SECOND_MS } from "../support/clock.ts";
 import { RequestError } from "../support/errors.ts";
 import { inline } from "../support/inline.ts";
 import { lonePage, problem } from "./layout.ts";
 import type { ConsoleOptions } from "./options.ts";
-import { isFromStalePage } from "./viewer.ts";
+import { isFromStalePage } from "./stale-page.ts";
 import { formOf, type Visiting } from "./visit.ts";
 
 const COOKIE = "hilo_session";
 const MAX_OUTCOMES = 1000;
 
-/** The console stands in no conversation, so nothing that rests on "here" can work from it. */
+/** The console is in no conversation, so whatever needs the asker's conversation fails from it. */
 const NOWHERE = { conversation: "", thread: UNTHREADED };
 
 function howToSignIn({ trial }: ConsoleOptions): string {
@@ -29,7 +29,7 @@ function howToSignIn({ trial }: ConsoleOptions): string {
 }
 
 export function signInRoutes(options: ConsoleOptions): Hono {
-  const signIns = new SignIns(options.basics);
+  const { signIns } = options;
   const spent = (context: Context): Response | Promise<Response> =>
     problem(context, 410, `That link has been used or has expired. ${howToSignIn(options)}`);
   const routes = new Hono();
@@ -68,7 +68,7 @@ export function signInRoutes(options: ConsoleOptions): Hono {
 
 /** Finds who is asking, and checks anew that Hilo serves them. */
 export function requireSession(options: ConsoleOptions): MiddlewareHandler<Visiting> {
-  const signIns = new SignIns(options.basics);
+  const { signIns } = options;
   const outcomes = new LRUCache<string, string>({ max: MAX_OUTCOMES, ttl: MINUTE_MS });
 
   return async (context, next) => {
@@ -79,13 +79,13 @@ export function requireSession(options: ConsoleOptions): MiddlewareHandler<Visit
     if (!identity || !services) return problem(context, 401, howToSignIn(options));
 
     try {
-      context.set("asker", await askerFor(services, { ...NOWHERE, person: identity.person }));
+      context.set("asker", await askerFor(services, identity.person, NOWHERE));
     } catch (error) {
       if (!(error instanceof RequestError)) throw error;
       return problem(context, 403, error.message);
     }
     if (await isFromStalePage(context)) {
-      const name = inline(personName(services.workspace.directory, identity.person));
+      const name = inline(personName(services.directory, identity.person));
       const advice = "This page shows someone else, so it can do nothing. Reload it, or switch back.";
       return problem(context, 409, `Another tab has switched to ${name}. ${advice}`);
     }

@@ -69,8 +69,8 @@ export const GET_ROUTES: readonly string[] = pages.routes
 
 export function createSite(options: ConsoleOptions): Hono {
   const site = new Hono();
-  // It has a key and headers of its own, and answers before any of what follows.
-  site.route("/handoff", handoffRoutes(options.outside));
+  // The login hand-off has its own key and its own headers, so it answers before the middleware below.
+  site.route("/handoff", handoffRoutes(options.handoffs));
 
   site.use(withHeaders, sameOriginWrites(options.publicUrl), etag());
   for (const [name, type] of Object.entries(ASSETS)) {
@@ -94,7 +94,7 @@ export function createSite(options: ConsoleOptions): Hono {
     if (error instanceof RequestError)
       return problem(context, context.req.method === "POST" ? 422 : 404, error.message);
     if (error instanceof ChatError) return problem(context, 503, error.message);
-    options.basics.logger.error({ err: error }, "a console request failed");
+    options.logger.error({ err: error }, "a console request failed");
     return problem(context, 500, "That failed on my side. Please try again.");
   });
   return site;
@@ -107,7 +107,7 @@ const withHeaders = createMiddleware(async (context, next) => {
   }
 });
 
-/** Another port on this machine is the same site to a cookie, so SameSite alone would not do. */
+/** SameSite is not enough, because a browser counts another port of this machine as the same site. */
 function sameOriginWrites(publicUrl: string | undefined) {
   return createMiddleware(async (context, next) => {
     const { method, url } = context.req;

@@ -1,18 +1,9 @@
 import { startOfDayMs } from "../agent/spend.ts";
-import type { Asker } from "../commands/command.ts";
-import { decodeLabel, labelOf, WORKSPACE } from "../ifc/label.ts";
+import type { Asker } from "../commands/asker.ts";
 import { DAY_MS } from "../support/clock.ts";
+import { spentSince } from "./rows.ts";
 
 export const USAGE_DAYS = 30;
-
-interface Row {
-  /** Counted from the first of the days. */
-  readonly day: number;
-  readonly conversation: string | null;
-  readonly task: string | null;
-  readonly taskLabel: string | null;
-  readonly tokens: number;
-}
 
 /** Tokens of the last days, as one person may know them. */
 export interface Usage {
@@ -23,45 +14,35 @@ export interface Usage {
   readonly byTask: readonly [string, number][];
 }
 
-const QUERY = `
-  SELECT spent.*, tasks.label AS taskLabel FROM (
-    SELECT CAST((at_ms - :sinceMs) / ${DAY_MS} AS INTEGER) AS day, conversation, task,
-           total(input_tokens + output_tokens) AS tokens
-    FROM usage WHERE workspace = :workspace AND at_ms >= :sinceMs GROUP BY day, conversation, task
-  ) AS spent
-  LEFT JOIN tasks ON tasks.workspace = :workspace AND tasks.number = CAST(substr(spent.task, 3) AS INTEGER)`;
-
-export async function usageFor({ workspace, reader, person }: Asker): Promise<Usage> {
-  const { store, id, clock, directory } = workspace;
+export async function usageFor({ store, clock, directory, viewer, person }: Asker): Promise<Usage> {
   const sinceMs = startOfDayMs(clock.now()) - (USAGE_DAYS - 1) * DAY_MS;
-  const all = store
-    .statement<Row>(QUERY)
-    .all({ workspace: id, sinceMs })
-    .map((row) => ({
-      ...row,
-      label: labelOf(row.conversation ?? WORKSPACE, ...decodeLabel(row.taskLabel ?? "")),
-    }));
-  const readable = await directory.readable(reader, all);
+  const all = spentSince(store, sinceMs);
+  const readable = await viewer.open(all);
 
-  // An owner answers for the whole bill, though not for where it went.
-  const wholeByDay = sumBy(directory.people.isOwner(person) ? all : readable, (row) => row.day);
   const readableByDay = sumBy(readable, (row) => row.day);
+  // An owner pays the whole bill, so they see each day's total, though not where it went.
+  const wholeByDay = directory.people.isOwner(person) ? sumBy(all, (row) => row.day) : readableByDay;
   const days = Array.from({ length: USAGE_DAYS }, (_, day) => {
     const tokens = readableByDay.get(day) ?? 0;
     return { atMs: sinceMs + day * DAY_MS, readable: tokens, elsewhere: (wholeByDay.get(day) ?? 0) - tokens };
   });
-  // A Task that retention has deleted has no label left to check.
-  const ofTasks = readable.filter((row) => row.taskLabel !== null);
   return {
     days,
-    byConversation: largestFirst(sumBy(readable, (row) => row.conversation ?? WORKSPACE)),
-    byTask: largestFirst(sumBy(ofTasks, (row) => row.task ?? "")),
+    byConversation: largestFirst(sumBy(readable, (row) => row.audience)),
+    byTask: largestFirst(sumBy(readable, (row) => row.task)),
   };
 }
 
-function sumBy<Key>(rows: readonly Row[], keyOf: (row: Row) => Key): Map<Key, number> {
+/** Leaves out the rows that have no key. */
+function sumBy<Row extends { tokens: number }, Key>(
+  rows: Row[],
+  keyOf: (row: Row) => Key | undefined,
+): Map<Key, number> {
   const sums = new Map<Key, number>();
-  for (const row of rows) sums.set(keyOf(row), (sums.get(keyOf(row)) ?? 0) + row.tokens);
+  for (const row of rows) {
+    const key = keyOf(row);
+    if (key !== undefined) sums.set(key, (sums.get(key) ?? 0) + row.tokens);
+  }
   return sums;
 }
 

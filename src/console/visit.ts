@@ -3,7 +3,7 @@ import type { HtmlEscapedString } from "hono/utils/html";
 import type { LRUCache } from "lru-cache";
 import { z } from "zod";
 import type { LocalChat } from "../chat/local.ts";
-import type { Asker } from "../commands/command.ts";
+import type { Asker } from "../commands/asker.ts";
 import type { PersonId } from "../ifc/readers.ts";
 import { RequestError } from "../support/errors.ts";
 import type { Trial } from "./trial.ts";
@@ -53,6 +53,11 @@ export async function formOf<Shape extends z.ZodRawShape>(
   const { data } = z.object(shape).safeParse(body);
   if (data) return data;
   throw new RequestError("That form is incomplete. Reload the page and try again.");
+}
+
+/** What was typed into a `textForm`. */
+export async function textOf(context: Context): Promise<string> {
+  return (await formOf(context, { text: z.string() })).text;
 }
 
 export function requireLocal(context: PageContext): Local {

@@ -1,23 +1,27 @@
-import type { Workspace } from "../agent/workspace.ts";
+import type { Directory } from "../directory/directory.ts";
 import type { Proposal } from "../ifc/gate.ts";
 import type { PersonId } from "../ifc/readers.ts";
 import { mayApprove, strictestPolicy } from "../ifc/release.ts";
+import { conversationEntries } from "../store/entries.ts";
+import type { Queryable } from "../store/store.ts";
 import { RequestError } from "../support/errors.ts";
 
 const RECENT_ENTRIES = 100;
 
 /** The requester, or where a policy demands a second reader, the one who last wrote in that conversation. */
-export function chooseApprover({ directory, log }: Workspace, { label, requesters }: Proposal): PersonId {
+export function chooseApprover(
+  store: Queryable,
+  directory: Directory,
+  { label, requesters }: Proposal,
+): PersonId {
   const needsSecond = strictestPolicy(label, directory) === "second";
   const strict = label.filter((audience) => directory.policy(audience) === "second");
 
   function* candidates(): Iterable<PersonId> {
     if (!needsSecond) return yield* requesters;
     for (const audience of strict) {
-      yield* log
-        .inConversation(audience, RECENT_ENTRIES)
-        .toReversed()
-        .map((entry) => entry.author);
+      const latest = conversationEntries(store, audience, RECENT_ENTRIES).toReversed();
+      yield* latest.map((entry) => entry.author);
       // On Discord an owner reads every channel, and may have nothing to do with this one.
       const people = [...(directory.roster(audience)?.surely.people ?? [])];
       yield* people.filter((person) => !directory.people.isOwner(person));

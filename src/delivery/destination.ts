@@ -1,17 +1,17 @@
 import type { Run } from "../agent/run.ts";
-import { findSource } from "../agent/workspace.ts";
 import { type Place, UNTHREADED } from "../chat/types.ts";
+import type { Directory } from "../directory/directory.ts";
 import { placeOf } from "../store/entry.ts";
 import { RequestError } from "../support/errors.ts";
 
 /** Turns a `to` argument into a thread. A channel that the requester cannot read does not exist. */
-export async function findDestination(run: Run, to: string): Promise<Place> {
+export async function findDestination(directory: Directory, run: Run, to: string): Promise<Place> {
   const name = to.trim().replace(/^<([@#][\w-]+)>$/, "$1");
   if (name.toLowerCase() === "here") return run.place;
-  if (name.startsWith("#")) return channelNamed(run, name.slice(1));
-  if (name.startsWith("@")) return dmWith(run, name.slice(1));
+  if (name.startsWith("#")) return channelNamed(directory, run, name.slice(1));
+  if (name.startsWith("@")) return dmWith(directory, run, name.slice(1));
 
-  const source = await findSource(run, name, run.reach).catch((error) => {
+  const source = await run.find(name).catch((error) => {
     if (!(error instanceof RequestError)) throw error;
   });
   if (source?.place) return placeOf(source.place);
@@ -20,10 +20,9 @@ export async function findDestination(run: Run, to: string): Promise<Place> {
   );
 }
 
-async function channelNamed({ workspace, requesters }: Run, name: string): Promise<Place> {
-  const { directory } = workspace;
+async function channelNamed(directory: Directory, run: Run, name: string): Promise<Place> {
   const candidates = (await directory.conversations.named(name)).map((id) => ({ id, label: [id] }));
-  const [channel, ...namesakes] = await directory.readable({ people: requesters }, candidates);
+  const [channel, ...namesakes] = await run.permitted(candidates);
   if (!channel)
     throw new RequestError(`There is no channel #${name} that the requester can read and Hilo is in.`);
   if (namesakes.length > 0)
@@ -31,16 +30,15 @@ async function channelNamed({ workspace, requesters }: Run, name: string): Promi
   return { conversation: channel.id, thread: UNTHREADED };
 }
 
-async function dmWith(run: Run, name: string): Promise<Place> {
-  const { directory } = run.workspace;
+async function dmWith(directory: Directory, { authority, place }: Run, name: string): Promise<Place> {
   // A guest may not know who else is in the workspace.
-  const mayWriteToAnyone = run.requesters.every((person) => directory.fullMembers.has(person));
+  const mayWriteToAnyone = authority.people.every((person) => directory.fullMembers.has(person));
   const [person, ...namesakes] = directory.people
     .named(name)
-    .filter(({ id, isBot }) => !isBot && (mayWriteToAnyone || run.requesters.includes(id)));
+    .filter(({ id, isBot }) => !isBot && (mayWriteToAnyone || authority.people.includes(id)));
   if (!person) throw new RequestError(`There is nobody named @${name} whom the requester can write to.`);
   if (namesakes.length > 0) throw new RequestError(`Several people are named ${name}. Use a handle.`);
 
-  const conversation = await directory.conversations.dmWith(person.id);
-  return conversation === run.place.conversation ? run.place : { conversation, thread: UNTHREADED };
+  const dm = await directory.conversations.dmWith(person.id);
+  return dm.conversation === place.conversation ? place : dm;
 }

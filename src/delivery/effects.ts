@@ -1,47 +1,142 @@
-import type { Attached } from "../agent/feature.ts";
-import type { Button, MessageId, Place } from "../chat/types.ts";
+import type { Executor } from "../agent/feature.ts";
+import type { ToolResult } from "../agent/result.ts";
+import type { Run } from "../agent/run.ts";
+import { outletOf } from "../agent/run-state.ts";
+import type { Button } from "../chat/types.ts";
+import type { Directory } from "../directory/directory.ts";
+import { describeLabel } from "../directory/names.ts";
+import { admit, type Effect, type Proposal, type Refusal } from "../ifc/gate.ts";
+import { union } from "../ifc/label.ts";
+import { audit } from "../store/audit.ts";
+import type { Transaction } from "../store/store.ts";
+import { auditLabel, readRosters } from "./gate-checks.ts";
+import type { Outbox } from "./outbox.ts";
+import { markdownOf, type Post, type Reaction } from "./post.ts";
+import { explainRefusal, optionsAfter } from "./refusal.ts";
 
-export interface Post {
-  readonly kind: "post";
-  readonly place: Place;
-  /** Markdown. */
-  readonly text: string;
-  /** Links to its sources. */
-  readonly links?: readonly string[];
-  readonly files?: readonly Attached[];
-  readonly buttons?: readonly Button[];
+/** What a tool asks of the gate. The runtime adds the run's label and its people, which makes it a `Proposal`. */
+export type Intent<E extends Effect> = Pick<Proposal<E>, "effect" | "destination" | "writesIn" | "rule">;
+
+export interface AttemptHooks {
+  /** Runs first in the transaction. A result is returned in the place of the effect. */
+  hold?(tx: Transaction): ToolResult | undefined;
+  /** Runs in the transaction of an effect that was applied, and makes the tool's result. */
+  done?(tx: Transaction, text: string): ToolResult;
+}
+
+/** All that a tool can do to the world outside its run. */
+export class Effects {
+  /** The executors of the two effects that the outbox delivers. */
+  readonly post: Executor<Post> = {
+    kind: "post",
+    title: (_, destination) => `post in ${describeLabel(this.#directory, destination)}`,
+    content: (effect) => ({ text: markdownOf(effect), files: effect.files }),
+    apply: (tx, admitted, origin) => {
+      const ref = this.#outbox.enqueue(tx, admitted, origin);
+      return ref ? `Sent as ${ref}.` : "Sent.";
+    },
+  };
+  readonly reaction: Executor<Reaction> = {
+    kind: "reaction",
+    title: (_, destination) => `react in ${describeLabel(this.#directory, destination)}`,
+    content: ({ emoji }) => ({ text: emoji }),
+    apply: (tx, admitted, origin) => {
+      this.#outbox.enqueue(tx, admitted, origin);
+      return "Reacted.";
+    },
+  };
+  readonly #directory: Directory;
+  readonly #outbox: Outbox;
+
+  constructor(directory: Directory, outbox: Outbox) {
+    this.#directory = directory;
+    this.#outbox = outbox;
+  }
+
   /**
-   * - `reply`: a model's words. It becomes an entry and an exchange, and may mention those who read it.
-   * - `notice`: fixed text. It becomes an entry of its thread.
-   * - `aside`: a release prompt, a command's reply or a card. It is never an entry.
+   * Asks the gate with the run's label, audits the answer, and has the executor carry the effect out. This
+   * commits the step, so a tool returns its result as it is.
    */
-  readonly role: "reply" | "notice" | "aside";
-  /** Posts with the same name are one message, edited in place. Keep it within one part. */
-  readonly card?: string;
-  /** On a release prompt: the code that it asks about. */
-  readonly releaseCode?: string;
-}
+  async attempt<E extends Effect>(
+    run: Run,
+    executor: Executor<E>,
+    intent: Intent<E>,
+    hooks: AttemptHooks = {},
+  ): Promise<ToolResult> {
+    const directory = this.#directory;
+    const propose = (): Proposal<E> => ({ ...intent, label: run.label, requesters: run.authority.people });
 
-export interface Reaction {
-  readonly kind: "reaction";
-  readonly place: Place;
-  readonly message: MessageId;
-  readonly emoji: string;
-}
+    // The outbox reads a post's rosters anew when it delivers it.
+    if (intent.effect.kind === "post") await directory.resolve([...run.label, ...intent.destination]);
+    else await readRosters(directory, propose());
 
-/** What the outbox delivers. */
-export type ChatEffect = Post | Reaction;
+    if ("apply" in executor) {
+      return run.commit((tx) => {
+        const held = hooks.hold?.(tx);
+        if (held) return held;
+        const { admitted, refusal } = admit(propose(), directory);
+        if (!admitted) return this.#refuse(tx, run, executor, propose(), refusal);
+        const text = run.known.withNames(executor.apply(tx, admitted, run.origin));
+        this.#audit(tx, run, executor, admitted.proposal);
+        return hooks.done?.(tx, text) ?? { text };
+      });
+    }
 
-export function markdownOf({
-  text,
-  links = [],
-}: {
-  text: string;
-  links?: readonly string[] | undefined;
-}): string {
-  if (links.length === 0) return text;
-  const numbered = links.map(
-    (link, index) => `[${index + 1}](<${link.replaceAll(/[<>\s]/g, encodeURIComponent)}>)`,
-  );
-  return `${text}\n\nSources: ${numbered.join(", ")}`;
+    const { admitted, refusal } = admit(propose(), directory);
+    if (!admitted) return run.commit((tx) => this.#refuse(tx, run, executor, propose(), refusal));
+    await run.write((tx) => this.#audit(tx, run, executor, admitted.proposal));
+    const { label, ...result } = await executor.perform(admitted, run.origin, run.signal);
+    await directory.resolve(label);
+    run.see(label);
+    return run.commit(() => result);
+  }
+
+  /**
+   * Confirms something that a tool has done: in the run's thread, or by DM once the run is diverted. It goes
+   * under the run's label, whose rosters must have been read. Returns whether it could be sent.
+   */
+  confirm(tx: Transaction, run: Run, text: string, buttons?: readonly Button[]): boolean {
+    const place = outletOf(run.origin);
+    return (
+      place !== undefined &&
+      this.#outbox.post(tx, { kind: "post", role: "aside", place, text, buttons }, run.label)
+    );
+  }
+
+  #refuse<E extends Effect>(
+    tx: Transaction,
+    run: Run,
+    executor: Executor<E>,
+    proposal: Proposal<E>,
+    refusal: Refusal,
+  ): ToolResult {
+    const reason = explainRefusal(this.#directory, refusal);
+    this.#audit(tx, run, executor, proposal, reason);
+    run.state.refused = { proposal, refusal };
+    // The title is left out: it names the destination, which the run may know only by its id.
+    const lines = [`Refused. ${reason}`, ...optionsAfter(this.#directory, run, proposal, refusal)];
+    return { text: run.known.withNames(lines.join("\n")), isError: true };
+  }
+
+  #audit<E extends Effect>(
+    tx: Transaction,
+    run: Run,
+    executor: Executor<E>,
+    proposal: Proposal<E>,
+    reason?: string,
+  ): void {
+    const title = executor.title(proposal.effect, proposal.destination);
+    const outcome = reason === undefined ? "admitted" : "refused";
+    // A diverted Task exists only for its requester, and so do the records of what its Worker does.
+    const dm = run.origin.task === undefined ? undefined : run.origin.diversion?.dm;
+    audit(tx, {
+      event: outcome,
+      effect: { title, outcome },
+      detail: reason === undefined ? `Admitted: ${title}.` : `Refused: ${title}. ${reason}`,
+      label: union(auditLabel(this.#directory, proposal), dm ? [dm.conversation] : []),
+      run: run.id,
+      person: run.authority.people[0],
+      place: run.place,
+    });
+  }
 }

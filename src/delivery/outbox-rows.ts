@@ -1,117 +1,126 @@
-import type { Selectable } from "kysely";
-import type { Origin } from "../agent/feature.ts";
+import { type Insertable, type Selectable, sql } from "kysely";
+import type { Origin } from "../agent/run-state.ts";
 import type { MessageId, Place } from "../chat/types.ts";
 import type { Proposal } from "../ifc/gate.ts";
-import type { Records } from "../store/records.ts";
+import { placeOf } from "../store/entry.ts";
+import { fromJson, toJson } from "../store/json.ts";
+import { compiled, db } from "../store/query.ts";
 import type { DeliveryTables } from "../store/schema/delivery.ts";
+import type { Queryable, Transaction } from "../store/store.ts";
 import { randomToken } from "../support/random.ts";
-import type { ChatEffect } from "./effects.ts";
+import type { ChatEffect } from "./post.ts";
 
-export interface OutboxRow {
+export interface OutboxRow extends Progress {
   readonly id: number;
   readonly key: string;
   readonly proposal: Proposal<ChatEffect>;
   readonly origin: Origin | undefined;
   readonly entry: number | undefined;
-  readonly texts: string[] | undefined;
-  readonly partsDone: number;
-  readonly firstMessage: MessageId | undefined;
   readonly atMs: number;
 }
 
-/** The outbox's queries. Writes belong in a commit. */
-export class OutboxRows {
-  readonly #records: Records;
+/** How far a post of several parts has got. Its texts are fixed once the first of them is out. */
+interface Progress {
+  readonly texts: string[] | undefined;
+  readonly partsDone: number;
+  readonly firstMessage: MessageId | undefined;
+}
 
-  constructor(records: Records) {
-    this.#records = records;
-  }
+const rowsOf = (workspace: string) => db.selectFrom("outbox").selectAll().where("workspace", "=", workspace);
+const inThread = (workspace: string, { conversation, thread }: Place) =>
+  rowsOf(workspace).where((row) => row.and({ conversation, thread }));
 
-  insert(proposal: Proposal<ChatEffect>, origin: Origin | undefined, entry: number | undefined): void {
-    const { store, id, random, clock } = this.#records;
-    const sql = `INSERT INTO outbox (workspace, conversation, thread, key, proposal, origin, run, entry, parts_done, at_ms)
-                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0, ?)`;
-    const { conversation, thread } = proposal.effect.place;
-    const from = origin ? [JSON.stringify(origin), origin.run] : [null, null];
-    const content = [randomToken(random, 16), JSON.stringify(proposal)];
-    store.statement(sql).run(id, conversation, thread, content, from, entry ?? null, clock.now());
-  }
+const insertRow = compiled((row: Insertable<DeliveryTables["outbox"]>) =>
+  db.insertInto("outbox").values(row),
+);
+const selectFirst = compiled((workspace: string, place: Place) =>
+  inThread(workspace, place).orderBy("id").limit(1),
+);
+const selectId = compiled((id: number) => db.selectFrom("outbox").select("id").where("id", "=", id));
+const deleteRow = compiled((id: number) => db.deleteFrom("outbox").where("id", "=", id));
 
-  next({ conversation, thread }: Place): OutboxRow | undefined {
-    return this.#select("conversation = ? AND thread = ? ORDER BY id LIMIT 1", conversation, thread)[0];
-  }
+export function insert(
+  tx: Transaction,
+  proposal: Proposal<ChatEffect>,
+  origin?: Origin,
+  entry?: number,
+): void {
+  tx.run(
+    insertRow({
+      workspace: tx.workspace,
+      ...placeOf(proposal.effect.place),
+      key: randomToken(tx.random, 16),
+      proposal: JSON.stringify(proposal),
+      origin: toJson(origin),
+      run: origin?.run ?? null,
+      entry: entry ?? null,
+      parts_done: 0,
+      at_ms: tx.nowMs,
+    }),
+  );
+}
 
-  ofRun(run: string): OutboxRow[] {
-    return this.#select("run = ?", run);
-  }
+export function first(store: Queryable, place: Place): OutboxRow | undefined {
+  return store.all(selectFirst(store.workspace, place)).map(toRow)[0];
+}
 
-  has(row: OutboxRow): boolean {
-    return this.#records.store.statement("SELECT 1 FROM outbox WHERE id = ?").get(row.id) !== undefined;
-  }
+export function ofRun(store: Queryable, run: string): OutboxRow[] {
+  return store.all(rowsOf(store.workspace).where("run", "=", run)).map(toRow);
+}
 
-  /** The threads that have something waiting, and how much. */
-  places(): (Place & { count: number })[] {
-    const { store, id } = this.#records;
-    return store.all(
-      store.db
-        .selectFrom("outbox")
-        .select((row) => ["conversation", "thread", row.fn.countAll<number>().as("count")])
-        .where("workspace", "=", id)
-        .groupBy(["conversation", "thread"]),
-    );
-  }
+export function has(store: Queryable, row: OutboxRow): boolean {
+  return store.get(selectId(row.id)) !== undefined;
+}
 
-  saveProgress(
-    row: OutboxRow,
-    texts: string[],
-    partsDone: number,
-    firstMessage: MessageId | undefined,
-  ): void {
-    const { store } = this.#records;
-    const progress = {
-      texts: JSON.stringify(texts),
-      parts_done: partsDone,
-      first_message: firstMessage ?? null,
-    };
-    store.run(store.db.updateTable("outbox").set(progress).where("id", "=", row.id));
-  }
+/** The threads that have something waiting: how much, and the id of the row that goes first. */
+export function places(store: Queryable): (Place & { count: number; firstId: number })[] {
+  return store.all(
+    db
+      .selectFrom("outbox")
+      .select(["conversation", "thread"])
+      .select(({ fn }) => [fn.countAll<number>().as("count"), fn.min("id").as("firstId")])
+      .where("workspace", "=", store.workspace)
+      .groupBy(["conversation", "thread"]),
+  );
+}
 
-  remove(row: OutboxRow): void {
-    this.#records.store.statement("DELETE FROM outbox WHERE id = ?").run(row.id);
-  }
+export function saveProgress(
+  tx: Transaction,
+  row: OutboxRow,
+  { texts, partsDone, firstMessage }: Progress,
+): void {
+  const progress = { texts: toJson(texts), parts_done: partsDone, first_message: firstMessage ?? null };
+  tx.run(db.updateTable("outbox").set(progress).where("id", "=", row.id));
+}
 
-  cardMessage(name: string): MessageId | undefined {
-    const { store, id } = this.#records;
-    const query = store.db.selectFrom("cards").select("message").where("workspace", "=", id);
-    return store.get(query.where("name", "=", name))?.message;
-  }
+export function remove(tx: Transaction, row: OutboxRow): void {
+  tx.run(deleteRow(row.id));
+}
 
-  saveCard(name: string, message: MessageId): void {
-    const { store, id } = this.#records;
-    store.run(store.db.replaceInto("cards").values({ workspace: id, name, message }));
-  }
+export function cardMessage(store: Queryable, name: string): MessageId | undefined {
+  const query = db.selectFrom("cards").select("message").where("workspace", "=", store.workspace);
+  return store.get(query.where("name", "=", name))?.message;
+}
 
-  hasLaterCard(row: OutboxRow, name: string): boolean {
-    const { conversation, thread } = row.proposal.effect.place;
-    const condition =
-      "conversation = ? AND thread = ? AND id > ? AND proposal ->> '$.effect.card' = ? LIMIT 1";
-    return this.#select(condition, conversation, thread, row.id, name).length > 0;
-  }
+export function saveCard(tx: Transaction, name: string, message: MessageId): void {
+  tx.run(db.replaceInto("cards").values({ workspace: tx.workspace, name, message }));
+}
 
-  #select(condition: string, ...values: unknown[]): OutboxRow[] {
-    const { store, id } = this.#records;
-    const sql = `SELECT * FROM outbox WHERE workspace = ? AND ${condition}`;
-    const rows = store.statement<Selectable<DeliveryTables["outbox"]>>(sql).all(id, values);
-    return rows.map((row) => ({
-      id: row.id,
-      key: row.key,
-      proposal: JSON.parse(row.proposal),
-      origin: row.origin === null ? undefined : JSON.parse(row.origin),
-      entry: row.entry ?? undefined,
-      texts: row.texts === null ? undefined : JSON.parse(row.texts),
-      partsDone: row.parts_done,
-      firstMessage: row.first_message ?? undefined,
-      atMs: row.at_ms,
-    }));
-  }
+export function hasLaterCard(store: Queryable, row: OutboxRow, name: string): boolean {
+  const later = inThread(store.workspace, row.proposal.effect.place).where("id", ">", row.id);
+  return store.get(later.where(sql`proposal ->> '$.effect.card'`, "=", name)) !== undefined;
+}
+
+function toRow(row: Selectable<DeliveryTables["outbox"]>): OutboxRow {
+  return {
+    id: row.id,
+    key: row.key,
+    proposal: JSON.parse(row.proposal),
+    origin: fromJson(row.origin),
+    entry: row.entry ?? undefined,
+    texts: fromJson(row.texts),
+    partsDone: row.parts_done,
+    firstMessage: row.first_message ?? undefined,
+    atMs: row.at_ms,
+  };
 }

@@ -1,20 +1,20 @@
-import type { Workspace } from "../agent/workspace.ts";
-import type { Mentions } from "../chat/port.ts";
+import type { Mentions, Poster } from "../chat/port.ts";
 import type { Part } from "../chat/types.ts";
+import type { Directory } from "../directory/directory.ts";
 import { isReader } from "../ifc/flow.ts";
 import { readBlob } from "../store/blobs.ts";
-import { markdownOf, type Post } from "./effects.ts";
+import { markdownOf, type Post } from "./post.ts";
 
 export const NO_MENTIONS: Mentions = () => undefined;
 
 /** A reply mentions only people who can already read it: on Discord, a mention would let them in. */
-export function renderPost({ chat, directory }: Workspace, post: Post): string[] {
+export function renderPost(poster: Pick<Poster, "render">, directory: Directory, post: Post): string[] {
   const mentions: Mentions = (handle) => {
     const [person, ...namesakes] = directory.people.named(handle);
     if (!person || namesakes.length > 0 || person.isBot) return undefined;
     return isReader(person.id, [post.place.conversation], directory) ? person.id : undefined;
   };
-  return chat.poster.render(markdownOf(post), post.role === "reply" ? mentions : NO_MENTIONS);
+  return poster.render(markdownOf(post), post.role === "reply" ? mentions : NO_MENTIONS);
 }
 
 export function countParts(post: Post, texts: readonly string[]): number {

@@ -1,13 +1,17 @@
-import type { Workspace } from "../agent/workspace.ts";
+import type { Executor } from "../agent/feature.ts";
 import type { Place } from "../chat/types.ts";
-import { labelName, personName } from "../directory/names.ts";
+import type { Directory } from "../directory/directory.ts";
+import { describeLabel, personName } from "../directory/names.ts";
+import { Viewer } from "../directory/viewer.ts";
+import type { Proposal } from "../ifc/gate.ts";
+import { union } from "../ifc/label.ts";
 import { MINUTE_MS } from "../support/clock.ts";
-import { executorFor } from "./attempt.ts";
-import type { Post } from "./effects.ts";
-import type { OpenRelease } from "./release-rows.ts";
+import type { Post } from "./post.ts";
 
 /** What an approver decides on, in the chat and in the console alike. */
 export interface ReleaseDescription {
+  readonly code: string;
+  readonly expiresAtMs: number;
   readonly title: string;
   readonly requesters: string;
   readonly drawsOn: string;
@@ -15,23 +19,29 @@ export interface ReleaseDescription {
   readonly files: NonNullable<Post["files"]>;
 }
 
-export function describeRelease(workspace: Workspace, { proposal }: OpenRelease): ReleaseDescription {
-  const { directory } = workspace;
-  const executor = executorFor(workspace, proposal.effect);
-  const { text, files = [] } = executor.content(proposal.effect);
+export function describeRelease(
+  directory: Directory,
+  executor: Executor,
+  { code, expiresAtMs }: Pick<ReleaseDescription, "code" | "expiresAtMs">,
+  { effect, label, destination, requesters }: Proposal,
+): ReleaseDescription {
+  // An approver must know where it goes. So they are told the destination's name, even if they are not in it.
+  const names = new Viewer(directory, { flowsTo: union(label, destination) });
+  const { text, files = [] } = executor.content(effect);
   return {
-    title: executor.title(proposal.effect, proposal.destination),
-    requesters: proposal.requesters.map((person) => personName(directory, person)).join(" and "),
-    drawsOn: labelName(directory, proposal.label),
+    code,
+    expiresAtMs,
+    title: names.withNames(executor.title(effect, destination)),
+    requesters: requesters.map((person) => personName(directory, person)).join(" and "),
+    drawsOn: names.withNames(describeLabel(directory, label)),
     content: withVisibleControls(text),
     files,
   };
 }
 
-export function releasePrompt(workspace: Workspace, release: OpenRelease, dm: Place): Post {
-  const { title, requesters, drawsOn, content, files } = describeRelease(workspace, release);
-  const { code } = release;
-  const minutes = Math.ceil((release.expiresAtMs - workspace.clock.now()) / MINUTE_MS);
+export function releasePrompt(description: ReleaseDescription, dm: Place, nowMs: number): Post {
+  const { code, expiresAtMs, title, requesters, drawsOn, content, files } = description;
+  const minutes = Math.ceil((expiresAtMs - nowMs) / MINUTE_MS);
   const paragraphs = [
     `**May I ${title}?** It is for ${requesters}, and I wrote it having seen ${drawsOn}. This is exactly what would go:`,
     fenced(content),
@@ -52,14 +62,17 @@ export function releasePrompt(workspace: Workspace, release: OpenRelease, dm: Pl
   };
 }
 
-/** In a fence that it cannot close, where a link cannot hide its address. */
+/** Puts text in a code fence that the text cannot close. There, a link cannot hide its address. */
 export function fenced(text: string): string {
   const longestRun = (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
   const fence = "`".repeat(longestRun + 1);
   return `${fence}\n${text}\n${fence}`;
 }
 
-/** Characters that show as nothing could carry text past the approver. One joiner or selector is an emoji's. */
+/**
+ * Spells out characters that show as nothing, since they could carry text past the approver. A single joiner or
+ * variation selector is left alone, because ordinary emoji have them.
+ */
 function withVisibleControls(text: string): string {
   return text.replaceAll(/\p{Default_Ignorable_Code_Point}+/gu, (run) => {
     if (/^(\u200d|\ufe0f|\ufe0f\u200d)$/.test(run)) return run;

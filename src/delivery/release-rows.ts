@@ -1,93 +1,108 @@
 import type { Selectable } from "kysely";
-import type { Origin } from "../agent/feature.ts";
+import type { Origin } from "../agent/run-state.ts";
 import type { Place } from "../chat/types.ts";
 import type { Proposal } from "../ifc/gate.ts";
+import { decodeLabel, encodeLabel, type Label } from "../ifc/label.ts";
 import type { PersonId } from "../ifc/readers.ts";
-import type { Records } from "../store/records.ts";
+import { type Sealed, seal } from "../ifc/sealed.ts";
+import { audit } from "../store/audit.ts";
+import { placeOf } from "../store/entry.ts";
+import { fromJson } from "../store/json.ts";
+import { compiled, db } from "../store/query.ts";
 import type { DeliveryTables, ReleaseState } from "../store/schema/delivery.ts";
+import type { EffectOutcome } from "../store/schema/log.ts";
+import type { Queryable, Transaction } from "../store/store.ts";
 
-export interface ReleaseRow {
+/** A request for a release, from the moment it is asked for. */
+export interface ReleaseRequest {
   readonly code: string;
   readonly state: ReleaseState;
   readonly approver: PersonId;
-  /** Kept only until the release is settled. */
-  readonly proposal: Proposal | undefined;
+  /** Kept only until the request is settled. */
+  readonly proposal: Sealed<Proposal> | undefined;
+  /** What its audit records call the effect, and who may read them. */
+  readonly title: string;
+  readonly label: Label;
   readonly origin: Origin;
   readonly expiresAtMs: number;
 }
 
-export interface OpenRelease extends ReleaseRow {
-  readonly proposal: Proposal;
+const requestsOf = (workspace: string) =>
+  db.selectFrom("releases").selectAll().where("workspace", "=", workspace);
+
+const selectAwaited = compiled((workspace: string, { conversation, thread }: Place) =>
+  requestsOf(workspace).where((row) => row.and({ state: "pending", conversation, thread, run_kind: "turn" })),
+);
+
+export function releaseByCode(store: Queryable, code: string): ReleaseRequest | undefined {
+  return store.all(requestsOf(store.workspace).where("code", "=", code)).map(toRequest)[0];
 }
 
-/** The releases' queries. Writes belong in a commit. */
-export class ReleaseRows {
-  readonly #records: Records;
+export function releasesIn(store: Queryable, state: ReleaseState): ReleaseRequest[] {
+  return store.all(requestsOf(store.workspace).where("state", "=", state)).map(toRequest);
+}
 
-  constructor(records: Records) {
-    this.#records = records;
-  }
+/** Whether a turn of this thread has asked for a release. One that was diverted asked in private, and does not count. */
+export function awaitsRelease(store: Queryable, place: Place): boolean {
+  return store.all(selectAwaited(store.workspace, place)).some((row) => !toRequest(row).origin.diversion);
+}
 
-  byCode(code: string): ReleaseRow | undefined {
-    const row = this.#records.store.get(this.#query().where("code", "=", code));
-    return row && toRelease(row);
-  }
+export function insertRelease(
+  tx: Transaction,
+  request: Omit<ReleaseRequest, "proposal">,
+  proposal: Proposal,
+): void {
+  const { code, state, approver, title, origin, expiresAtMs } = request;
+  const from = {
+    origin: JSON.stringify(origin),
+    run: origin.run,
+    run_kind: origin.kind,
+    ...placeOf(origin.place),
+  };
+  const what = { title, label: encodeLabel(request.label), proposal: JSON.stringify(proposal) };
+  const row = { workspace: tx.workspace, code, state, approver, expires_ms: expiresAtMs };
+  tx.run(db.insertInto("releases").values({ ...row, ...what, ...from }));
+}
 
-  inState(state: "pending" | "performing"): OpenRelease[] {
-    return this.#records.store
-      .all(this.#query().where("state", "=", state))
-      .map(toRelease)
-      .filter(isOpen);
-  }
+export function setReleaseState(
+  tx: Transaction,
+  code: string,
+  { from, to }: Record<"from" | "to", ReleaseState>,
+): void {
+  const change = to === "performing" ? { state: to } : { state: to, proposal: null };
+  const update = db.updateTable("releases").set(change);
+  tx.run(update.where((row) => row.and({ workspace: tx.workspace, code, state: from })));
+}
 
-  isAwaitedByTurn({ conversation, thread }: Place): boolean {
-    const query = this.#query().where("state", "=", "pending").where("run_kind", "=", "turn");
-    const inThread = query.where("conversation", "=", conversation).where("thread", "=", thread);
-    return this.#records.store.get(inThread) !== undefined;
-  }
+export function auditRelease(
+  tx: Transaction,
+  request: Omit<ReleaseRequest, "proposal">,
+  outcome: EffectOutcome,
+): void {
+  const { title, label, approver: person } = request;
+  const { run, place } = request.origin;
+  const detail = `Release ${outcome}: ${title}.`;
+  audit(tx, { event: "release", effect: { title, outcome }, detail, label, run, person, place });
+}
 
-  insert({ code, state, approver, proposal, origin, expiresAtMs }: OpenRelease): void {
-    const { store, id } = this.#records;
-    store.run(
-      store.db.insertInto("releases").values({
-        workspace: id,
-        code,
-        state,
-        approver,
-        proposal: JSON.stringify(proposal),
-        origin: JSON.stringify(origin),
-        run: origin.run,
-        run_kind: origin.kind,
-        ...origin.place,
-        expires_ms: expiresAtMs,
-      }),
-    );
-  }
-
-  setState(code: string, state: ReleaseState): void {
-    const { store, id } = this.#records;
-    const change = state === "performing" ? { state } : { state, proposal: null };
-    store.run(
-      store.db.updateTable("releases").set(change).where("workspace", "=", id).where("code", "=", code),
-    );
-  }
-
-  #query() {
-    const { store, id } = this.#records;
-    return store.db.selectFrom("releases").selectAll().where("workspace", "=", id);
+/** Withdraws what a Worker has asked for. Nobody is told: its Task has changed or ended. */
+export function withdrawReleases(tx: Transaction, run: string): void {
+  const pending = requestsOf(tx.workspace).where("state", "=", "pending").where("run", "=", run);
+  for (const request of tx.all(pending).map(toRequest)) {
+    setReleaseState(tx, request.code, { from: "pending", to: "cancelled" });
+    auditRelease(tx, request, "cancelled");
   }
 }
 
-export function isOpen(row: ReleaseRow): row is OpenRelease {
-  return row.proposal !== undefined;
-}
-
-function toRelease(row: Selectable<DeliveryTables["releases"]>): ReleaseRow {
+function toRequest(row: Selectable<DeliveryTables["releases"]>): ReleaseRequest {
+  const proposal = fromJson<Proposal>(row.proposal);
   return {
     code: row.code,
     state: row.state,
     approver: row.approver,
-    proposal: row.proposal === null ? undefined : JSON.parse(row.proposal),
+    title: row.title,
+    proposal: proposal && seal(proposal.label, proposal),
+    label: decodeLabel(row.label),
     origin: JSON.parse(row.origin),
     expiresAtMs: row.expires_ms,
   };

@@ -1,248 +1,255 @@
-import type { Labelled } from "../agent/feature.ts";
+import { z } from "zod";
+import type { Executor } from "../agent/feature.ts";
+import type { News, WorkerInbox } from "../agent/inbox-rows.ts";
+import type { ToolResult } from "../agent/result.ts";
 import type { Run } from "../agent/run.ts";
-import type { ToolResult } from "../agent/tool.ts";
-import type { Workspace } from "../agent/workspace.ts";
-import { type Place, UNTHREADED } from "../chat/types.ts";
-import { type Admitted, admit } from "../ifc/gate.ts";
-import { OPEN, union } from "../ifc/label.ts";
+import { outletOf } from "../agent/run-state.ts";
+import { defineTool, type Tool } from "../agent/tool.ts";
+import type { Directory } from "../directory/directory.ts";
+import type { Viewer } from "../directory/viewer.ts";
+import { type Admitted, admit, type Effect, type Proposal } from "../ifc/gate.ts";
+import { OPEN } from "../ifc/label.ts";
 import type { PersonId } from "../ifc/readers.ts";
 import { witness } from "../ifc/release.ts";
-import type { ReleaseState } from "../store/schema/delivery.ts";
-import { Background } from "../support/background.ts";
+import { unseal } from "../ifc/sealed.ts";
+import type { Mailbox } from "../store/mailbox.ts";
+import type { Settlement } from "../store/schema/log.ts";
+import type { Store, Transaction } from "../store/store.ts";
+import type { Background } from "../support/background.ts";
 import { RequestError } from "../support/errors.ts";
-import { type Random, randomToken } from "../support/random.ts";
+import { randomCode } from "../support/random.ts";
+import type { Signal } from "../support/signal.ts";
 import { chooseApprover } from "./approver.ts";
-import { readRosters } from "./ask-gate.ts";
-import { auditLabel, executorFor } from "./attempt.ts";
+import { auditLabel, readRosters } from "./gate-checks.ts";
 import type { Outbox } from "./outbox.ts";
 import { canBeReleased } from "./refusal.ts";
-import { releasePrompt } from "./release-prompt.ts";
-import { isOpen, type OpenRelease, ReleaseRows } from "./release-rows.ts";
-
-type Settled = Exclude<ReleaseState, "pending" | "performing">;
+import { describeRelease, type ReleaseDescription, releasePrompt } from "./release-prompt.ts";
+import type { ReleaseRequest } from "./release-rows.ts";
+import * as rows from "./release-rows.ts";
 
 /** Fixed text, so it can be told to the approver, to the thread and to a Worker alike. */
-const OUTCOMES: Record<Settled, string> = {
+const OUTCOMES: Record<Exclude<Settlement, "cancelled">, string> = {
   approved: "The release was approved, and it is done.",
   denied: "The release was denied, so nothing was done.",
   expired: "The release expired, so nothing was done.",
   lapsed: "The release lapsed because things have changed since it was asked for, so nothing was done.",
   undelivered:
     "I could not reach the approver by DM, so nothing was done. Ask again once they can get DMs from me.",
-  cancelled: "The release was withdrawn, so nothing was done.",
 };
+const CUT_SHORT =
+  "The release was approved, but Hilo restarted during the call. It may or may not have happened.";
+
+interface Needs {
+  readonly store: Store;
+  readonly directory: Directory;
+  readonly outbox: Outbox;
+  readonly mailbox: Mailbox;
+  readonly workerInbox: WorkerInbox;
+  readonly promptLost: Signal<[code: string]>;
+  readonly background: Background;
+  readonly executors: readonly Executor[];
+  readonly lifetimeMs: number;
+}
 
 /** The one way for a person to permit what the gate refused: for one exact effect, once. */
 export class Releases {
-  readonly #workspace: Workspace;
-  readonly #outbox: Outbox;
-  readonly #lifetimeMs: number;
-  readonly #rows: ReleaseRows;
-  readonly #background: Background;
+  readonly tool: Tool = defineTool({
+    name: "request_release",
+    description: "Ask a person to approve, exactly as it was, the call that was just refused.",
+    schema: z.object({}),
+    run: (_, run) => this.#request(run),
+  });
+  readonly #needs: Needs;
 
-  constructor(workspace: Workspace, outbox: Outbox, lifetimeMs: number) {
-    this.#workspace = workspace;
-    this.#outbox = outbox;
-    this.#lifetimeMs = lifetimeMs;
-    this.#rows = new ReleaseRows(workspace);
-    this.#background = new Background(workspace.clock, workspace.logger);
-    outbox.onPromptLost = (code) => this.#settleIfPending(code, "undelivered");
+  constructor(needs: Needs) {
+    this.#needs = needs;
+    needs.promptLost.listen((code) => this.#settleLater(code, "unreachable", "undelivered"));
   }
 
   start(): void {
-    for (const release of this.pending()) this.#expireLater(release);
-    const text =
-      "The release was approved, but Hilo restarted during the call. It may or may not have happened.";
-    for (const release of this.#rows.inState("performing")) this.#settleLater(release, { text, label: OPEN });
+    const { store } = this.#needs;
+    for (const { code, expiresAtMs } of rows.releasesIn(store, "pending")) this.#expireAt(code, expiresAtMs);
+    for (const { code } of rows.releasesIn(store, "unreachable"))
+      this.#settleLater(code, "unreachable", "undelivered");
+    for (const { code } of rows.releasesIn(store, "performing"))
+      this.#settleLater(code, "performing", "approved", { text: CUT_SHORT, label: OPEN });
   }
 
-  stop(): Promise<void> {
-    return this.#background.stop();
+  get pendingCount(): number {
+    return rows.releasesIn(this.#needs.store, "pending").length;
   }
 
-  /** Not filtered by readers: show each to its approver alone. */
-  pending(): OpenRelease[] {
-    return this.#rows.inState("pending");
-  }
-
-  isAwaitedIn(place: Place): boolean {
-    return this.#rows.isAwaitedByTurn(place);
-  }
-
-  /** Asks for the run's latest refusal to be lifted, and ends the run's step. */
-  async request(run: Run): Promise<ToolResult> {
-    const { directory, random, clock } = this.#workspace;
-    const { refused } = run.state;
-    if (!refused)
-      throw new RequestError("Nothing has been refused. Make the call first; it may need no release.");
-    await directory.resolve([...refused.proposal.label, ...refused.proposal.destination]);
-    if (!canBeReleased(directory, refused.proposal, refused.refusal)) {
-      throw new RequestError("No release can lift that refusal. Tell the requester.");
+  /** Those that await this person's answer, and whose content they may still read. */
+  async awaiting(person: PersonId, viewer: Viewer): Promise<ReleaseDescription[]> {
+    const { store, directory } = this.#needs;
+    const descriptions = [];
+    for (const request of rows.releasesIn(store, "pending")) {
+      const proposal = request.approver === person ? await viewer.openOne(request.proposal) : undefined;
+      if (proposal)
+        descriptions.push(describeRelease(directory, this.#executorFor(proposal.effect), request, proposal));
     }
-    const approver = chooseApprover(this.#workspace, refused.proposal);
-    const dm = { conversation: await directory.conversations.dmWith(approver), thread: UNTHREADED };
-
-    return run.commit(() => {
-      const audience = witness(refused.proposal.destination, directory);
-      const release: OpenRelease = {
-        code: newCode(random),
-        state: "pending",
-        approver,
-        proposal: { ...refused.proposal, release: { approver, audience } },
-        origin: run.origin,
-        expiresAtMs: clock.now() + this.#lifetimeMs,
-      };
-      this.#open(release, dm);
-      run.state.refused = undefined;
-      return { text: "The approver has been asked.", end: { kind: "waiting", for: "release" } };
-    });
+    return descriptions;
   }
 
   /** Returns what to tell the person. */
   async answer(person: PersonId, code: string, decision: "approve" | "deny"): Promise<string> {
-    const { directory, store, clock } = this.#workspace;
-    const found = this.#rows.byCode(code);
+    const { directory, store } = this.#needs;
+    const found = rows.releaseByCode(store, code);
     if (found?.approver !== person) {
       throw new RequestError(
         "That code is not one of yours: a code works only for the person who was asked. Nothing was done.",
       );
     }
-    if (found.proposal && decision === "approve") await readRosters(directory, found.proposal);
+    if (found.proposal && decision === "approve") await readRosters(directory, unseal(found.proposal));
 
-    const answering = store.commit(() => {
-      const release = this.#rows.byCode(code) ?? found;
-      if (!isOpen(release) || release.state !== "pending") {
-        return release.state === "expired"
-          ? OUTCOMES.expired
-          : "That code has been used or withdrawn. Nothing more was done.";
-      }
-      if (clock.now() >= release.expiresAtMs) return this.#settle(release, "expired");
-      if (decision === "deny") {
-        this.#settle(release, "denied");
-        return "You have denied it.";
-      }
+    try {
+      return await store.commit((tx) => this.#decide(tx, rows.releaseByCode(tx, code) ?? found, decision));
+    } catch (error) {
+      if (!(error instanceof RequestError)) throw error;
+      // The effect could no longer be applied. That undid its transaction, so the release ends in another.
+      await store.commit((tx) => this.#settleIf(tx, code, "pending", "lapsed"));
+      return `${OUTCOMES.lapsed} ${error.message}`;
+    }
+  }
 
-      const { admitted, refusal } = admit(release.proposal, directory);
-      if (refusal?.reason === "unknown_readers")
-        return "I could not check who reads there. Try again in a moment.";
-      return admitted ? this.#carryOut(release, admitted) : this.#settle(release, "lapsed");
+  /** Asks for the run's latest refusal to be lifted, and ends the run's step. */
+  async #request(run: Run): Promise<ToolResult> {
+    const { store, directory, outbox, lifetimeMs } = this.#needs;
+    const { refused } = run.state;
+    if (!refused)
+      throw new RequestError("Nothing has been refused. Make the call first; it may need no release.");
+    const { effect, label, destination } = refused.proposal;
+    await directory.resolve([...label, ...destination]);
+    if (!canBeReleased(directory, refused.proposal, refused.refusal)) {
+      throw new RequestError("No release can lift that refusal. Tell the requester.");
+    }
+    const approver = chooseApprover(store, directory, refused.proposal);
+    const dm = await directory.conversations.dmWith(approver);
+    const executor = this.#executorFor(effect);
+
+    return run.commit((tx) => {
+      const { origin } = run;
+      const proposal = {
+        ...refused.proposal,
+        release: { approver, audience: witness(destination, directory) },
+      };
+      const request = {
+        code: randomCode(tx.random),
+        state: "pending",
+        approver,
+        origin,
+        expiresAtMs: tx.nowMs + lifetimeMs,
+        title: executor.title(effect, destination),
+        label: auditLabel(directory, proposal),
+      } as const;
+      rows.insertRelease(tx, request, proposal);
+      const prompt = releasePrompt(describeRelease(directory, executor, request, proposal), dm, tx.nowMs);
+      if (!outbox.post(tx, prompt, label, origin))
+        throw new RequestError(
+          "The approver could not be reached. Try once more, and then tell the requester.",
+        );
+      if (outletOf(origin)?.conversation !== dm.conversation) {
+        const whom = origin.authority.people.includes(approver) ? "you" : "a second reader";
+        outbox.notice(tx, outletOf(origin), `This needs an approval first. I have asked ${whom} by DM.`);
+      }
+      rows.auditRelease(tx, request, "asked for");
+      tx.afterCommit(() => this.#expireAt(request.code, request.expiresAtMs));
+      run.state.refused = undefined;
+      return { text: "The approver has been asked.", end: { kind: "waiting", for: "release" } };
     });
-    return answering.catch((error) => this.#lapseIfImpossible(code, error));
   }
 
-  /** An effect that can no longer be applied undoes its own transaction, so its release is settled in another. */
-  async #lapseIfImpossible(code: string, error: unknown): Promise<string> {
-    if (!(error instanceof RequestError)) throw error;
-    await this.#workspace.store.commit(() => this.#settleIfPending(code, "lapsed"));
-    return `${OUTCOMES.lapsed} ${error.message}`;
-  }
-
-  #settleIfPending(code: string, state: Settled): void {
-    const release = this.#rows.byCode(code);
-    if (release?.state === "pending" && isOpen(release)) this.#settle(release, state);
-  }
-
-  /** Inside a commit: withdraws what a run is waiting for. */
-  cancelFrom(run: string): void {
-    for (const release of this.pending()) {
-      if (release.origin.run === run) this.#settle(release, "cancelled");
+  #decide(tx: Transaction, request: ReleaseRequest, decision: "approve" | "deny"): string {
+    if (request.state === "expired") return OUTCOMES.expired;
+    if (request.state !== "pending" || !request.proposal)
+      return "That code has been used or withdrawn. Nothing more was done.";
+    if (tx.nowMs >= request.expiresAtMs) return this.#settle(tx, request, "expired");
+    if (decision === "deny") {
+      this.#settle(tx, request, "denied");
+      return "You have denied it.";
     }
+    const { admitted, refusal } = admit(unseal(request.proposal), this.#needs.directory);
+    if (refusal?.reason === "unknown_readers")
+      return "I could not check who reads there. Try again in a moment.";
+    return admitted ? this.#carryOut(tx, request, admitted) : this.#settle(tx, request, "lapsed");
   }
 
-  #open(release: OpenRelease, dm: Place): void {
-    const { origin, proposal } = release;
-    this.#rows.insert(release);
-    if (!this.#outbox.post(releasePrompt(this.#workspace, release, dm), proposal.label, origin)) {
-      throw new RequestError(
-        "The approver could not be reached. Try once more, and then tell the requester.",
-      );
-    }
-    if (origin.place.conversation !== dm.conversation) {
-      const whom = origin.requesters.includes(release.approver) ? "you" : "a second reader";
-      this.#outbox.notice(origin.place, `This needs an approval first. I have asked ${whom} by DM.`);
-    }
-    this.#audit(release, "asked for");
-    this.#workspace.store.afterCommit(() => this.#expireLater(release));
-  }
-
-  #carryOut(release: OpenRelease, admitted: Admitted): string {
-    const { store } = this.#workspace;
-    const executor = executorFor(this.#workspace, admitted.effect);
+  #carryOut(tx: Transaction, request: ReleaseRequest, admitted: Admitted): string {
+    const { background } = this.#needs;
+    const executor = this.#executorFor(admitted.effect);
     if ("apply" in executor) {
-      executor.apply(admitted, release.origin);
-      this.#settle(release, "approved");
+      executor.apply(tx, admitted, request.origin);
+      this.#settle(tx, request, "approved");
       return "You have approved it.";
     }
-    this.#rows.setState(release.code, "performing");
-    // Before the call, so that a Task that is cancelled meanwhile reports it.
-    this.#audit(release, "approved");
-    store.afterCommit(() =>
-      this.#background.run("a released call", async () => {
-        const result = await executor
-          .perform(admitted, release.origin, this.#background.signal)
-          .catch(asResult);
-        this.#settleLater(release, {
-          ...result,
-          text: `The release was approved. The result:\n${result.text}`,
-        });
-      }),
-    );
+    rows.setReleaseState(tx, request.code, { from: "pending", to: "performing" });
+    // Audited before the call, so that a Task that is cancelled meanwhile still reports it.
+    rows.auditRelease(tx, request, "approved");
+    const perform = async (): Promise<void> => {
+      const result = await executor.perform(admitted, request.origin, background.signal).catch(asNews);
+      const text = `The release was approved. The result:\n${result.text}`;
+      this.#settleLater(request.code, "performing", "approved", { ...result, text });
+    };
+    tx.afterCommit(() => background.run("a released call", perform));
     return "Approved. It is under way.";
   }
 
-  #settleLater(release: OpenRelease, result: Labelled): void {
-    this.#background.insist("storing a released call's result", () =>
-      this.#workspace.store.commit(() => this.#settle(release, "approved", result)),
+  #expireAt(code: string, atMs: number): void {
+    const { background } = this.#needs;
+    background.run("waiting for a release to expire", async () => {
+      await background.sleep(atMs - background.clock.now());
+      this.#settleLater(code, "pending", "expired");
+    });
+  }
+
+  #settleLater(code: string, from: ReleaseRequest["state"], to: keyof typeof OUTCOMES, result?: News): void {
+    const { store, background } = this.#needs;
+    background.insist("ending a release", () =>
+      store.commit((tx) => this.#settleIf(tx, code, from, to, result)),
     );
   }
 
-  #settle(release: OpenRelease, state: Settled, result?: Labelled): string {
-    const { runs, mailbox } = this.#workspace;
-    const { origin, proposal } = release;
-    const text = OUTCOMES[state];
-    this.#rows.setState(release.code, state);
-    const wasPerformed = result !== undefined;
-    if (!wasPerformed) this.#audit(release, state);
+  #settleIf(
+    tx: Transaction,
+    code: string,
+    from: ReleaseRequest["state"],
+    to: keyof typeof OUTCOMES,
+    result?: News,
+  ): void {
+    const request = rows.releaseByCode(tx, code);
+    if (request?.state === from) this.#settle(tx, request, to, result);
+  }
 
-    const isPostHere =
-      proposal.effect.kind === "post" && proposal.destination.includes(origin.place.conversation);
-    const speaksForItself = state === "approved" && isPostHere;
-    const isWorkers = origin.kind === "worker";
-    // The thread was told that someone has been asked, and no model is relied on to take that back.
-    const isForThread = state === "undelivered" || (!isWorkers && !speaksForItself);
-    if (state !== "cancelled" && isWorkers) runs.notify(origin.run, result ?? { text, label: OPEN });
-    if (state !== "cancelled" && isForThread) this.#outbox.notice(origin.place, text);
-    // A result may have been waiting for this.
-    mailbox.wake(origin.place);
+  #settle(tx: Transaction, request: ReleaseRequest, to: keyof typeof OUTCOMES, result?: News): string {
+    const { workerInbox, outbox, mailbox } = this.#needs;
+    const { origin, code, state, proposal } = request;
+    const text = OUTCOMES[to];
+    rows.setReleaseState(tx, code, { from: state, to });
+    if (state !== "performing") rows.auditRelease(tx, request, to);
+
+    const isForWorker = origin.kind === "worker";
+    if (isForWorker) workerInbox.post(tx, origin.run, result ?? { text, label: OPEN });
+    // A post that has been released into the thread that asked for it needs no notice beside it.
+    const speaksForItself =
+      to === "approved" && proposal && isPostIn(unseal(proposal), origin.place.conversation);
+    // People were told that an approver has been asked. Code corrects that, since a Worker might not.
+    if (to === "undelivered" || (!isForWorker && !speaksForItself)) outbox.notice(tx, outletOf(origin), text);
+    // A Task's result may have been waiting for this.
+    mailbox.wake(tx, origin.place);
     return text;
   }
 
-  #expireLater({ code, expiresAtMs }: OpenRelease): void {
-    const { store, clock } = this.#workspace;
-    this.#background.insist("expiring a release", async () => {
-      await this.#background.sleep(expiresAtMs - clock.now());
-      await store.commit(() => this.#settleIfPending(code, "expired"));
-    });
-  }
-
-  #audit({ proposal, origin, approver }: OpenRelease, what: string): void {
-    const title = executorFor(this.#workspace, proposal.effect).title(proposal.effect, proposal.destination);
-    this.#workspace.audit.record({
-      event: "release",
-      detail: `Release ${what}: ${title}.`,
-      label: union(auditLabel(this.#workspace, proposal), [origin.place.conversation]),
-      run: origin.run,
-      person: approver,
-      place: origin.place,
-    });
+  #executorFor({ kind }: Effect): Executor {
+    const executor = this.#needs.executors.find((candidate) => candidate.kind === kind);
+    if (!executor) throw new Error(`No feature has an executor for "${kind}".`);
+    return executor;
   }
 }
 
-/** It ends in a digit, so that no word can be taken for one. */
-function newCode(random: Random): string {
-  return `${randomToken(random, 7).toUpperCase()}${2 + random(8)}`;
+function isPostIn({ effect, destination }: Proposal, conversation: string): boolean {
+  return effect.kind === "post" && destination.includes(conversation);
 }
 
-function asResult(error: unknown): Labelled {
+function asNews(error: unknown): News {
   return { text: error instanceof RequestError ? error.message : "The call failed.", label: OPEN };
 }

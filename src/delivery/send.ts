@@ -1,14 +1,17 @@
 import { z } from "zod";
+import type { ToolResult } from "../agent/result.ts";
 import type { Run } from "../agent/run.ts";
-import { defineTool, type Tool, type ToolResult } from "../agent/tool.ts";
-import { findSource } from "../agent/workspace.ts";
-import { UNTHREADED } from "../chat/types.ts";
-import { placeKey } from "../store/entry.ts";
+import type { Attached } from "../agent/source.ts";
+import { defineTool, type Tool } from "../agent/tool.ts";
+import { type Place, UNTHREADED } from "../chat/types.ts";
+import type { Directory } from "../directory/directory.ts";
+import { flows } from "../ifc/flow.ts";
+import { isSamePlace } from "../store/entry.ts";
 import { RequestError } from "../support/errors.ts";
-import { attempt } from "./attempt.ts";
 import { findDestination } from "./destination.ts";
-import type { Post } from "./effects.ts";
-import { cite, sourcesSchema } from "./sources.ts";
+import type { Effects } from "./effects.ts";
+import type { Post } from "./post.ts";
+import { type Citation, cite, sourcesSchema } from "./sources.ts";
 
 const MAX_TEXT_CHARS = 40_000;
 const MAX_FILES = 10;
@@ -23,59 +26,73 @@ const schema = z.object({
   done: z.boolean().optional().describe("false: go on after sending"),
 });
 
-export const sendTool: Tool = defineTool({
-  name: "send",
-  description: "Post a message in the chat.",
-  schema,
-  async run({ to, text, sources, files = [], done }, run) {
-    const citations = await cite(run, sources);
-    const links = [...new Set(citations.flatMap((citation) => citation.link ?? []))];
-    const attached = await findFiles(run, files);
-    // Last, so that a run cannot learn that a destination exists without an attempt that is audited.
-    const place = await findDestination(run, to);
-    const effect: Post = { kind: "post", role: "reply", place, text, links, files: attached };
+export function sendTool(directory: Directory, effects: Effects): Tool {
+  return defineTool({
+    name: "send",
+    description: "Post a message in the chat.",
+    schema,
+    async run({ to, text, sources, files = [], done }, run) {
+      const citations = await cite(run, sources);
+      const attached = await findFiles(run, files);
+      // Last, so that a run cannot learn that a destination exists without an attempt that is audited.
+      const place = await findDestination(directory, run, to);
+      const links = await linksFor(directory, citations, place);
+      const effect: Post = { kind: "post", role: "reply", place, text, links, files: attached };
 
-    const isHere = placeKey(place) === placeKey(run.place);
-    // Whoever asked in a thread can write in it, even under a channel that is read-only.
-    const writesIn =
-      isHere && run.kind === "turn" && place.thread !== UNTHREADED ? undefined : place.conversation;
+      const { state } = run;
+      const isHere = isSamePlace(place, run.place);
+      // A turn can always answer where it was asked, even in a thread under a channel that is read-only.
+      const isAnswer = isHere && state.kind === "turn";
+      const isOwnPlace =
+        isAnswer && (place.thread !== UNTHREADED || directory.conversations.isDm(place.conversation));
+      const intent = {
+        effect,
+        destination: [place.conversation],
+        writesIn: isOwnPlace ? undefined : place.conversation,
+      };
 
-    return attempt(
-      run,
-      { effect, destination: [place.conversation], writesIn },
-      {
-        hold: () =>
-          holdIfChanged(
-            run,
-            citations.map((citation) => citation.ref),
-          ),
-        done(text) {
-          run.state.answered = isHere ? "here" : (run.state.answered ?? "elsewhere");
-          run.state.answeredInputs = run.state.inputs;
-          run.state.heldSends = 0;
-          run.state.refused = undefined;
+      return effects.attempt(run, effects.post, intent, {
+        hold: () => holdIfChanged(run, citations),
+        done(_, text) {
+          state.heldSends = 0;
+          state.refused = undefined;
+          if (state.kind === "turn") {
+            state.answered = isHere ? "here" : (state.answered ?? "elsewhere");
+            state.answeredInputs = state.inputs;
+          }
           // A Worker ends only with `task_finish`.
-          return done === false || run.kind === "worker" ? { text } : { text, end: { kind: "answered" } };
+          return done === false || state.kind === "worker" ? { text } : { text, end: { kind: "answered" } };
         },
-      },
-    );
-  },
-});
+      });
+    },
+  });
+}
 
-async function findFiles(run: Run, refs: readonly string[]): Promise<NonNullable<Post["files"]>> {
+/** A release covers the words of a post. It gives away no link to a place that its readers cannot read. */
+async function linksFor(
+  directory: Directory,
+  citations: readonly Citation[],
+  place: Place,
+): Promise<string[]> {
+  await directory.resolve([place.conversation, ...citations.flatMap(({ label }) => label)]);
+  const readable = citations.filter(({ label }) => flows(label, [place.conversation], directory));
+  return [...new Set(readable.flatMap(({ link }) => link ?? []))];
+}
+
+async function findFiles(run: Run, refs: readonly string[]): Promise<Attached[]> {
   const files = [];
   for (const ref of new Set(refs)) {
-    const { file, label } = await findSource(run, ref, run.reach);
-    run.see(label);
+    const { file } = await run.find(ref);
     if (!file) throw new RequestError(`${JSON.stringify(ref)} is not a file.`);
     files.push(await file());
   }
   return files;
 }
 
-function holdIfChanged(run: Run, sources: readonly string[]): ToolResult | undefined {
+function holdIfChanged(run: Run, citations: readonly Citation[]): ToolResult | undefined {
   const holds = run.state.heldSends ?? 0;
   if (holds >= MAX_HOLDS) return undefined;
+  const sources = citations.map(({ ref }) => ref);
   const changes = run.watches.flatMap((watch) => watch(sources) ?? []);
   if (changes.length === 0) return undefined;
 

@@ -1,8 +1,7 @@
 import { z } from "zod";
-import type { Source } from "../agent/feature.ts";
 import type { Run } from "../agent/run.ts";
+import { bareRef, type Source } from "../agent/source.ts";
 import { wasShown } from "../agent/transcript.ts";
-import { bareRef, findSource } from "../agent/workspace.ts";
 import { OPEN } from "../ifc/label.ts";
 import { RequestError } from "../support/errors.ts";
 
@@ -19,8 +18,8 @@ export interface Citation extends Source {
 }
 
 /**
- * Checks that the run was shown each ref or URL. Nothing rests on the list being complete; but a link tells
- * where something is, so the run sees the label of each.
+ * Checks that the run was shown each ref or URL. The gate does not rely on the list being complete. But what
+ * the run stores from now on is hidden from anyone who can no longer read one of these.
  */
 export async function cite(run: Run, refs: readonly string[]): Promise<Citation[]> {
   const citations: Citation[] = [];
@@ -30,8 +29,8 @@ export async function cite(run: Run, refs: readonly string[]): Promise<Citation[
         `${JSON.stringify(ref)} is not a ref or URL that you were shown. Correct it or leave it out.`,
       );
     }
-    const source = /^https?:\/\//.test(ref) ? webSource(ref) : await findSource(run, ref, run.reach);
-    run.see(source.label);
+    const source = /^https?:\/\//.test(ref) ? webSource(ref) : await run.find(ref);
+    run.restOn(source.label);
     citations.push({ ...source, ref });
   }
   return citations;

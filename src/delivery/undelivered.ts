@@ -1,16 +1,32 @@
-import type { Origin } from "../agent/feature.ts";
-import type { Workspace } from "../agent/workspace.ts";
-import { type Place, UNTHREADED } from "../chat/types.ts";
-import { type Label, union } from "../ifc/label.ts";
-import type { Undeliverable } from "./courier.ts";
-import type { Post } from "./effects.ts";
+import { type Origin, outletOf } from "../agent/run-state.ts";
+import type { Place } from "../chat/types.ts";
+import type { Directory } from "../directory/directory.ts";
+import { followUp } from "../ifc/authority.ts";
+import { type Label, OPEN, union } from "../ifc/label.ts";
+import type { PersonId } from "../ifc/readers.ts";
+import { audit } from "../store/audit.ts";
+import type { Log } from "../store/log.ts";
+import type { Mailbox } from "../store/mailbox.ts";
+import type { Store, Transaction } from "../store/store.ts";
+import type { Signal } from "../support/signal.ts";
 import type { OutboxRow } from "./outbox-rows.ts";
+import type { Post, Undeliverable } from "./post.ts";
+import { setReleaseState } from "./release-rows.ts";
+
+export interface ReportNeeds {
+  readonly store: Store;
+  readonly directory: Directory;
+  readonly log: Log;
+  readonly mailbox: Mailbox;
+  readonly self: PersonId;
+  /** Told the code of a release whose prompt has been given up. */
+  readonly promptLost: Signal<[code: string]>;
+}
 
 /** The part of the outbox that a report needs. */
-interface Poster {
-  post(post: Post, label: Label): boolean;
-  notice(place: Place, text: string): void;
-  readonly onPromptLost: ((code: string) => void) | undefined;
+interface Sender {
+  post(tx: Transaction, post: Post, label: Label): boolean;
+  notice(tx: Transaction, place: Place | undefined, text: string): void;
 }
 
 const ADVICE: Record<Undeliverable["reason"], string> = {
@@ -24,59 +40,59 @@ const ADVICE: Record<Undeliverable["reason"], string> = {
 
 /** In one transaction: gives up a row, records why, tries one DM, and tells the Router. */
 export async function reportUndelivered(
-  workspace: Workspace,
-  outbox: Poster,
-  row: OutboxRow,
+  needs: ReportNeeds,
+  outbox: Sender,
+  { origin, proposal }: OutboxRow,
   failure: Undeliverable,
-  drop: () => void,
+  drop: (tx: Transaction) => void,
 ): Promise<void> {
-  const { origin, proposal } = row;
-  const { effect } = proposal;
-  const reply = effect.kind === "post" && effect.role === "reply" ? effect : undefined;
-  const deservesDm = reply && origin && !origin.isSecondTry && failure.reason === "rejected";
-  const dm = deservesDm ? await dmFor(workspace, origin, effect.place, proposal.label) : undefined;
-  workspace.logger.warn({ reason: failure.reason, conversation: effect.place.conversation }, failure.message);
+  const { effect, label } = proposal;
+  // Nobody waits for what triage says, so its failure is only recorded.
+  const owed =
+    origin && origin.kind !== "triage" && effect.kind === "post" && !effect.card ? effect : undefined;
+  const deservesDm = owed?.role === "reply" && origin && !origin.isSecondTry && failure.reason === "rejected";
+  const dm = deservesDm
+    ? await needs.directory.dmThatMayRead(origin.authority.people[0], label).catch(() => undefined)
+    : undefined;
 
-  await workspace.store.commit(() => {
-    drop();
-    const text = `I could not post this where it belongs, so here it is:\n\n${reply?.text}`;
-    const wentByDm = reply && dm && outbox.post({ ...reply, place: dm, text }, proposal.label);
+  await needs.store.commit((tx) => {
+    drop(tx);
+    const text = `I could not post this where it belongs, so here it is:\n\n${owed?.text}`;
+    const isElsewhere = dm && dm.conversation !== effect.place.conversation;
+    const wentByDm = owed && isElsewhere && outbox.post(tx, { ...owed, place: dm, text }, label);
     const happened = `A message was not delivered: ${failure.message.replace(/\.$/, "")}.`;
     const detail = wentByDm ? `${happened} It went to the requester by DM instead.` : happened;
-
     const place = origin?.place ?? effect.place;
-    const label = union(proposal.label, [place.conversation]);
-    workspace.audit.record({ event: "undelivered", detail, label, place, run: origin?.run });
+    audit(tx, {
+      event: "undelivered",
+      detail,
+      label: union(label, [place.conversation]),
+      place,
+      run: origin?.run,
+    });
 
-    const isOwed = origin && effect.kind === "post" && !effect.card;
-    if (!isOwed) return;
-    if (effect.releaseCode) outbox.onPromptLost?.(effect.releaseCode);
-    else if (origin.isSecondTry) outbox.notice(place, "I could not deliver my answer. Please ask again.");
-    else tellRouter(workspace, origin, `${detail} ${ADVICE[failure.reason]}`);
+    if (!owed || !origin) return;
+    if (owed.releaseCode) losePrompt(tx, needs, owed.releaseCode);
+    else if (origin.isSecondTry)
+      outbox.notice(tx, outletOf(origin), "I could not deliver my answer. Please ask again.");
+    else tellRouter(tx, needs, origin, `${detail} ${ADVICE[failure.reason]}`);
   });
 }
 
-async function dmFor(
-  { directory }: Workspace,
-  origin: Origin,
-  failed: Place,
-  label: Label,
-): Promise<Place | undefined> {
-  const [requester] = origin.requesters;
-  const conversation = requester && (await directory.conversations.dmWith(requester).catch(() => undefined));
-  if (!conversation || conversation === failed.conversation) return undefined;
-  await directory.resolve(label);
-  return { conversation, thread: UNTHREADED };
+function losePrompt(tx: Transaction, { promptLost }: ReportNeeds, code: string): void {
+  setReleaseState(tx, code, { from: "pending", to: "unreachable" });
+  tx.afterCommit(() => promptLost.emit(code));
 }
 
+/** The turn that this starts can do no more than the run whose post failed. */
 function tellRouter(
-  { log, mailbox, chat, clock }: Workspace,
-  { place, requesters }: Origin,
+  tx: Transaction,
+  { log, mailbox, self }: ReportNeeds,
+  origin: Origin,
   text: string,
 ): void {
-  const [requester] = requesters;
-  if (!requester) return;
-  const label = [place.conversation];
-  const entry = log.append({ ...place, kind: "note", author: chat.self, text, label, atMs: clock.now() });
-  mailbox.append({ entry, kind: "undelivered", requester });
+  const place = outletOf(origin);
+  if (!place) return;
+  const entry = log.append(tx, { ...place, kind: "note", author: self, text, label: OPEN, atMs: tx.nowMs });
+  mailbox.append(tx, { entry, kind: "undelivered", authority: followUp(origin.authority) });
 }

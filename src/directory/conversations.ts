@@ -1,11 +1,13 @@
 import type { RosterReader } from "../chat/port.ts";
-import type { Conversation, ConversationId } from "../chat/types.ts";
+import { type Conversation, type ConversationId, type Place, UNTHREADED } from "../chat/types.ts";
 import { NOBODY, type PersonId } from "../ifc/readers.ts";
-import type { Records } from "../store/records.ts";
+import { type Sealed, seal } from "../ifc/sealed.ts";
+import { setting, settingsUnder } from "../store/settings.ts";
+import type { Store } from "../store/store.ts";
 import type { Background } from "../support/background.ts";
 import { MINUTE_MS, SECOND_MS } from "../support/clock.ts";
 import { Lookup } from "./lookup.ts";
-import { storeConversation, storedConversations } from "./stored.ts";
+import { storeConversation, storedConversations } from "./stored-rows.ts";
 
 /** Reading ahead must leave most of the platform's rate limit to the turns that wait for a roster. */
 const READ_AHEAD_AT_ONCE = 40;
@@ -14,11 +16,14 @@ const READ_AHEAD_PAUSE_FACTOR = 30;
 const MAX_READ_AHEAD_PAUSE_MS = 2 * SECOND_MS;
 const UNJOINED_TRUST_MS = MINUTE_MS;
 
+/** A conversation without its name, which only its readers may know. */
+export type KnownConversation = Omit<Conversation, "name">;
+
 /** The conversations of one workspace. */
 export class Conversations {
   /** Rises whenever `lastKnown` may answer differently. */
   version = 0;
-  readonly #records: Records;
+  readonly #store: Store;
   readonly #rosters: RosterReader;
   readonly #background: Background;
   readonly #lastKnown = new Map<ConversationId, Conversation>();
@@ -29,24 +34,33 @@ export class Conversations {
   #channels = new Map<ConversationId, { id: ConversationId; name: string }>();
   #readAheads = 0;
 
-  constructor(records: Records, rosters: RosterReader, background: Background) {
-    this.#records = records;
+  constructor(store: Store, rosters: RosterReader, background: Background) {
+    this.#store = store;
     this.#rosters = rosters;
     this.#background = background;
-    for (const stored of storedConversations(records)) this.#lastKnown.set(stored.id, withDmWriters(stored));
-    this.#channelList = this.#newLookup(
+    for (const stored of storedConversations(store)) this.#lastKnown.set(stored.id, withDmWriters(stored));
+    this.#channelList = new Lookup(
+      background,
       () => rosters.channels(),
       (channels) => (this.#channels = new Map(channels.map((channel) => [channel.id, channel]))),
     );
   }
 
-  /** Good for names and for guessing what is worth checking. Never for deciding who may read. */
-  get lastKnown(): ReadonlyMap<ConversationId, Conversation> {
+  /** Good for guessing what is worth checking. Never for deciding who may read. */
+  get lastKnown(): ReadonlyMap<ConversationId, KnownConversation> {
     return this.#lastKnown;
   }
 
+  nameOf(id: ConversationId): Sealed<string> {
+    return seal([id], this.#lastKnown.get(id)?.name ?? "");
+  }
+
+  isDm(id: ConversationId): boolean {
+    return this.#lastKnown.get(id)?.kind === "dm";
+  }
+
   /** Undefined unless it has been read since it last may have changed. A DM's people never change. */
-  current(id: ConversationId): Conversation | undefined {
+  current(id: ConversationId): KnownConversation | undefined {
     const conversation = this.#lastKnown.get(id);
     return conversation?.kind === "dm" || this.#lookups.get(id)?.isCurrent ? conversation : undefined;
   }
@@ -55,8 +69,9 @@ export class Conversations {
     if (this.current(id)) return;
     const lookup =
       this.#lookups.get(id) ??
-      this.#newLookup(
-        () => this.#rosters.conversation(this.#records.settings.get(`moved:${id}`) ?? id),
+      new Lookup(
+        this.#background,
+        () => this.#rosters.conversation(setting(this.#store, `moved:${id}`) ?? id),
         (conversation) => this.#accept(id, conversation),
       );
     this.#lookups.set(id, lookup);
@@ -76,7 +91,7 @@ export class Conversations {
 
   invalidate(id: ConversationId): void {
     this.#lookups.get(id)?.invalidate();
-    for (const [from, to] of this.#records.settings.under("moved:")) {
+    for (const [from, to] of settingsUnder(this.#store, "moved:")) {
       if (to === id) this.#lookups.get(from)?.invalidate();
     }
   }
@@ -92,7 +107,7 @@ export class Conversations {
 
   /** Reads what is not current in the background, so that few turns wait and search knows where to look. */
   async readAhead(): Promise<void> {
-    const { clock } = this.#records;
+    const { clock } = this.#background;
     const mine = ++this.#readAheads;
     await this.#channelList.ensure();
     const ids = new Set([...this.#channels.keys(), ...this.#lastKnown.keys()]);
@@ -115,11 +130,11 @@ export class Conversations {
     return [...new Set(matches.map((channel) => channel.id))];
   }
 
-  async dmWith(person: PersonId): Promise<ConversationId> {
+  async dmWith(person: PersonId): Promise<Place> {
     const id = this.#dms.get(person) ?? (await this.#rosters.openDm(person));
     this.#dms.set(person, id);
     await this.ensure(id);
-    return id;
+    return { conversation: id, thread: UNTHREADED };
   }
 
   #accept(id: ConversationId, found: Conversation | undefined): void {
@@ -137,13 +152,8 @@ export class Conversations {
       before.surely.allMembers === after.surely.allMembers;
     if (isSame) return;
     this.#background.insist("storing a conversation", () =>
-      this.#records.store.commit(() => storeConversation(this.#records, this.#lastKnown.get(id) ?? after)),
+      this.#store.commit((tx) => storeConversation(tx, this.#lastKnown.get(id) ?? after)),
     );
-  }
-
-  #newLookup<T>(read: () => Promise<T>, accept: (value: T) => void): Lookup<T> {
-    const { clock, logger } = this.#records;
-    return new Lookup({ clock, logger, signal: this.#background.signal }, read, accept);
   }
 }
 

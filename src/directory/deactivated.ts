@@ -3,7 +3,7 @@ import { type Circle, difference, type PersonId, type Roster } from "../ifc/read
 
 /** A channel can go on listing someone who has left the company. Counted as its reader, they would be a guest. */
 export function withoutDeactivated(
-  conversation: Conversation | undefined,
+  conversation: Omit<Conversation, "name"> | undefined,
   deactivated: ReadonlySet<PersonId>,
 ): Roster | undefined {
   if (!conversation || conversation.kind === "dm" || deactivated.size === 0) return conversation;

@@ -1,10 +1,12 @@
+import { ChatError } from "../chat/errors.ts";
 import type { RosterReader } from "../chat/port.ts";
-import type { ChatEvent, ConversationId, Person } from "../chat/types.ts";
-import { mayRead, type Reader } from "../ifc/flow.ts";
-import { type Audience, type Label, WORKSPACE } from "../ifc/label.ts";
+import type { ChatEvent, ConversationId, Person, Place } from "../chat/types.ts";
+import { collapse, flows } from "../ifc/flow.ts";
+import { type Audience, type Label, union, WORKSPACE } from "../ifc/label.ts";
 import { ALL_MEMBERS, type PersonId, type Policy, type Readers, type Roster } from "../ifc/readers.ts";
-import type { Records } from "../store/records.ts";
-import { Background } from "../support/background.ts";
+import { setSetting, settingsUnder } from "../store/settings.ts";
+import type { Store, Transaction } from "../store/store.ts";
+import type { Background } from "../support/background.ts";
 import { SECOND_MS } from "../support/clock.ts";
 import { Conversations } from "./conversations.ts";
 import { withoutDeactivated } from "./deactivated.ts";
@@ -21,21 +23,23 @@ const NO_ONE: ReadonlySet<PersonId> = new Set();
 export class Directory implements Readers {
   readonly people: People;
   readonly conversations: Conversations;
-  /** Possibly stale: for narrowing a search, whose hits are then checked with `readable`. */
+  /** Possibly stale. Good for choosing where to look, as long as a `Viewer` then checks what is found. */
   readonly lastKnown: Readers;
-  readonly #records: Records;
+  readonly #store: Store;
   readonly #background: Background;
+  /** The conversations that an event has said are changed, until they have been read again. */
+  readonly #changed = new Set<ConversationId>();
   #policies: Map<Audience, string>;
   #isConnected = true;
   #expiredAtMs = 0;
 
-  constructor(records: Records, rosters: RosterReader, owners: readonly PersonId[]) {
-    this.#records = records;
-    this.#background = new Background(records.clock, records.logger);
-    this.#policies = records.settings.under("policy:");
-    const people = new People(records, rosters, this.#background, owners);
+  constructor(store: Store, rosters: RosterReader, background: Background, owners: readonly PersonId[]) {
+    this.#store = store;
+    this.#background = background;
+    this.#policies = settingsUnder(store, "policy:");
+    const people = new People(store, rosters, background, owners);
     this.people = people;
-    this.conversations = new Conversations(records, rosters, this.#background);
+    this.conversations = new Conversations(store, rosters, background);
     this.lastKnown = {
       get fullMembers() {
         return people.fullMembers;
@@ -66,12 +70,10 @@ export class Directory implements Readers {
     return (this.#policies.get(audience) as Policy | undefined) ?? "requester";
   }
 
-  /** Belongs in a commit. */
-  setPolicy(conversation: ConversationId, policy: Policy): void {
-    const { settings, store } = this.#records;
-    settings.set(`policy:${conversation}`, policy === "requester" ? undefined : policy);
-    store.afterCommit(() => {
-      this.#policies = settings.under("policy:");
+  setPolicy(tx: Transaction, conversation: ConversationId, policy: Policy): void {
+    setSetting(tx, `policy:${conversation}`, policy === "requester" ? undefined : policy);
+    tx.afterCommit(() => {
+      this.#policies = settingsUnder(this.#store, "policy:");
     });
   }
 
@@ -97,16 +99,26 @@ export class Directory implements Readers {
     await this.resolve(audiences);
   }
 
-  /** The filter that everything passes before it is shown to a run or a person. */
-  async readable<T extends { readonly label: Label }>(reader: Reader, items: readonly T[]): Promise<T[]> {
-    const audiences = new Set("destination" in reader ? reader.destination : []);
-    for (const item of items) for (const audience of item.label) audiences.add(audience);
-    await this.resolve(audiences);
-    return items.filter((item) => mayRead(reader, item.label, this));
+  isKnown(audiences: readonly Audience[]): boolean {
+    return audiences.every((audience) => this.roster(audience));
   }
 
-  async allows(reader: Reader, label: Label): Promise<boolean> {
-    return (await this.readable(reader, [{ label }])).length === 1;
+  /**
+   * Shortens a label that may name hundreds of public channels, whose rosters no turn could wait for. A channel
+   * stays in it once it is known to be private, and while an event about it is still being followed up.
+   */
+  collapseAsLastKnown(label: Label): Label {
+    const isInDoubt = (id: Audience): boolean => this.#changed.has(id) && !this.roster(id);
+    return union(collapse(label, this.lastKnown), label.filter(isInDoubt));
+  }
+
+  /** Someone's DM, if Hilo can open it and they may read this label. It rejects while the platform is down. */
+  async dmThatMayRead(person: PersonId, label: Label): Promise<Place | undefined> {
+    const dm = await this.conversations.dmWith(person).catch((error) => {
+      if (!(error instanceof ChatError && error.kind === "rejected")) throw error;
+    });
+    await this.resolve(label);
+    return dm && flows(label, [dm.conversation], this) ? dm : undefined;
   }
 
   /** Takes effect at once, before the event is stored. */
@@ -133,10 +145,6 @@ export class Directory implements Readers {
     }
   }
 
-  stop(): Promise<void> {
-    return this.#background.stop();
-  }
-
   /** Someone who is reactivated can be back in their channels with no event for each. */
   #personChanged(person: Person): void {
     const isBack = this.people.deactivated.has(person.id) && person.standing !== "gone";
@@ -148,12 +156,16 @@ export class Directory implements Readers {
   #conversationChanged(id: ConversationId): void {
     this.conversations.invalidate(id);
     this.conversations.invalidateList();
-    this.#background.run("reading a roster", () => this.conversations.ensure(id));
+    this.#changed.add(id);
+    this.#background.run("reading a roster", async () => {
+      await this.conversations.ensure(id);
+      if (this.conversations.current(id)) this.#changed.delete(id);
+    });
   }
 
   /** No event can tell of a change while the socket is down, so what was read is trusted only briefly. */
   #expireUnwatched(): void {
-    const nowMs = this.#records.clock.now();
+    const nowMs = this.#background.clock.now();
     if (nowMs - this.#expiredAtMs < UNWATCHED_TRUST_MS) return;
     this.#expiredAtMs = nowMs;
     this.people.lookup.invalidate();

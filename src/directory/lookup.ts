@@ -1,23 +1,18 @@
 import { ChatError } from "../chat/errors.ts";
-import { backoffMs, type Clock, SECOND_MS, sleep } from "../support/clock.ts";
-import type { Logger } from "../support/logger.ts";
+import type { Background } from "../support/background.ts";
+import { SECOND_MS } from "../support/clock.ts";
+import { retry } from "../support/retry.ts";
 
 const MAX_ATTEMPTS = 4;
 /** After a lookup has failed for good, others are spared the same wait for this long. */
 const REST_MS = 10 * SECOND_MS;
-
-export interface LookupContext {
-  readonly clock: Clock;
-  readonly logger: Logger;
-  readonly signal: AbortSignal;
-}
 
 /**
  * One thing that is read from the platform and trusted until it may have changed. An answer that was already
  * on its way when the change came is not trusted either.
  */
 export class Lookup<T> {
-  readonly #context: LookupContext;
+  readonly #background: Background;
   readonly #read: () => Promise<T>;
   readonly #accept: (value: T) => void;
   #changes = 0;
@@ -26,8 +21,8 @@ export class Lookup<T> {
   #restUntilMs = 0;
   #readAtMs = 0;
 
-  constructor(context: LookupContext, read: () => Promise<T>, accept: (value: T) => void) {
-    this.#context = context;
+  constructor(background: Background, read: () => Promise<T>, accept: (value: T) => void) {
+    this.#background = background;
     this.#read = read;
     this.#accept = accept;
   }
@@ -37,7 +32,7 @@ export class Lookup<T> {
   }
 
   get ageMs(): number {
-    return this.#context.clock.now() - this.#readAtMs;
+    return this.#background.clock.now() - this.#readAtMs;
   }
 
   invalidate(): void {
@@ -46,7 +41,7 @@ export class Lookup<T> {
 
   /** Never fails: after a bounded wait it gives up, and `isCurrent` stays false. */
   async ensure(): Promise<void> {
-    if (this.isCurrent || this.#context.clock.now() < this.#restUntilMs) return;
+    if (this.isCurrent || this.#background.clock.now() < this.#restUntilMs) return;
     this.#reading ??= this.#readUntilCurrent().finally(() => {
       this.#reading = undefined;
     });
@@ -68,24 +63,25 @@ export class Lookup<T> {
   }
 
   async #readUntilCurrent(): Promise<void> {
-    const { clock, logger, signal } = this.#context;
-    for (let attempt = 1; attempt <= MAX_ATTEMPTS && !signal.aborted; attempt++) {
-      const changes = this.#changes;
-      try {
-        const value = await this.#read();
-        if (changes !== this.#changes || signal.aborted) continue;
-        this.#readAtChange = changes;
-        this.#readAtMs = clock.now();
-        return this.#accept(value);
-      } catch (error) {
-        logger.warn({ err: error }, "a roster could not be read");
-        if (attempt === MAX_ATTEMPTS || (error instanceof ChatError && error.kind === "rejected")) {
-          this.#restUntilMs = clock.now() + REST_MS;
-          return;
-        }
-        const retryAfterMs = error instanceof ChatError ? error.retryAfterMs : 0;
-        await sleep(clock, retryAfterMs || backoffMs(attempt), signal).catch(() => {});
-      }
+    const { clock, logger, signal } = this.#background;
+    const shouldRetry = (error: unknown, failures: number): boolean => {
+      logger.warn({ err: error }, "a roster could not be read");
+      return failures < MAX_ATTEMPTS && !(error instanceof ChatError && error.kind === "rejected");
+    };
+    try {
+      for (let attempt = 1; attempt <= MAX_ATTEMPTS && !this.isCurrent && !signal.aborted; attempt++)
+        await retry(() => this.#readOnce(), { clock, signal, shouldRetry });
+    } catch {
+      this.#restUntilMs = clock.now() + REST_MS;
     }
+  }
+
+  async #readOnce(): Promise<void> {
+    const changes = this.#changes;
+    const value = await this.#read();
+    if (changes !== this.#changes || this.#background.signal.aborted) return;
+    this.#readAtChange = changes;
+    this.#readAtMs = this.#background.clock.now();
+    this.#accept(value);
   }
 }

@@ -1,8 +1,9 @@
-import type { ConversationId } from "../chat/types.ts";
-import { mayRead, type Reader } from "../ifc/flow.ts";
-import { type Audience, type Label, WORKSPACE } from "../ifc/label.ts";
+import { type Label, WORKSPACE } from "../ifc/label.ts";
+import { collapse, hasMembersOnly } from "../ifc/flow.ts";
 import type { PersonId } from "../ifc/readers.ts";
 import type { Directory } from "./directory.ts";
+
+// Text that code writes holds a channel as `<#ID>`. `Viewer.withNames` turns that into a name, for its readers.
 
 /** People choose their own names, so one must not be able to pass for markup or for a header. */
 export function plainName(name: string): string {
@@ -16,37 +17,47 @@ export function personName(directory: Directory, id: PersonId): string {
   return plainName(directory.people.get(id)?.name ?? id);
 }
 
-/** A conversation's name is as private as its content: show this only to those who may read it. */
-export function audienceName(directory: Directory, audience: Audience): string {
+export function handleOf(directory: Directory, id: PersonId): string {
+  return `@${plainName(directory.people.get(id)?.handle ?? id)}`;
+}
+
+/** Words for a DM, a group DM or the workspace. For a channel, whose name is private, it gives `channel`. */
+export function describeAudience(directory: Directory, audience: string, channel = `<#${audience}>`): string {
   if (audience === WORKSPACE) return "the workspace";
   const conversation = directory.conversations.lastKnown.get(audience);
-  if (conversation?.kind === "dm") {
-    const parties = [...conversation.surely.people].map((person) => personName(directory, person));
-    return `the DM with ${parties.join(" and ")}`;
-  }
   if (conversation?.kind === "group") return "a group DM";
-  return conversation?.name ? `#${plainName(conversation.name)}` : "a conversation";
+  if (conversation?.kind !== "dm") return channel;
+  const parties = [...conversation.surely.people].map((person) => personName(directory, person));
+  return `the DM with ${parties.join(" and ")}`;
 }
 
-export function labelName(directory: Directory, label: Label): string {
-  return label.map((audience) => audienceName(directory, audience)).join(" and ") || "anyone";
+/** The audiences of a label. Beside `workspace`, a public channel narrows nothing and is left out. */
+export function describeLabel(directory: Directory, label: Label): string {
+  const names = narrowingAudiences(directory, label).map((audience) => describeAudience(directory, audience));
+  return names.join(" and ") || "anyone";
 }
 
-/** Turns `<@ID>` and `<#ID>` into names. Only a conversation that passes `mayName` is named. */
-export function withNames(
-  directory: Directory,
-  text: string,
-  mayName: (id: ConversationId) => boolean,
-): string {
-  if (!text.includes("<")) return text;
-  return text.replaceAll(/<([@#])([\w-]+)>/g, (whole, sigil: string, id: string) => {
-    if (sigil === "#") return mayName(id) ? audienceName(directory, id) : whole;
-    const person = directory.people.get(id);
-    return person ? `@${plainName(person.handle)}` : whole;
-  });
+/** Who can read something with this label, as things stand. */
+export function whoSees(directory: Directory, label: Label): string {
+  const conversations = narrowingAudiences(directory, label).filter((audience) => audience !== WORKSPACE);
+  const names = conversations.map((conversation) => describeAudience(directory, conversation));
+  const isPublic = (id: string): boolean => directory.lastKnown.roster(id)?.surely.allMembers === true;
+  if (!conversations.every(isPublic)) return `readers of ${names.join(" who also read ")}`;
+  const isMembersOnly =
+    label.includes(WORKSPACE) || conversations.some((id) => hasMembersOnly(id, directory.lastKnown));
+  return isMembersOnly
+    ? "the whole team"
+    : `the whole team and the guests of ${names.join(" who also read ")}`;
 }
 
-/** Text as a person or a destination may be shown it. */
-export function withNamesFor(directory: Directory, text: string, reader: Reader): string {
-  return withNames(directory, text, (id) => mayRead(reader, [id], directory));
+export function describeReaders(directory: Directory, conversation: string): string {
+  const roster = directory.roster(conversation);
+  if (!roster) return "Its readers could not be checked.";
+  if (roster.possibly === "unlisted") return "People outside the workspace may read it.";
+  const kind = roster.surely.allMembers ? "Every full member can read it" : "It is private";
+  return hasMembersOnly(conversation, directory) ? `${kind}.` : `${kind}, and guests read it too.`;
+}
+
+function narrowingAudiences(directory: Directory, label: Label): Label {
+  return label.includes(WORKSPACE) ? collapse(label, directory.lastKnown) : label;
 }

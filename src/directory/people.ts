@@ -1,10 +1,11 @@
 import type { RosterReader } from "../chat/port.ts";
 import type { Person } from "../chat/types.ts";
 import type { PersonId } from "../ifc/readers.ts";
-import type { Records } from "../store/records.ts";
+import { setSetting, settingsUnder } from "../store/settings.ts";
+import type { Store, Transaction } from "../store/store.ts";
 import type { Background } from "../support/background.ts";
 import { Lookup } from "./lookup.ts";
-import { storedPeople, storePerson } from "./stored.ts";
+import { storedPeople, storePerson } from "./stored-rows.ts";
 
 /** What the owner grants a guest or an outsider: Hilo's service, or that and a full member's reading. */
 export type GuestAccess = "allowed" | "trusted";
@@ -12,7 +13,7 @@ export type GuestAccess = "allowed" | "trusted";
 /** The people of one workspace. */
 export class People {
   readonly lookup: Lookup<Person[]>;
-  readonly #records: Records;
+  readonly #store: Store;
   readonly #rosters: RosterReader;
   readonly #background: Background;
   readonly #owners: readonly PersonId[];
@@ -22,18 +23,17 @@ export class People {
   #deactivated: ReadonlySet<PersonId> = new Set();
   #byName: Map<string, Person[]> | undefined;
 
-  constructor(records: Records, rosters: RosterReader, background: Background, owners: readonly PersonId[]) {
-    this.#records = records;
+  constructor(store: Store, rosters: RosterReader, background: Background, owners: readonly PersonId[]) {
+    this.#store = store;
     this.#rosters = rosters;
     this.#background = background;
     this.#owners = owners;
-    this.#guests = records.settings.under("guest:");
-    for (const person of storedPeople(records)) this.#byId.set(person.id, person);
-    const context = { ...records, signal: background.signal };
-    this.lookup = new Lookup(context, () => rosters.people(), this.#replaceAll);
+    this.#guests = settingsUnder(store, "guest:");
+    for (const person of storedPeople(store)) this.#byId.set(person.id, person);
+    this.lookup = new Lookup(background, () => rosters.people(), this.#replaceAll);
   }
 
-  /** A new set after each change, as the gate requires. */
+  /** A new set after each change, because the gate caches its comparisons by the identity of a set. */
   get fullMembers(): ReadonlySet<PersonId> {
     this.#fullMembers ??= new Set(this.#byId.keys().filter((id) => this.#isFullMember(id)));
     return this.#fullMembers;
@@ -81,11 +81,10 @@ export class People {
     return standing === "member" || (standing !== "gone" && this.#guests.has(id));
   }
 
-  /** Belongs in a commit. */
-  setGuestAccess(id: PersonId, access: GuestAccess | undefined): void {
-    this.#records.settings.set(`guest:${id}`, access);
-    this.#records.store.afterCommit(() => {
-      this.#guests = this.#records.settings.under("guest:");
+  setGuestAccess(tx: Transaction, id: PersonId, access: GuestAccess | undefined): void {
+    setSetting(tx, `guest:${id}`, access);
+    tx.afterCommit(() => {
+      this.#guests = settingsUnder(this.#store, "guest:");
       this.#fullMembers = undefined;
     });
   }
@@ -115,7 +114,7 @@ export class People {
 
   #setDeactivated(deactivated: ReadonlySet<PersonId>): void {
     this.#deactivated = deactivated;
-    // What is remembered of who reads where is kept by the identity of that set.
+    // Search caches who reads where for as long as `fullMembers` is the same object, so it must be a new one.
     this.#fullMembers = undefined;
   }
 
@@ -129,8 +128,8 @@ export class People {
     }
     this.#byName = undefined;
     this.#background.insist("storing people", () =>
-      this.#records.store.commit(() => {
-        for (const person of changed) storePerson(this.#records, this.get(person.id) ?? person);
+      this.#store.commit((tx) => {
+        for (const person of changed) storePerson(tx, this.get(person.id) ?? person);
       }),
     );
   }

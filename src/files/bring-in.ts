@@ -2,7 +2,7 @@ import { quote } from "../agent/render.ts";
 import type { Run } from "../agent/run.ts";
 import { RequestError } from "../support/errors.ts";
 import type { ParsedText } from "./documents/document.ts";
-import type { Files, Found } from "./files.ts";
+import type { Files } from "./files.ts";
 import type { Folder } from "./folder.ts";
 import { safeName } from "./names.ts";
 import type { StoredFile } from "./rows.ts";
@@ -17,17 +17,18 @@ export async function bringIn(
   folder: Folder,
   files: Files,
   run: Run,
-  { command, refs }: { command: string; refs: readonly string[] },
+  command: string,
+  refs: readonly string[],
 ): Promise<string[]> {
   const lines: string[] = [];
   for (const ref of new Set([...refs, ...citedRefs(run, command)])) {
-    const found = files.locate(ref, run);
-    if (!found || !(await mayUse(run, found))) {
+    // The shell never widens a run's reading by itself. A private file comes in once the run has its label.
+    const found = await run.openCovered(files.find(ref, run));
+    if (!found) {
       if (!refs.includes(ref)) continue;
       throw new RequestError(`There is no file with the ref ${JSON.stringify(ref)} that you may read here.`);
     }
 
-    run.see(found.label);
     try {
       const file = await found.fetch();
       if (!folder.has(file)) lines.push(...(await addFile(folder, files, run, ref, file)));
@@ -43,15 +44,6 @@ function citedRefs(run: Run, command: string): string[] {
   const told = run.messages.flatMap((message) => (message.role === "user" ? message.content : []));
   const texts = told.map((content) => (content.kind === "text" ? content.text : ""));
   return [...texts, command].flatMap((text) => text.match(FILE_REFS) ?? []);
-}
-
-/** The shell never widens a run's reading by itself: a private file comes in once the run has its label. */
-async function mayUse(run: Run, { label }: Found): Promise<boolean> {
-  const isSeen = label.every((audience) => run.label.includes(audience));
-  for (const reader of isSeen ? run.reach : [run.here]) {
-    if (await run.workspace.directory.allows(reader, label)) return true;
-  }
-  return false;
 }
 
 async function addFile(
@@ -71,7 +63,8 @@ async function addFile(
 
   await folder.addCopy(file, forms);
   const paths = [...forms.keys()].map((path) => JSON.stringify(path));
-  return [`${ref} is in the folder as ${paths.join(", ")}.`, ...text.notes.map(quote)];
+  // The notes quote the file. Under this header they are erased with it, if its message is deleted.
+  return [`[${ref}] is in the folder as ${paths.join(", ")}.`, ...text.notes.map(quote)];
 }
 
 /** A file that has no text still comes in as it is: a script may know what to do with it. */
@@ -85,7 +78,7 @@ async function readAsText(files: Files, file: StoredFile, signal: AbortSignal): 
   }
 }
 
-/** Under its own name, a text or CSV file is what `read` shows, so that a script written from that works. */
+/** A text or CSV file keeps its name for the form that `read` shows, because scripts are written from that. */
 function formsOf(name: string, bytes: Uint8Array, { kind, parts }: ParsedText): Map<string, Uint8Array> {
   const forms = new Map([[name, bytes]]);
   for (const { title, text } of parts) {

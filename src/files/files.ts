@@ -1,53 +1,66 @@
 import { LRUCache } from "lru-cache";
 import type PQueue from "p-queue";
-import type { Feature, Source } from "../agent/feature.ts";
+import type { Feature } from "../agent/feature.ts";
 import { pageOf } from "../agent/paging.ts";
 import { quote } from "../agent/render.ts";
+import type { ToolResult } from "../agent/result.ts";
 import type { Run } from "../agent/run.ts";
-import type { ToolResult } from "../agent/tool.ts";
-import type { Workspace } from "../agent/workspace.ts";
-import { type Label, OPEN, union } from "../ifc/label.ts";
+import type { WorkerState } from "../agent/run-state.ts";
+import type { Source } from "../agent/source.ts";
+import type { MessageLinks } from "../chat/port.ts";
+import type { Label } from "../ifc/label.ts";
+import { type Sealed, seal } from "../ifc/sealed.ts";
 import { readBlob, writeBlob } from "../store/blobs.ts";
+import { entryByRef } from "../store/entries.ts";
 import { placeOf } from "../store/entry.ts";
-import type { LogChange } from "../store/log.ts";
-import { Background } from "../support/background.ts";
+import type { LogChanges } from "../store/log.ts";
+import type { Background } from "../support/background.ts";
 import { MINUTE_MS } from "../support/clock.ts";
+import { RequestError } from "../support/errors.ts";
+import { type AttachmentNeeds, attachmentFetcher, type FetchAttachment } from "./attachments.ts";
 import type { Parsed } from "./documents/document.ts";
 import { checkSize, parseDocument, present } from "./documents/index.ts";
-import { Attachments } from "./attachments.ts";
+import { Folder } from "./folder.ts";
 import { FOLDER, formatSize } from "./limits.ts";
 import { safeName } from "./names.ts";
-import { FileRows, type RunFile, type StoredFile } from "./rows.ts";
+import type { RunFile, StoredFile } from "./rows.ts";
+import * as rows from "./rows.ts";
 import { BLOB_GRACE_MS, sweepBlobs } from "./sweep.ts";
 
 const ATTACHMENT_REF = /^(e\w{7})\.([1-9]\d*)$/;
+const FOLDER_PREFIX = new RegExp(String.raw`^(\.|${FOLDER})/`);
 const MAX_CACHED_CHARS = 50_000_000;
-/** The deletions of this long share one sweep. */
+/** Deletions that come within this time of each other share one sweep. */
 const SWEEP_SHARING_MS = MINUTE_MS;
 
-/** What a ref stands for. Finding it fetches nothing and cannot fail, since its reader is not yet checked. */
-export interface Found extends Pick<Source, "label" | "link" | "place"> {
+interface Needs extends AttachmentNeeds {
+  readonly chat: MessageLinks;
+  readonly background: Background;
+  readonly logChanges: LogChanges;
+  readonly queue: PQueue;
+}
+
+interface FileSource extends Source {
   fetch(): Promise<StoredFile>;
 }
 
 /** Attachments, and the files that runs make or save. */
 export class Files implements Feature {
-  readonly rows: FileRows;
-  readonly #workspace: Workspace;
-  readonly #parsingQueue: PQueue;
-  readonly #attachments: Attachments;
-  readonly #background: Background;
-  /** So that a document is parsed once, and not for each page. By file id. */
+  readonly #needs: Needs;
+  readonly #fetchAttachment: FetchAttachment;
+  /** By file id, so that a document is parsed once and not for each page. */
   readonly #parsed = new LRUCache<number, Parsed>({ maxSize: MAX_CACHED_CHARS, sizeCalculation: countChars });
   #sweepAtMs = 0;
 
-  constructor(workspace: Workspace, parsingQueue: PQueue) {
-    this.#parsingQueue = parsingQueue;
-    this.#workspace = workspace;
-    this.rows = new FileRows(workspace);
-    this.#attachments = new Attachments(workspace, this.rows);
-    this.#background = new Background(workspace.clock, workspace.logger);
-    workspace.log.onChange((change) => this.#forgetAttachments(change));
+  constructor(needs: Needs) {
+    this.#needs = needs;
+    this.#fetchAttachment = attachmentFetcher(needs);
+    // A message loses its files when it is deleted, or when an edit takes them off it.
+    needs.logChanges.listen((tx, { before }) => {
+      if (!before || !rows.removeDetached(tx, before.id)) return;
+      this.#parsed.clear();
+      tx.afterCommit(() => this.#sweepSoon());
+    });
   }
 
   /** A crash may have cut a sweep short, or left blobs with no row. */
@@ -55,63 +68,81 @@ export class Files implements Feature {
     this.#sweepSoon();
   }
 
-  stop(): Promise<void> {
-    return this.#background.stop();
+  /** Takes a ref, or from a Worker a path in its own folder. Nothing is fetched until the source is used. */
+  find(ref: string, run: Run): Sealed<FileSource> | undefined {
+    const { store, chat } = this.#needs;
+    const { task } = run.origin;
+    const file = this.byRef(ref) ?? (task && rows.fileAtPath(store, task, ref.replace(FOLDER_PREFIX, "")));
+    if (file) return this.#sourceOf(ref, run, { label: file.label }, async () => file);
+
+    const [, entryRef, number] = ATTACHMENT_REF.exec(ref) ?? [];
+    const sealed = entryRef && entryByRef(store, entryRef);
+    if (!sealed) return undefined;
+    const place = placeOf(sealed);
+    const link = sealed.message === undefined ? undefined : chat.link(place, sealed.message);
+    return this.#sourceOf(ref, run, { label: sealed.label, link, place }, async () => {
+      const entry = await run.known.openOne(sealed);
+      const attachment = entry?.attachments?.[Number(number) - 1];
+      return attachment && this.#fetchAttachment(entry, attachment);
+    });
   }
 
-  find(ref: string, run: Run): Source | undefined {
-    const found = this.locate(ref, run);
-    if (!found) return undefined;
-    return {
-      label: found.label,
-      link: found.link,
-      place: found.place,
-      file: async () => {
-        const { name, blob } = await found.fetch();
-        return { name, blob };
-      },
-      read: async (_reader, page) => this.#read(ref, await found.fetch(), page, run.signal),
-    };
+  byRef(ref: string): Sealed<RunFile> | undefined {
+    return rows.fileByRef(this.#needs.store, ref);
   }
 
-  /** Takes a ref, or from a Worker a path in its own folder. */
-  locate(ref: string, run: Run): Found | undefined {
-    const file = this.rows.byRef(ref) ?? this.#byPath(ref, run);
-    return file ? { label: file.label, fetch: async () => file } : this.#locateAttachment(ref);
+  /** Its current files, oldest first. */
+  ofTask(task: string): Sealed<RunFile>[] {
+    return rows.filesOfTask(this.#needs.store, task);
   }
 
-  /** Keeps a download or a screenshot, under the run's label together with `label`. */
-  async save(
-    run: Pick<Run, "label" | "task">,
-    { name, bytes, label = OPEN }: { name: string; bytes: Uint8Array; label?: Label },
-  ): Promise<{ ref: string }> {
-    const { dataDir, store } = this.#workspace;
+  folderOf(run: Run<WorkerState>): Folder {
+    return new Folder(this.#needs.store, this.#needs.dataDir, run);
+  }
+
+  /** Keeps a download or a screenshot, and resolves to its ref. */
+  async save(task: string | undefined, label: Label, name: string, bytes: Uint8Array): Promise<string> {
+    const { dataDir, store } = this.#needs;
     checkSize(name, bytes.length);
-    if (run.task) this.rows.checkRoom(run.task, bytes.length);
+    if (task) rows.checkRoom(store, task, bytes.length);
     const blob = await writeBlob(dataDir, bytes);
-    const file = { name: safeName(name), mediaType: "", blob, sizeBytes: bytes.length };
-    return store.commit(() => ({
-      ref: this.rows.add({ ...file, label: union(run.label, label) }, run.task),
-    }));
-  }
-
-  /** Its current files, oldest first. Check each one's label before showing even its name. */
-  ofTask(task: string): RunFile[] {
-    return this.rows.ofTask(task);
+    const file = { name: safeName(name), mediaType: "", blob, sizeBytes: bytes.length, label };
+    return store.commit((tx) => rows.addFile(tx, file, task));
   }
 
   bytes(file: Pick<StoredFile, "blob">): Promise<Uint8Array> {
-    return readBlob(this.#workspace.dataDir, file.blob);
+    return readBlob(this.#needs.dataDir, file.blob);
   }
 
   async parse(file: StoredFile, signal: AbortSignal): Promise<Parsed> {
     const parsed =
       this.#parsed.get(file.id) ??
-      (await parseDocument({ ...file, bytes: await this.bytes(file) }, this.#parsingQueue, signal));
+      (await parseDocument({ ...file, bytes: await this.bytes(file) }, this.#needs.queue, signal));
     this.#parsed.set(file.id, parsed);
     return parsed;
   }
 
+  /** A source is used only after the run has opened it. By then its label covers the file, so `known` opens it. */
+  #sourceOf(
+    ref: string,
+    run: Run,
+    about: Pick<Source, "label" | "link" | "place">,
+    load: () => Promise<Sealed<StoredFile> | undefined>,
+  ): Sealed<FileSource> {
+    const fetch = async (): Promise<StoredFile> => {
+      const file = await run.known.openOne(await load());
+      if (file) return file;
+      throw new RequestError(`There is nothing with the ref ${JSON.stringify(ref)} that you may read here.`);
+    };
+    return seal(about.label, {
+      ...about,
+      fetch,
+      file: () => fetch().then(({ name, blob }) => ({ name, blob })),
+      read: async (_viewer, page) => this.#read(ref, await fetch(), page, run.signal),
+    });
+  }
+
+  /** Every page starts with the header, by which agent/quotes.ts erases it if its message is deleted. */
   async #read(ref: string, file: StoredFile, page: number, signal: AbortSignal): Promise<ToolResult> {
     const header = `[${ref}] File ${JSON.stringify(file.name)}, ${formatSize(file.sizeBytes)}`;
     const document = present(await this.parse(file, signal));
@@ -120,42 +151,15 @@ export class Files implements Feature {
     return { text: `${header}\n${quote(text.trimEnd())}${footer}` };
   }
 
-  #byPath(written: string, { task, kind }: Run): RunFile | undefined {
-    if (kind !== "worker" || !task) return undefined;
-    const isMeant = ({ path }: RunFile): boolean =>
-      path !== undefined && [path, `./${path}`, `${FOLDER}/${path}`].includes(written);
-    return this.rows.ofTask(task).find(isMeant);
-  }
-
-  #locateAttachment(ref: string): Found | undefined {
-    const { log, chat } = this.#workspace;
-    const [, entryRef, number] = ATTACHMENT_REF.exec(ref) ?? [];
-    const entry = entryRef === undefined ? undefined : log.byRef(entryRef);
-    const attachment = entry?.attachments?.[Number(number) - 1];
-    if (!entry || !attachment) return undefined;
-    const place = placeOf(entry);
-    const link = entry.message === undefined ? undefined : chat.link(place, entry.message);
-    return { label: entry.label, link, place, fetch: () => this.#attachments.fetch(entry, attachment) };
-  }
-
-  /** When a message is deleted, or an edit takes a file off it. */
-  #forgetAttachments({ before, after }: LogChange): void {
-    if (!before?.attachments) return;
-    const keptLocators = (after?.attachments ?? []).map(({ locator }) => locator);
-    if (!this.rows.removeAttachments(before.id, keptLocators)) return;
-    this.#parsed.clear();
-    this.#workspace.store.afterCommit(() => this.#sweepSoon());
-  }
-
-  /** It waits until the blobs that are loose now have outlived their grace. */
+  /** The sweep waits until the blobs that are unused now are old enough to be deleted. */
   #sweepSoon(): void {
-    const { clock } = this.#workspace;
-    if (this.#sweepAtMs - clock.now() > BLOB_GRACE_MS) return;
+    const { store, dataDir, background } = this.#needs;
+    if (this.#sweepAtMs - background.clock.now() > BLOB_GRACE_MS) return;
     const delayMs = BLOB_GRACE_MS + SWEEP_SHARING_MS;
-    this.#sweepAtMs = clock.now() + delayMs;
-    this.#background.run("sweeping blobs", async () => {
-      await this.#background.sleep(delayMs);
-      await sweepBlobs(this.#workspace, this.#background.signal);
+    this.#sweepAtMs = background.clock.now() + delayMs;
+    background.run("sweeping blobs", async () => {
+      await background.sleep(delayMs);
+      await sweepBlobs(store, dataDir, background);
     });
   }
 }

@@ -1,12 +1,13 @@
-import assert from "node:assert";
 import { basename } from "node:path/posix";
 import type { Run } from "../agent/run.ts";
-import type { Workspace } from "../agent/workspace.ts";
-import { type BlobId, readBlob, writeBlob } from "../store/blobs.ts";
+import type { WorkerState } from "../agent/run-state.ts";
+import { readBlob, writeBlob } from "../store/blobs.ts";
+import type { Queryable, Transaction } from "../store/store.ts";
 import { RequestError } from "../support/errors.ts";
-import { countBytes, formatSize, MAX_FOLDER_FILES, MAX_COPIED_BYTES } from "./limits.ts";
+import { countBytes, formatSize, MAX_COPIED_BYTES, MAX_FOLDER_FILES } from "./limits.ts";
 import { isSafePath } from "./names.ts";
-import type { FileRows, CopiedFile, RunFile, StoredFile } from "./rows.ts";
+import type { CopiedFile, StoredFile } from "./rows.ts";
+import * as rows from "./rows.ts";
 
 /** Some of the folder stays free for what the Task writes. */
 const MAX_COPIES = MAX_FOLDER_FILES - 50;
@@ -16,40 +17,43 @@ const MAX_COPIES = MAX_FOLDER_FILES - 50;
  * before `apply`. A file that was brought in is a copy: writing to it gives the Task a file of its own.
  */
 export class Folder {
+  readonly #store: Queryable;
   readonly #dataDir: string;
-  readonly #rows: FileRows;
-  readonly #run: Run;
-  readonly #task: string;
-  readonly #own = new Map<string, RunFile>();
+  readonly #run: Run<WorkerState>;
+  readonly #own: CopiedFile[];
   readonly #copies: CopiedFile[];
   readonly #newCopies: CopiedFile[] = [];
-  readonly #written: { path: string; blob: BlobId; sizeBytes: number }[] = [];
+  readonly #written: Omit<CopiedFile, "id">[] = [];
   #removed: readonly string[] = [];
 
-  constructor({ dataDir }: Workspace, rows: FileRows, run: Run) {
-    assert(run.task, "Only a Task has a folder.");
+  /** The run's label covers the whole folder: the run wrote its own files, and rests on those that were copied. */
+  constructor(store: Queryable, dataDir: string, run: Run<WorkerState>) {
+    this.#store = store;
     this.#dataDir = dataDir;
-    this.#rows = rows;
     this.#run = run;
-    this.#task = run.task;
-    this.#copies = rows.copiesOf(run.task);
-    for (const file of rows.ofTask(run.task)) {
-      if (file.path !== undefined) this.#own.set(file.path, file);
-    }
+    this.#copies = run.known.openNow(rows.copiesOf(store, run.state.task));
+    const saved = run.known.openNow(rows.filesOfTask(store, run.state.task));
+    this.#own = saved.flatMap(({ path, ...file }) => (path === undefined ? [] : { ...file, path }));
   }
 
   get copiedBytes(): number {
     return this.#copies.reduce((sum, copy) => sum + copy.sizeBytes, 0);
   }
 
-  has({ id }: StoredFile): boolean {
-    return this.#copies.some((copy) => copy.file === id) || this.#own.values().some((own) => own.id === id);
+  /** The Task's own files come last, so that one of them replaces a copy with the same path. */
+  get #all(): CopiedFile[] {
+    return [...this.#copies, ...this.#own];
   }
 
-  /** A file cannot stand where a folder does, nor the other way round. */
+  has({ id }: StoredFile): boolean {
+    return this.#all.some((file) => file.id === id);
+  }
+
+  /** A path is also taken if a folder has that name, or if one of its folders is a file. */
   isTaken(path: string): boolean {
-    const paths = [...this.#own.keys(), ...this.#copies.map((copy) => copy.path)];
-    return paths.some((other) => `${other}/`.startsWith(`${path}/`) || path.startsWith(`${other}/`));
+    return this.#all.some(
+      (other) => `${other.path}/`.startsWith(`${path}/`) || path.startsWith(`${other.path}/`),
+    );
   }
 
   /** `forms` are by path. */
@@ -60,21 +64,23 @@ export class Folder {
         `A folder takes ${MAX_COPIES} such files and ${formatSize(MAX_COPIED_BYTES)}. Remove some, then name this one again.`,
       );
     }
+    this.#run.restOn(file.label);
     for (const [path, bytes] of forms) {
-      const blob = await writeBlob(this.#dataDir, bytes);
-      const copy = { path, file: file.id, blob, sizeBytes: bytes.length, label: file.label };
+      const copy = {
+        id: file.id,
+        path,
+        blob: await writeBlob(this.#dataDir, bytes),
+        sizeBytes: bytes.length,
+      };
       this.#copies.push(copy);
       this.#newCopies.push(copy);
     }
   }
 
-  /** By path. A command can read all of it, so the run sees all of it. */
+  /** By path. */
   async contents(): Promise<Map<string, Uint8Array>> {
     const contents = new Map<string, Uint8Array>();
-    for (const [path, file] of [...this.#copies.map((copy) => [copy.path, copy] as const), ...this.#own]) {
-      this.#run.see(file.label);
-      contents.set(path, await readBlob(this.#dataDir, file.blob));
-    }
+    for (const { path, blob } of this.#all) contents.set(path, await readBlob(this.#dataDir, blob));
     return contents;
   }
 
@@ -85,25 +91,28 @@ export class Folder {
         "A file's name is too long, or has a control character, a backslash or a space at an end. No file was changed. Use plain names.",
       );
     }
-    this.#rows.checkRoom(this.#task, countBytes(written));
+    rows.checkRoom(this.#store, this.#run.state.task, countBytes(written));
     for (const [path, bytes] of written) {
       this.#written.push({ path, blob: await writeBlob(this.#dataDir, bytes), sizeBytes: bytes.length });
     }
     this.#removed = removed;
   }
 
-  /** Inside the commit of the command's result. Returns a line for each new file. */
-  apply(): string[] {
-    for (const copy of this.#newCopies) this.#rows.addCopy(this.#task, copy);
-    for (const path of this.#removed) this.#rows.removeCopy(this.#task, path);
-    for (const path of [...this.#removed, ...this.#written.map((file) => file.path)]) {
-      const earlier = this.#own.get(path);
-      if (earlier) this.#rows.markOutdated(earlier);
-    }
+  /** Stores the command's changes. Returns a line for each new file. */
+  apply(tx: Transaction): string[] {
+    const { label, state } = this.#run;
+    for (const copy of this.#newCopies) rows.addCopy(tx, state.task, copy);
+    for (const path of this.#removed) rows.removeCopy(tx, state.task, path);
+    const changed = new Set([...this.#removed, ...this.#written.map((file) => file.path)]);
+    for (const { id, path } of this.#own) if (changed.has(path)) rows.markOutdated(tx, id);
 
     return this.#written.map(({ path, blob, sizeBytes }) => {
-      const file = { name: basename(path), mediaType: "", blob, sizeBytes, label: this.#run.label };
-      const ref = this.#rows.add(file, this.#task, path);
+      const ref = rows.addFile(
+        tx,
+        { name: basename(path), mediaType: "", blob, sizeBytes, label },
+        state.task,
+        path,
+      );
       return `Saved ${JSON.stringify(path)} (${formatSize(sizeBytes)}) as ${ref}.`;
     });
   }

@@ -1,13 +1,15 @@
-import type { Selectable } from "kysely";
+import { type Selectable, sql } from "kysely";
 import { decodeLabel, encodeLabel, type Label } from "../ifc/label.ts";
+import { type Sealed, seal } from "../ifc/sealed.ts";
 import type { BlobId } from "../store/blobs.ts";
-import type { Records } from "../store/records.ts";
+import { compiled, db } from "../store/query.ts";
 import type { FileTables } from "../store/schema/files.ts";
+import type { Queryable, Transaction } from "../store/store.ts";
 import { RequestError } from "../support/errors.ts";
 import { randomToken } from "../support/random.ts";
 import { formatSize, MAX_TASK_BYTES } from "./limits.ts";
 
-export interface NewFile {
+interface NewFile {
   readonly name: string;
   readonly mediaType: string;
   readonly blob: BlobId;
@@ -17,135 +19,131 @@ export interface NewFile {
 
 export interface StoredFile extends NewFile {
   readonly id: number;
+  /** Its place in a Task's folder. An attachment, a download or a screenshot has none. */
+  readonly path: string | undefined;
 }
 
 /** A file that a run made or saved. */
 export interface RunFile extends StoredFile {
   readonly ref: string;
-  readonly task: string | undefined;
-  /** Its place in the Task's folder. A download or a screenshot has none. */
-  readonly path: string | undefined;
 }
 
-/** One form of another file, in a Task's folder. */
-export interface CopiedFile {
+/** One form of the file with this `id`, such as its text, in a Task's folder. */
+export interface CopiedFile extends Pick<StoredFile, "id" | "blob" | "sizeBytes"> {
   readonly path: string;
-  readonly file: number;
-  readonly blob: BlobId;
-  readonly sizeBytes: number;
-  readonly label: Label;
 }
 
 type FileRow = Selectable<FileTables["files"]>;
 
-/** One workspace's files. It checks no readers: whoever shows a file does. Writes belong in a commit. */
-export class FileRows {
-  readonly #records: Records;
+const filesOf = ({ workspace }: Queryable) =>
+  db.selectFrom("files").selectAll().where("workspace", "=", workspace);
+const currentFilesOf = (store: Queryable, task: string) =>
+  filesOf(store).where("task", "=", task).where("is_outdated", "=", 0).orderBy("id");
 
-  constructor(records: Records) {
-    this.#records = records;
-  }
+const deleteDetached = compiled((entry: number) => {
+  const locators = sql<string>`(SELECT value ->> 'locator' FROM entries, json_each(attachments) WHERE entries.id = ${entry})`;
+  return db.deleteFrom("files").where("entry", "=", entry).where("locator", "not in", locators);
+});
 
-  byRef(ref: string): RunFile | undefined {
-    return toRunFiles(this.#select("ref = ?", ref))[0];
-  }
+export function fileByRef(store: Queryable, ref: string): Sealed<RunFile> | undefined {
+  return store.all(filesOf(store).where("ref", "=", ref)).map(sealFile)[0];
+}
 
-  /** Without those that it has replaced or removed. */
-  ofTask(task: string): RunFile[] {
-    return toRunFiles(this.#select("task = ? AND NOT is_outdated ORDER BY id", task));
-  }
+/** Oldest first, and without those that the Task has replaced or removed. */
+export function filesOfTask(store: Queryable, task: string): Sealed<RunFile>[] {
+  return store.all(currentFilesOf(store, task)).map(sealFile);
+}
 
-  attachment(entry: number, locator: string): StoredFile | undefined {
-    return this.#select("entry = ? AND locator = ?", entry, locator).map(toFile)[0];
-  }
+export function fileAtPath(store: Queryable, task: string, path: string): Sealed<RunFile> | undefined {
+  return store.all(currentFilesOf(store, task).where("path", "=", path)).map(sealFile)[0];
+}
 
-  addAttachment(file: NewFile, entry: number, locator: string): StoredFile {
-    return this.attachment(entry, locator) ?? { ...file, id: this.#insert(file, { entry, locator }) };
-  }
+export function attachmentOf(
+  store: Queryable,
+  entry: number,
+  locator: string,
+): Sealed<StoredFile> | undefined {
+  return store.all(filesOf(store).where((row) => row.and({ entry, locator }))).map(sealFile)[0];
+}
 
-  /** Returns whether there were any. Their forms in Tasks' folders go with them. */
-  removeAttachments(entry: number, keptLocators: readonly string[]): boolean {
-    const { store } = this.#records;
-    const query = store.db.deleteFrom("files").where("entry", "=", entry);
-    return store.run(query.where("locator", "not in", keptLocators)).changes > 0;
-  }
+/** Keeps nothing if the entry has lost the attachment while it was being downloaded. */
+export function addAttachment(tx: Transaction, file: NewFile, entry: number, locator: string): void {
+  if (!tx.get(db.selectFrom("entries").select("id").where("id", "=", entry))) return;
+  insert(tx, file, { entry, locator });
+  removeDetached(tx, entry);
+}
 
-  /** Returns its ref. */
-  add(file: NewFile, task: string | undefined, path?: string): string {
-    let ref: string;
-    do ref = `f${randomToken(this.#records.random, 7)}`;
-    while (this.#records.store.statement("SELECT 1 FROM files WHERE ref = ?").get(ref));
-    this.#insert(file, { ref, task, path });
-    return ref;
-  }
+/** Deletes the attachments that an entry no longer has, with their copies. Returns whether there were any. */
+export function removeDetached(tx: Transaction, entry: number): boolean {
+  return tx.run(deleteDetached(entry)).changes > 0;
+}
 
-  /** Its ref goes on working, for whoever was given it. */
-  markOutdated(file: StoredFile): void {
-    const { store } = this.#records;
-    store.run(store.db.updateTable("files").set({ is_outdated: 1 }).where("id", "=", file.id));
-  }
-
-  checkRoom(task: string, moreBytes: number): void {
-    const { store, id } = this.#records;
-    const sql = "SELECT total(size_bytes) AS bytes FROM files WHERE workspace = ? AND task = ?";
-    const storedBytes = store.statement<{ bytes: number }>(sql).get(id, task)?.bytes ?? 0;
-    if (storedBytes + moreBytes <= MAX_TASK_BYTES) return;
-    throw new RequestError(
-      `A Task may store ${formatSize(MAX_TASK_BYTES)}, earlier versions included. Nothing was saved. Finish with the files that you have.`,
-    );
-  }
-
-  copiesOf(task: string): CopiedFile[] {
-    const { store, id } = this.#records;
-    const sql = `SELECT input.path, input.file, input.blob, input.size_bytes AS sizeBytes, files.label
-                 FROM task_inputs AS input JOIN files ON files.id = input.file
-                 WHERE input.workspace = ? AND input.task = ?`;
-    const rows = store.statement<Omit<CopiedFile, "label"> & { label: string }>(sql).all(id, task);
-    return rows.map((row) => ({ ...row, label: decodeLabel(row.label) }));
-  }
-
-  /** Does nothing if the file has meanwhile been deleted. */
-  addCopy(task: string, { path, file, blob, sizeBytes }: CopiedFile): void {
-    const sql = `INSERT INTO task_inputs (workspace, task, path, file, blob, size_bytes)
-                 SELECT workspace, ?, ?, id, ?, ? FROM files WHERE id = ?`;
-    this.#records.store.statement(sql).run(task, path, blob, sizeBytes, file);
-  }
-
-  removeCopy(task: string, path: string): void {
-    const sql = "DELETE FROM task_inputs WHERE workspace = ? AND task = ? AND path = ?";
-    this.#records.store.statement(sql).run(this.#records.id, task, path);
-  }
-
-  #insert(file: NewFile, owner: Partial<FileRow>): number {
-    const { store, id: workspace, clock } = this.#records;
-    const { name, blob, mediaType, sizeBytes } = file;
-    const label = encodeLabel(file.label);
-    const row = {
-      workspace,
-      name,
-      blob,
-      label,
-      media_type: mediaType,
-      size_bytes: sizeBytes,
-      at_ms: clock.now(),
-    };
-    return store.run(store.db.insertInto("files").values({ ...row, ...owner })).id;
-  }
-
-  #select(condition: string, ...values: unknown[]): FileRow[] {
-    const sql = `SELECT * FROM files WHERE workspace = ? AND ${condition}`;
-    return this.#records.store.statement<FileRow>(sql).all(this.#records.id, values);
+/** Returns its ref. */
+export function addFile(tx: Transaction, file: NewFile, task: string | undefined, path?: string): string {
+  for (;;) {
+    const ref = `f${randomToken(tx.random, 7)}`;
+    if (insert(tx, file, { ref, task, path })) return ref;
   }
 }
 
-function toFile({ id, name, blob, label, media_type, size_bytes }: FileRow): StoredFile {
-  return { id, name, blob, label: decodeLabel(label), mediaType: media_type, sizeBytes: size_bytes };
+/** Takes a file out of its Task's folder. Its ref goes on working, for whoever was given it. */
+export function markOutdated(tx: Transaction, id: number): void {
+  tx.run(db.updateTable("files").set({ is_outdated: 1 }).where("id", "=", id));
 }
 
-function toRunFiles(rows: readonly FileRow[]): RunFile[] {
-  return rows.flatMap((row) =>
-    row.ref === null
-      ? []
-      : { ...toFile(row), ref: row.ref, task: row.task ?? undefined, path: row.path ?? undefined },
+export function checkRoom(store: Queryable, task: string, moreBytes: number): void {
+  const total = db.selectFrom("files").select(sql<number>`total(size_bytes)`.as("bytes"));
+  const storedBytes = store.get(total.where((row) => row.and({ workspace: store.workspace, task })))?.bytes;
+  if ((storedBytes ?? 0) + moreBytes <= MAX_TASK_BYTES) return;
+  throw new RequestError(
+    `A Task may store ${formatSize(MAX_TASK_BYTES)}, earlier versions included. Nothing was saved. Finish with the files that you have.`,
   );
+}
+
+export function copiesOf(store: Queryable, task: string): Sealed<CopiedFile>[] {
+  const query = db
+    .selectFrom("task_inputs as copy")
+    .innerJoin("files", "files.id", "copy.file")
+    .select(["files.id", "files.label", "copy.path", "copy.blob", "copy.size_bytes as sizeBytes"])
+    .where("copy.workspace", "=", store.workspace)
+    .where("copy.task", "=", task);
+  return store.all(query).map(({ label, ...copy }) => seal(decodeLabel(label), copy));
+}
+
+/** Does nothing if the file has meanwhile been deleted. */
+export function addCopy(tx: Transaction, task: string, { id, path, blob, sizeBytes }: CopiedFile): void {
+  if (!tx.get(filesOf(tx).where("id", "=", id))) return;
+  const row = { workspace: tx.workspace, task, path, file: id, blob, size_bytes: sizeBytes };
+  tx.run(db.replaceInto("task_inputs").values(row));
+}
+
+export function removeCopy(tx: Transaction, task: string, path: string): void {
+  tx.run(db.deleteFrom("task_inputs").where((row) => row.and({ workspace: tx.workspace, task, path })));
+}
+
+/** Looks wherever a blob can be named, in every workspace. A run's state holds its latest refused effect. */
+export function isBlobInUse(store: Queryable, blob: BlobId): boolean {
+  const isIn = (column: string) => sql<boolean>`instr(${sql.ref(column)}, ${blob})`;
+  const uses = [
+    db.selectFrom("files").select("workspace").where("blob", "=", blob),
+    db.selectFrom("task_inputs").select("workspace").where("blob", "=", blob),
+    db.selectFrom("outbox").select("workspace").where(isIn("proposal")),
+    db.selectFrom("releases").select("workspace").where(isIn("proposal")),
+    db.selectFrom("runs").select("workspace").where(isIn("state")),
+  ];
+  return uses.some((query) => store.get(query) !== undefined);
+}
+
+/** Returns false if its ref, or its entry's locator, has a row already. */
+function insert(tx: Transaction, { name, blob, ...file }: NewFile, owner: Partial<FileRow>): boolean {
+  const row = { name, blob, media_type: file.mediaType, size_bytes: file.sizeBytes, ...owner };
+  const stamp = { workspace: tx.workspace, label: encodeLabel(file.label), at_ms: tx.nowMs };
+  const query = db.insertInto("files").values({ ...row, ...stamp });
+  return tx.run(query.onConflict((conflict) => conflict.doNothing())).changes === 1;
+}
+
+function sealFile({ id, name, blob, ...row }: FileRow): Sealed<RunFile> {
+  const label = decodeLabel(row.label);
+  const file = { id, name, blob, label, mediaType: row.media_type, sizeBytes: row.size_bytes };
+  return seal(label, { ...file, ref: row.ref ?? "", path: row.path ?? undefined });
 }

@@ -1,12 +1,26 @@
 import { type Audience, type Label, labelOf, WORKSPACE } from "./label.ts";
 import { covers, guestsIn, includes, type PersonId, type Readers } from "./readers.ts";
 
-/** Whom something is fetched for: everyone who reads a destination, or some people, all of them. */
-export type Reader = { readonly destination: Label } | { readonly people: readonly PersonId[] };
+/** Whom something is opened for. */
+export type Reader =
+  /** Each of these people. */
+  | { readonly people: readonly PersonId[] }
+  /** Everyone who reads a destination. */
+  | { readonly destination: Label }
+  /** The same, for what is new there. It differs where some readers cannot see the destination's history. */
+  | { readonly flowsTo: Label }
+  /** A run's opening prompt in this conversation. Other private conversations stay out of it. */
+  | { readonly viewOf: Audience }
+  /** Whoever runs the command line. They hold the data folder, and so can read everything anyway. */
+  | { readonly isOperator: true };
 
 /** The audiences in `label` that some reader of `destination` may not read. With none, the label flows. */
 export function obstacles(label: Label, destination: Label, readers: Readers): Audience[] {
   return label.filter((source) => !destination.some((target) => reaches(source, target, readers)));
+}
+
+export function flows(label: Label, destination: Label, readers: Readers): boolean {
+  return obstacles(label, destination, readers).length === 0;
 }
 
 function reaches(source: Audience, target: Audience, readers: Readers): boolean {
@@ -22,19 +36,21 @@ export function mayRead(reader: Reader, label: Label, readers: Readers): boolean
   if ("people" in reader) {
     return reader.people.length > 0 && reader.people.every((person) => isReader(person, label, readers));
   }
-  const { destination } = reader;
+  if ("isOperator" in reader) return true;
+  if ("flowsTo" in reader) return flows(label, reader.flowsTo, readers);
+  if ("viewOf" in reader) {
+    const { viewOf } = reader;
+    return belongsInView(viewOf, label, readers) && mayRead({ destination: [viewOf] }, label, readers);
+  }
   const isHiddenHistory = (audience: Audience): boolean =>
-    destination.includes(audience) && readers.roster(audience)?.hidesHistory === true;
-  return !label.some(isHiddenHistory) && obstacles(label, destination, readers).length === 0;
+    reader.destination.includes(audience) && readers.roster(audience)?.hidesHistory === true;
+  return !label.some(isHiddenHistory) && flows(label, reader.destination, readers);
 }
 
-/**
- * Whether a run may be shown something unasked: a view draws only on its own conversation and on what all full
- * members may read. It must also be readable at the destination.
- */
+/** A view draws only on its own conversation and on what all full members may read. */
 export function belongsInView(conversation: Audience, label: Label, readers: Readers): boolean {
   const fromElsewhere = label.filter((audience) => audience !== conversation);
-  return mayRead({ destination: [WORKSPACE] }, fromElsewhere, readers);
+  return flows(fromElsewhere, [WORKSPACE], readers);
 }
 
 export function isReader(person: PersonId, label: Label, readers: Readers): boolean {

@@ -2,6 +2,13 @@ import { obstacles } from "./flow.ts";
 import { type Audience, type Label, union } from "./label.ts";
 import { includes, type PersonId, type Readers } from "./readers.ts";
 import { hasLapsed, mayApprove, type Release } from "./release.ts";
+import { TRUSTED } from "./trust.ts";
+
+/**
+ * For the outside, where the owner's configuration decides. A trusted destination takes any label, and one
+ * marked `confirm` takes none without a release.
+ */
+export type Rule = typeof TRUSTED | "confirm";
 
 /** Anything that can be observed from outside a run. It is plain JSON, so that it can wait in a row. */
 export interface Effect {
@@ -17,11 +24,8 @@ export interface Proposal<E extends Effect = Effect> {
   readonly requesters: readonly PersonId[];
   /** A conversation in which every requester must be allowed to write. */
   readonly writesIn?: Audience | undefined;
-  /**
-   * For the outside, where the owner's configuration decides: a `trusted` destination takes any label, and
-   * one marked `confirm` takes none without a release. Without a rule, the label must flow.
-   */
-  readonly rule?: "trusted" | "confirm" | undefined;
+  /** Without a rule, the label must flow to the destination. */
+  readonly rule?: Rule | undefined;
   readonly release?: Release | undefined;
 }
 
@@ -83,7 +87,7 @@ function refuseReaders(proposal: Proposal, readers: Readers): Refusal | undefine
       !hasLapsed(release, destination, readers);
     return holds ? undefined : unlessUnknown({ reason: "release_lapsed" });
   }
-  if (rule === "trusted") return undefined;
+  if (rule === TRUSTED) return undefined;
   if (rule === "confirm") return { reason: "needs_confirmation" };
   const found = obstacles(label, destination, readers);
   return found.length === 0 ? undefined : unlessUnknown({ reason: "wider_audience", obstacles: found });

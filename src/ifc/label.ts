@@ -18,6 +18,12 @@ export function union(first: Label, second: Label): Label {
   return second.every((audience) => first.includes(audience)) ? first : labelOf(...first, ...second);
 }
 
+/** Text that a run has made or fetched, with its label. */
+export interface Labelled {
+  readonly text: string;
+  readonly label: Label;
+}
+
 /** The stored form. Equal labels have equal text. */
 export function encodeLabel(label: Label): string {
   return label.join(" ");

@@ -1,12 +1,23 @@
 import { z } from "zod";
-import type { Feature, Source } from "../agent/feature.ts";
-import { pageOf } from "../agent/paging.ts";
+import type { Feature } from "../agent/feature.ts";
+import { pageOfLines } from "../agent/paging.ts";
 import { renderEntry } from "../agent/render.ts";
 import type { Run } from "../agent/run.ts";
-import { defineTool, type ToolResult } from "../agent/tool.ts";
-import { bareRef, findSource, type Workspace } from "../agent/workspace.ts";
-import type { Reader } from "../ifc/flow.ts";
-import type { Entry } from "../store/entry.ts";
+import type { Source } from "../agent/source.ts";
+import { defineTool } from "../agent/tool.ts";
+import type { MessageLinks } from "../chat/port.ts";
+import type { Directory } from "../directory/directory.ts";
+import type { Viewer } from "../directory/viewer.ts";
+import { type Sealed, seal } from "../ifc/sealed.ts";
+import { conversationEntries, entryByRef, threadEntries } from "../store/entries.ts";
+import { type Envelope, placeOf, type SealedEntry } from "../store/entry.ts";
+import type { Queryable } from "../store/store.ts";
+
+interface Needs {
+  readonly store: Queryable;
+  readonly directory: Directory;
+  readonly chat: MessageLinks;
+}
 
 const THREAD_ENTRIES = 1000;
 const CHANNEL_ENTRIES = 300;
@@ -23,79 +34,73 @@ const readTool = defineTool({
     page: z.number().min(1).optional(),
   }),
   async run({ ref, scope, page = 1 }, run) {
-    const reader = run.reader(scope);
-    const source = await findSource(run, bareRef(ref), [reader]);
-    run.see(source.label);
-    return source.read(reader, Math.floor(page));
+    const viewer = run.viewer(scope);
+    return (await run.find(ref, [viewer])).read(viewer, Math.floor(page));
   },
 });
 
 /** The `read` tool, and entries and channels as things to read. */
-export const reading: Feature = {
-  tools: { turn: [readTool], worker: [readTool], triage: [readTool] },
-  find(ref, run) {
-    const channel = /^<?#([^>]+)>?$/.exec(ref)?.[1];
-    if (channel) return findChannel(run, channel);
-    const entry = run.workspace.log.byRef(ref);
-    return entry && entrySource(run, entry);
-  },
-};
-
-/** An entry that is no message leads to its thread. */
-export function linkTo({ chat }: Pick<Workspace, "chat">, entry: Entry): string | undefined {
-  const message = entry.message ?? entry.thread;
-  return message === "" ? undefined : chat.link(entry, message);
-}
-
-function entrySource(run: Run, entry: Entry): Source {
-  const { workspace } = run;
+export function readingFeature(needs: Needs): Feature {
   return {
-    label: entry.label,
-    link: linkTo(workspace, entry),
-    place: entry,
-    async read(reader, page) {
-      const others = workspace.log.inThread(entry, THREAD_ENTRIES).filter(({ id }) => id !== entry.id);
-      const itself = renderEntry(run, entry, Number.POSITIVE_INFINITY);
-      return paged(
-        [itself, ...(await listed(run, reader, "The rest of its thread, oldest first", others))],
-        page,
-      );
+    tools: { turn: [readTool], worker: [readTool], triage: [readTool] },
+    find(ref, run) {
+      const channel = /^<?#([^>]+)>?$/.exec(ref)?.[1];
+      if (channel) return findChannel(needs, run, channel);
+      const entry = entryByRef(needs.store, ref);
+      return entry && entrySource(needs, entry);
     },
   };
 }
 
-async function findChannel(run: Run, name: string): Promise<Source | undefined> {
-  const { directory, log } = run.workspace;
+/** For an entry that is not a message, such as a Task's result, the link leads to its thread. */
+export function linkTo(chat: MessageLinks, entry: Envelope): string | undefined {
+  const message = entry.message ?? entry.thread;
+  return message === "" ? undefined : chat.link(entry, message);
+}
+
+function entrySource({ store, chat }: Needs, entry: SealedEntry): Sealed<Source> {
+  return seal<Source, unknown>(entry.label, {
+    label: entry.label,
+    link: linkTo(chat, entry),
+    place: placeOf(entry),
+    async read(viewer, page) {
+      const itself = await rendered(viewer, [entry], Number.POSITIVE_INFINITY);
+      const others = threadEntries(store, entry, THREAD_ENTRIES).filter(({ id }) => id !== entry.id);
+      const rest = await rendered(viewer, others, MAX_CONTEXT_CHARS);
+      if (rest.length > 0) rest.unshift("# The rest of its thread, oldest first");
+      return { text: pageOfLines([...itself, ...rest], page) };
+    },
+  });
+}
+
+async function findChannel(
+  { store, directory }: Needs,
+  run: Run,
+  name: string,
+): Promise<Sealed<Source> | undefined> {
   const candidates = (await directory.conversations.named(name)).map((id) => ({ id, label: [id] }));
-  // A hidden namesake must not stand in the way of the one that can be read.
-  for (const reader of run.reach) {
-    const [channel] = await directory.readable(reader, candidates);
+  // A hidden channel must not stand in the way of a namesake that can be read.
+  for (const finder of run.viewers) {
+    const [channel] = await finder.readable(candidates);
     if (!channel) continue;
-    return {
+    return seal<Source, unknown>(channel.label, {
       label: channel.label,
-      async read(reader, page) {
-        const entries = log.inConversation(channel.id, CHANNEL_ENTRIES).toReversed();
-        const lines = await listed(run, reader, "Its latest messages, newest first", entries);
-        return paged(lines.length > 0 ? lines : ["Hilo has no messages from there."], page);
+      async read(viewer, page) {
+        const entries = conversationEntries(store, channel.id, CHANNEL_ENTRIES).toReversed();
+        const lines = await rendered(viewer, entries, MAX_CONTEXT_CHARS);
+        const title =
+          lines.length > 0 ? "# Its latest messages, newest first" : "Hilo has no messages from there.";
+        return { text: pageOfLines([title, ...lines], page) };
       },
-    };
+    });
   }
   return undefined;
 }
 
-async function listed(
-  run: Run,
-  reader: Reader,
-  title: string,
-  candidates: readonly Entry[],
+async function rendered(
+  viewer: Viewer,
+  entries: readonly SealedEntry[],
+  maxChars: number,
 ): Promise<string[]> {
-  const entries = await run.readable(reader, candidates);
-  if (entries.length === 0) return [];
-  return [`# ${title}`, ...entries.map((entry) => renderEntry(run, entry, MAX_CONTEXT_CHARS))];
-}
-
-function paged(lines: readonly string[], page: number): ToolResult {
-  const { text, footer } = pageOf(lines.join("\n"), page);
-  // A later page may start inside someone's line, which must not pass for a header.
-  return { text: (page > 1 ? `> …${text}` : text) + footer };
+  return (await viewer.open(entries)).map((entry) => renderEntry(viewer, entry, maxChars));
 }

@@ -11,7 +11,7 @@ export const nameSchema = z
   .string()
   .regex(/^[a-z\d][a-z\d_-]{0,39}$/, "Use up to 40 lower-case letters, digits, - and _.");
 
-/** A channel's name could pass to another channel, so only its id will do. */
+/** A channel's name could pass to another channel, so only its id is accepted. */
 export const audienceSchema = z
   .string()
   .regex(/^[\w-]+$/, 'Write "workspace" or the id of a channel, in quotes, and not its name.');

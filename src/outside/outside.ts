@@ -1,29 +1,43 @@
 import type { Feature } from "../agent/feature.ts";
-import type { Workspace } from "../agent/workspace.ts";
-import type { Delivery } from "../delivery/feature.ts";
+import type { WorkerInbox } from "../agent/inbox-rows.ts";
+import type { Effects } from "../delivery/effects.ts";
+import type { Directory } from "../directory/directory.ts";
+import type { Files } from "../files/files.ts";
+import { seal } from "../ifc/sealed.ts";
 import type { SandboxQueues } from "../sandbox/queues.ts";
-import type { Basics } from "../store/records.ts";
+import type { Store, Transaction } from "../store/store.ts";
+import { Background } from "../support/background.ts";
+import type { Clock } from "../support/clock.ts";
 import { RequestError } from "../support/errors.ts";
+import type { Logger } from "../support/logger.ts";
+import type { Random } from "../support/random.ts";
+import { actExecutor, actTool } from "./browser/act.ts";
 import { findChromium, NO_CHROMIUM } from "./browser/chromium.ts";
-import { browserFeature } from "./browser/tools.ts";
 import { Handoffs } from "./browser/handoffs.ts";
 import { Jars } from "./browser/jars.ts";
-import { loginFeature } from "./browser/login.ts";
-import { lostLogins } from "./browser/login-records.ts";
+import { Logins } from "./browser/login.ts";
+import { lookTools } from "./browser/look.ts";
+import { openExecutor, openTool } from "./browser/open.ts";
 import { Windows } from "./browser/windows.ts";
 import { apiConnection } from "./connectors/api.ts";
-import { type Connector, connectorsFeature } from "./connectors/tools.ts";
+import type { Connection } from "./connectors/connection.ts";
 import { McpConnection } from "./connectors/mcp.ts";
+import { type Connector, connectorsFeature } from "./connectors/tools.ts";
 import { Credentials, isIn } from "./credentials/credentials.ts";
 import { Vault } from "./credentials/vault.ts";
-import type { Files } from "../files/files.ts";
 import { Answers } from "./network/answers.ts";
-import { downloadSaver } from "./network/downloads.ts";
 import { Http } from "./network/http.ts";
 import type { ConnectorOptions, OutsideOptions } from "./options.ts";
 import { webFetch } from "./web/fetch.ts";
 import { Permits } from "./web/permits.ts";
 import { keyHeader, webSearch } from "./web/search.ts";
+
+interface Needs {
+  readonly dataDir: string;
+  readonly clock: Clock;
+  readonly random: Random;
+  readonly logger: Logger;
+}
 
 interface Options extends OutsideOptions {
   readonly queues: SandboxQueues;
@@ -31,6 +45,23 @@ interface Options extends OutsideOptions {
   readonly braveKey?: string | undefined;
   /** The credentials' key, where it is kept outside the data folder. */
   readonly secretKeyFile?: string | undefined;
+}
+
+interface WorkspaceNeeds {
+  readonly store: Store;
+  readonly directory: Directory;
+  readonly effects: Effects;
+  readonly workerInbox: WorkerInbox;
+  readonly background: Background;
+  readonly files: Files;
+}
+
+/** What the outside offers to one workspace. */
+export interface Reach {
+  readonly features: readonly Feature[];
+  start(): void;
+  /** Call this when a Task ends, while its run is still stored. */
+  readonly retire: (tx: Transaction, run: string) => void;
 }
 
 /**
@@ -42,41 +73,56 @@ export class Outside {
   readonly #options: Options;
   readonly #http = new Http();
   readonly #credentials: Credentials;
-  readonly #answers: Answers;
+  readonly #random: Random;
+  readonly #background: Background;
   readonly #windows: Windows;
-  readonly #connectors: readonly Connector[];
+  readonly #connectors: readonly { name: string; options: ConnectorOptions; connection: Connection }[];
 
-  constructor(basics: Basics, options: Options) {
-    this.handoffs = new Handoffs(basics.clock, basics.random);
+  constructor({ dataDir, clock, random, logger }: Needs, options: Options) {
+    this.handoffs = new Handoffs(clock, random);
     this.#options = options;
-    this.#credentials = new Credentials(new Vault(basics.dataDir, options.secretKeyFile));
-    this.#answers = new Answers(this.#credentials, basics.random);
-    this.#windows = new Windows(basics, options.browser);
-    this.#connectors = Object.entries(options.connectors).map(([name, connector]) =>
-      this.#openConnector(name, connector, basics),
-    );
+    this.#random = random;
+    this.#background = new Background(clock, logger);
+    this.#credentials = new Credentials(new Vault(dataDir, options.secretKeyFile));
+    this.#windows = new Windows(this.#background, options.browser);
+    this.#connectors = Object.entries(options.connectors).map(([name, options]) => {
+      const connection =
+        options.kind === "api"
+          ? apiConnection(name, options, this.#http, this.#credentials)
+          : new McpConnection(name, options, this.#credentials, this.#background);
+      return { name, options, connection };
+    });
   }
 
-  forWorkspace(workspace: Workspace, delivery: Delivery, files: Files): Feature[] {
-    const { web, browser, publicUrl, braveKey, queues } = this.#options;
-    const answers = this.#answers;
-    const permits = new Permits(workspace, web);
-    const saveDownload = downloadSaver(files, answers);
-    const parts = { http: this.#http, credentials: this.#credentials, answers, permits, saveDownload };
-    const connectors = this.#connectors.filter(({ options }) => isIn(workspace.id, options));
-
-    const jars = new Jars(workspace, browser.cookies);
-    const ownBrowser = { ...parts, workspace, delivery, jars, options: browser, windows: this.#windows };
+  forWorkspace(needs: WorkspaceNeeds): Reach {
+    const { store, directory, effects, background, files } = needs;
+    const { web, browser: options, publicUrl, braveKey, queues } = this.#options;
+    const answers = new Answers(this.#credentials, this.#random, files);
+    const permits = new Permits(store, directory, web);
+    const network = { effects, answers, permits, http: this.#http, credentials: this.#credentials };
+    const connectors = this.#connectorsOf(store.workspace);
+    const jars = new Jars(directory, background.clock, options.cookies);
+    const browser = { store, effects, answers, permits, jars, options, windows: this.#windows };
+    const logins = new Logins({ ...needs, ...browser, handoffs: this.handoffs, publicUrl });
 
     const features = [
-      onlyIf(web.enabled, webFetch({ ...parts, queues })),
-      web.search ? webSearch(web.search, { ...parts, braveKey }) : {},
-      onlyIf(connectors.length > 0, connectorsFeature(connectors, answers)),
-      onlyIf(browser.enabled, browserFeature(ownBrowser)),
-      browser.enabled ? loginFeature(ownBrowser, this.handoffs, publicUrl) : {},
+      onlyIf(web.enabled, webFetch({ ...network, workspace: store.workspace, queues })),
+      web.search ? webSearch(web.search, { ...network, braveKey }) : {},
+      onlyIf(connectors.size > 0, connectorsFeature(connectors, effects, answers)),
+      onlyIf(options.enabled, {
+        tools: { worker: [openTool(browser), actTool(browser), ...lookTools(browser), logins.tool] },
+        executors: [openExecutor(browser), actExecutor(browser)],
+      }),
     ];
     if (features.some(({ tools }) => tools)) features.push({ tools: { worker: [answers.tool] } });
-    return [...features, lostLogins(workspace)];
+    return {
+      features,
+      start() {
+        logins.start();
+        for (const { connection } of connectors.values()) connection.start?.();
+      },
+      retire: (tx, run) => logins.retire(tx, run),
+    };
   }
 
   /** For the owner alone: the lines name connectors and credentials of every audience. */
@@ -97,20 +143,23 @@ export class Outside {
 
   async stop(): Promise<void> {
     this.handoffs.stop();
+    await this.#background.stop();
     const connections = this.#connectors.map(async ({ connection }) => connection.stop?.());
     await Promise.all([this.#windows.stop(), this.#http.stop(), ...connections]);
   }
 
-  #openConnector(name: string, options: ConnectorOptions, basics: Basics): Connector {
-    const connection =
-      options.kind === "api"
-        ? apiConnection(name, options, this.#http, this.#credentials)
-        : new McpConnection(name, options, this.#credentials, basics);
-    return { name, label: [options.audience], options, connection };
+  #connectorsOf(workspace: string): Map<string, Connector> {
+    const connectors = new Map<string, Connector>();
+    for (const { name, options, connection } of this.#connectors) {
+      const { audience, description } = options;
+      if (isIn(workspace, options))
+        connectors.set(name, seal([audience], { name, description }, { rules: options, connection }));
+    }
+    return connectors;
   }
 }
 
-/** A release can outlast the setting that allowed its call, so a part that is off still answers for its effects. */
+/** A release that was asked for while a part was on can be approved after it is off, and must then do nothing. */
 function onlyIf(isOn: boolean, feature: Feature): Feature {
   if (isOn) return feature;
   const perform = (): Promise<never> =>

@@ -1,7 +1,13 @@
-import type { Workspace } from "../agent/workspace.ts";
+import type { HistoryReader } from "../chat/port.ts";
 import type { ChatMessage, Place } from "../chat/types.ts";
-import { Background } from "../support/background.ts";
+import { threadEntries } from "../store/entries.ts";
+import type { Log } from "../store/log.ts";
+import { setSetting, setting } from "../store/settings.ts";
+import type { Store, Transaction } from "../store/store.ts";
+import { activeThreads } from "../store/threads.ts";
+import type { Background } from "../support/background.ts";
 import { DAY_MS, MINUTE_MS } from "../support/clock.ts";
+import { Drain } from "../support/drain.ts";
 
 /** Every message before this time has been stored. */
 export const HEARD_UNTIL = "heard-until";
@@ -15,64 +21,71 @@ const BATCH_MESSAGES = 200;
 const RECHECKED_THREADS = 20;
 const RECHECKED_ENTRIES = 30;
 
-/** Fetches what was written while Hilo was not listening. The mark stays put until that is done. */
+export interface CatchUpNeeds {
+  readonly store: Store;
+  readonly log: Log;
+  readonly history: HistoryReader;
+  readonly background: Background;
+}
+
+/** Fetches what was written while Hilo was not listening. `HEARD_UNTIL` does not move until that is done. */
 export class CatchUp {
-  readonly #workspace: Workspace;
-  readonly #take: (message: ChatMessage) => void;
-  readonly #background: Background;
+  readonly #needs: CatchUpNeeds;
+  readonly #take: (tx: Transaction, message: ChatMessage) => void;
+  readonly #drain: Drain<"gaps", number>;
   /** Undefined while there is a gap. */
   #heardUntilMs: number | undefined;
-  #gaps = 0;
-  #isFetching = false;
+  #gapsOpened = 0;
+  #gapsClosed = 0;
 
-  /** `take` is called inside a commit. */
-  constructor(workspace: Workspace, take: (message: ChatMessage) => void) {
-    this.#workspace = workspace;
+  constructor(needs: CatchUpNeeds, take: (tx: Transaction, message: ChatMessage) => void) {
+    this.#needs = needs;
     this.#take = take;
-    this.#background = new Background(workspace.clock, workspace.logger);
+    this.#drain = new Drain(needs.background, {
+      what: "catching up",
+      next: () => (this.isIdle ? undefined : this.#gapsOpened),
+      handle: (gaps) => this.#close(gaps),
+    });
+    this.#drain.start([]);
   }
 
-  /** Inside the commit of a live event. */
-  heard(): void {
-    const { settings, clock } = this.#workspace;
-    const untilMs = clock.now() - MARGIN_MS;
+  get isIdle(): boolean {
+    return this.#gapsClosed === this.#gapsOpened;
+  }
+
+  /** For each live message. */
+  heard(tx: Transaction): void {
+    const untilMs = tx.nowMs - MARGIN_MS;
     if (this.#heardUntilMs === undefined || untilMs - this.#heardUntilMs < MINUTE_MS) return;
     this.#heardUntilMs = untilMs;
-    settings.set(HEARD_UNTIL, String(untilMs));
+    setSetting(tx, HEARD_UNTIL, String(untilMs));
   }
 
-  /** Events may have been missed. Nothing is fetched from before Hilo's first connection. */
+  /** Events may have been missed. */
   openGap(): void {
-    const { store, settings, clock } = this.#workspace;
     this.#heardUntilMs = undefined;
-    this.#gaps++;
-    if (this.#isFetching) return;
-    this.#isFetching = true;
-
-    this.#background.insist("catching up", async () => {
-      for (let handled = 0; handled !== this.#gaps; ) {
-        handled = this.#gaps;
-        const heardUntil = settings.get(HEARD_UNTIL);
-        if (heardUntil) await this.#fetch(Math.max(Number(heardUntil), clock.now() - MAX_GAP_MS));
-        else await store.commit(() => settings.set(HEARD_UNTIL, String(clock.now())));
-      }
-      this.#heardUntilMs = Number(settings.get(HEARD_UNTIL));
-      this.#isFetching = false;
-    });
+    this.#gapsOpened++;
+    this.#drain.wake("gaps");
   }
 
-  stop(): Promise<void> {
-    return this.#background.stop();
+  /** Nothing is fetched from before Hilo's first connection. */
+  async #close(gaps: number): Promise<void> {
+    const { store, background } = this.#needs;
+    const heardUntil = setting(store, HEARD_UNTIL);
+    if (heardUntil) await this.#fetch(Math.max(Number(heardUntil), background.clock.now() - MAX_GAP_MS));
+    else await store.commit((tx) => setSetting(tx, HEARD_UNTIL, String(tx.nowMs)));
+    this.#gapsClosed = gaps;
+    if (this.isIdle) this.#heardUntilMs = Number(setting(store, HEARD_UNTIL));
   }
 
   async #fetch(sinceMs: number): Promise<void> {
-    const { chat, threads, store } = this.#workspace;
-    const active = threads.activeSince(sinceMs - ACTIVE_THREAD_MS, MAX_ACTIVE_THREADS);
+    const { history, store, background } = this.#needs;
+    const active = activeThreads(store, sinceMs - ACTIVE_THREAD_MS, MAX_ACTIVE_THREADS);
     let stored: Promise<void>[] = [];
-    for await (const message of chat.history.missed(sinceMs, active)) {
-      this.#background.signal.throwIfAborted();
+    for await (const message of history.missed(sinceMs, active)) {
+      background.signal.throwIfAborted();
       if (message.from === "self") continue;
-      const storing = store.commit(() => this.#take(message));
+      const storing = store.commit((tx) => this.#take(tx, message));
       // It is awaited below; this only keeps an early failure from counting as unhandled.
       storing.catch(() => {});
       if (stored.push(storing) < BATCH_MESSAGES) continue;
@@ -85,14 +98,12 @@ export class CatchUp {
 
   /** History may lag, so the very latest messages are not judged by it. */
   async #dropDeleted(place: Place): Promise<void> {
-    const { chat, log, store, clock } = this.#workspace;
-    const entries = log.inThread(place, RECHECKED_ENTRIES, clock.now() - MINUTE_MS);
+    const { history, log, store, background } = this.#needs;
+    const entries = threadEntries(store, place, RECHECKED_ENTRIES, background.clock.now() - MINUTE_MS);
     const messages = entries.flatMap((entry) => (entry.kind === "message" && entry.message) || []);
     if (messages.length === 0) return;
-    const gone = (await chat.history.deleted?.(place, messages)) ?? [];
-    this.#background.signal.throwIfAborted();
-    await Promise.all(
-      gone.map((id) => store.commit(() => log.removeMessage(place.conversation, id, clock.now()))),
-    );
+    const gone = (await history.deleted?.(place, messages)) ?? [];
+    background.signal.throwIfAborted();
+    await Promise.all(gone.map((id) => store.commit((tx) => log.deleteMessage(tx, place.conversation, id))));
   }
 }

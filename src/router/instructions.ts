@@ -50,5 +50,11 @@ People can type \`/hilo help\` for the commands. You cannot run commands or appr
 export const REMINDER =
   "Nobody saw that text. Call `send` to say it, or `stay_silent` if nothing needs saying.";
 
-export const WITHDRAWN_NOTE =
-  "You withdrew an earlier attempt at this turn. Answer from what everyone here may read, or say that you cannot here.";
+/** Fixed sentences about one turn. */
+export const NOTES = {
+  partlyRead: "Some of this thread could not be read.",
+  awaitsRelease: "A release that you asked for here awaits its answer.",
+  withdrawn:
+    "You withdrew an earlier attempt at this turn. Answer from what everyone here may read, or say that you cannot here.",
+  nextTurn: "What was just asked of you gets a turn of its own, after this one. Do not answer it now.",
+} as const;

@@ -1,53 +1,48 @@
-import type { Workspace } from "../agent/workspace.ts";
-import {
-  type ChatEvent,
-  type ChatMessage,
-  type ConversationId,
-  type Place,
-  UNTHREADED,
-} from "../chat/types.ts";
+import { type ChatEvent, type ChatMessage, type ConversationId, UNTHREADED } from "../chat/types.ts";
+import type { Directory } from "../directory/directory.ts";
 import { addExchange } from "../directory/streams.ts";
-import { type Entry, placeKey } from "../store/entry.ts";
-import { CatchUp } from "./catch-up.ts";
+import { askedBy } from "../ifc/authority.ts";
+import { entryOfMessage } from "../store/entries.ts";
+import type { Envelope } from "../store/entry.ts";
+import { claimAsRequest } from "../store/log.ts";
+import type { Mailbox } from "../store/mailbox.ts";
+import { setSetting } from "../store/settings.ts";
+import type { Transaction } from "../store/store.ts";
+import { takePartIn, takesPartIn } from "../store/threads.ts";
+import { CatchUp, type CatchUpNeeds } from "./catch-up.ts";
+import { isMuted } from "./mute.ts";
 
-/** Each is called inside the commit of its event. */
-export interface IntakeHooks {
+interface Needs extends CatchUpNeeds {
+  readonly directory: Directory;
+  readonly mailbox: Mailbox;
   /** Takes a message that is a command, and says whether it was one. A command is never an entry. */
-  takeCommand(message: ChatMessage): boolean;
-  /** A new message that does not address Hilo, where Hilo is not muted. */
-  overheard(entry: Entry): void;
-  joined(conversation: ConversationId): void;
-}
-
-/** Set for a thread, or with `UNTHREADED` for all of a conversation. A thread's own value comes first. */
-export function muteKey(place: Place): string {
-  return `mute:${placeKey(place)}`;
-}
-
-function isMuted({ settings }: Workspace, place: Place): boolean {
-  const value = settings.get(muteKey(place)) ?? settings.get(muteKey({ ...place, thread: UNTHREADED }));
-  return value === "on";
+  takeCommand(tx: Transaction, message: ChatMessage): boolean;
+  /** Given each new message that does not address Hilo, where Hilo is not muted. */
+  overheard(tx: Transaction, entry: Envelope): void;
+  joined(tx: Transaction, conversation: ConversationId): void;
 }
 
 /** Stores a workspace's events, and puts the messages that address Hilo in the mailbox. */
 export class Intake {
-  readonly #workspace: Workspace;
-  readonly #hooks: IntakeHooks;
+  readonly #needs: Needs;
   readonly #catchUp: CatchUp;
 
-  constructor(workspace: Workspace, hooks: IntakeHooks) {
-    this.#workspace = workspace;
-    this.#hooks = hooks;
-    this.#catchUp = new CatchUp(workspace, (message) => this.#takeMessage(message, message.sentAtMs));
+  constructor(needs: Needs) {
+    this.#needs = needs;
+    this.#catchUp = new CatchUp(needs, (tx, message) => this.#takeMessage(tx, message, message.sentAtMs));
+  }
+
+  get isIdle(): boolean {
+    return this.#catchUp.isIdle;
   }
 
   /** Resolves once the event is on disk. */
   async receive(event: ChatEvent): Promise<void> {
-    const { directory, store } = this.#workspace;
+    const { directory, store } = this.#needs;
     directory.notice(event);
     if (event.kind === "connected" && !event.resumed) this.#catchUp.openGap();
     try {
-      await store.commit(() => this.#store(event));
+      await store.commit((tx) => this.#store(tx, event));
     } catch (error) {
       // The platform may not send it again.
       this.#catchUp.openGap();
@@ -55,61 +50,53 @@ export class Intake {
     }
   }
 
-  stop(): Promise<void> {
-    return this.#catchUp.stop();
-  }
-
-  #store(event: ChatEvent): void {
-    const { log, clock, settings, directory } = this.#workspace;
+  #store(tx: Transaction, event: ChatEvent): void {
+    const { log, directory } = this.#needs;
     switch (event.kind) {
       case "message":
-        this.#catchUp.heard();
-        return this.#takeMessage(event.message, clock.now());
+        this.#catchUp.heard(tx);
+        return this.#takeMessage(tx, event.message, tx.nowMs);
       case "deleted":
-        return log.removeMessage(event.conversation, event.message, clock.now());
+        return log.deleteMessage(tx, event.conversation, event.message);
       case "hilo_joined":
-        return this.#hooks.joined(event.conversation);
+        return this.#needs.joined(tx, event.conversation);
       case "conversation_moved":
-        settings.set(`moved:${event.from}`, event.to);
-        return directory.setPolicy(event.to, directory.policy(event.from));
+        setSetting(tx, `moved:${event.from}`, event.to);
+        return directory.setPolicy(tx, event.to, directory.policy(event.from));
       default:
         return;
     }
   }
 
-  #takeMessage(received: ChatMessage, waitingSinceMs: number): void {
-    const { log, mailbox, threads, directory, clock } = this.#workspace;
-    const message = this.#inItsThread(received);
+  #takeMessage(tx: Transaction, received: ChatMessage, waitingSinceMs: number): void {
+    const { log, mailbox, directory } = this.#needs;
+    const message = inItsThread(tx, received);
     const isFromPerson = message.from === "person";
     const isDirect = isFromPerson && (message.mentionsHilo || message.isDm);
+    const isFollowUp = (): boolean => isFromPerson && takesPartIn(tx, message) && !isMuted(tx, message);
     // Other bare verbs in a thread may be meant for a colleague, but a stop must not wait for a model.
-    const isStop = isFromPerson && /^stop[.!]*$/i.test(message.text.trim()) && this.#isFollowUp(message);
-    if ((isDirect || isStop) && this.#hooks.takeCommand(message)) return;
+    const isStop = /^stop[.!]*$/i.test(message.text.trim()) && isFollowUp();
+    if ((isDirect || isStop) && this.#needs.takeCommand(tx, message)) return;
 
-    const { before, after } = log.record(message);
+    const { before, after } = log.record(tx, message);
     const isNew = after !== undefined && before === undefined;
     // Reading a thread's history can store a mention before its event comes.
-    const entry = after ?? (isDirect ? log.byMessage(message.conversation, message.id) : undefined);
+    const entry = after ?? (isDirect ? entryOfMessage(tx, message.conversation, message.id) : undefined);
     if (!entry) return;
 
-    if (!isDirect && !(isFromPerson && isNew && this.#isFollowUp(message))) {
-      if (isNew && !isMuted(this.#workspace, message)) this.#hooks.overheard(entry);
+    if (!isDirect && !(isNew && isFollowUp())) {
+      if (isNew && !isMuted(tx, message)) this.#needs.overheard(tx, entry);
       return;
     }
-    if (!log.claimAsRequest(entry)) return;
-    mailbox.append({ entry, kind: "request", requester: message.author }, waitingSinceMs);
+    if (!claimAsRequest(tx, entry)) return;
+    mailbox.append(tx, { entry, kind: "request", authority: askedBy(message.author) }, waitingSinceMs);
     if (!directory.people.isServed(message.author)) return;
-    addExchange(this.#workspace, entry);
-    threads.touch(entry, clock.now());
+    addExchange(tx, directory, entry);
+    takePartIn(tx, entry);
   }
+}
 
-  #isFollowUp(message: ChatMessage): boolean {
-    return this.#workspace.threads.has(message) && !isMuted(this.#workspace, message);
-  }
-
-  #inItsThread(message: ChatMessage): ChatMessage {
-    const parent =
-      message.repliesTo && this.#workspace.log.byMessage(message.conversation, message.repliesTo);
-    return parent && parent.thread !== UNTHREADED ? { ...message, thread: parent.thread } : message;
-  }
+function inItsThread(tx: Transaction, message: ChatMessage): ChatMessage {
+  const parent = message.repliesTo && entryOfMessage(tx, message.conversation, message.repliesTo);
+  return parent && parent.thread !== UNTHREADED ? { ...message, thread: parent.thread } : message;
 }

@@ -1,15 +1,18 @@
 import PQueue from "p-queue";
-import type { Feature } from "../agent/feature.ts";
+import { forgetTurn } from "../agent/run-rows.ts";
 import type { Place } from "../chat/types.ts";
 import type { PersonId } from "../ifc/readers.ts";
+import { audit } from "../store/audit.ts";
 import { placeKey, placeOf } from "../store/entry.ts";
-import type { LogChange } from "../store/log.ts";
-import { Background } from "../support/background.ts";
+import type { Input } from "../store/mailbox.ts";
+import type { Transaction } from "../store/store.ts";
+import type { Background } from "../support/background.ts";
+import { Drain } from "../support/drain.ts";
+import { dueInputs, settleInputs } from "./inputs.ts";
 import { NOTICES } from "./notices.ts";
-import { failureNotice } from "./outcome.ts";
+import { withPointers } from "./outcome.ts";
 import { screenInputs } from "./screen.ts";
-import { staySilentTool, withdrawTool } from "./tools.ts";
-import { dueInputs, type RouterParts, Turn } from "./turn.ts";
+import { Turn, type TurnNeeds } from "./turn.ts";
 
 /** A quicker answer needs no sign that one is coming. */
 const SHOW_WORKING_AFTER_MS = 1500;
@@ -17,134 +20,119 @@ const SHOW_WORKING_AFTER_MS = 1500;
 const MAX_FAILURES = 8;
 const PEOPLE_FIRST = 1;
 
-/** A thread that has inputs. It takes one turn at a time. */
-interface Lane {
-  readonly place: Place;
-  failures: number;
-  current?: { readonly turn: Turn; readonly abort: AbortController } | undefined;
+interface Needs extends TurnNeeds {
+  readonly background: Background;
+  readonly concurrency: number;
 }
 
 /** Gives each thread of a workspace its turns. Threads run side by side; the store orders what they commit. */
-export class Router implements Feature {
-  readonly tools: Feature["tools"] = { turn: [staySilentTool, withdrawTool] };
-  readonly #parts: RouterParts;
+export class Router {
+  readonly #needs: Needs;
   readonly #queue: PQueue;
-  readonly #background: Background;
-  readonly #lanes = new Map<string, Lane>();
+  /** One lane for each thread that has inputs. It takes one turn at a time. */
+  readonly #lanes: Drain<Place, { place: Place; inputs: Input[] }>;
+  /** For each thread whose turn is under way: how to abort it. */
+  readonly #turns = new Map<string, AbortController>();
 
-  constructor(parts: RouterParts, options: { concurrency: number }) {
-    const { workspace } = parts;
-    this.#parts = parts;
-    this.#queue = new PQueue({ concurrency: options.concurrency });
-    this.#background = new Background(workspace.clock, workspace.logger);
-    workspace.log.onChange((change) => this.#notice(change));
+  constructor(needs: Needs) {
+    const { mailbox, logChanges, background } = needs;
+    this.#needs = needs;
+    this.#queue = new PQueue({ concurrency: needs.concurrency });
+    this.#lanes = new Drain(background, {
+      what: "a turn",
+      idOf: placeKey,
+      next(place) {
+        const inputs = dueInputs(needs, place);
+        return inputs.length > 0 ? { place, inputs } : undefined;
+      },
+      handle: ({ place, inputs }, failures) => {
+        // An outage is waited out: giving up would lose the inputs, and the notice could go no sooner.
+        if (!needs.directory.isConnected) this.#lanes.forgive(place);
+        else if (failures >= MAX_FAILURES) return this.#giveUp(place);
+        return this.#queueTurn(
+          place,
+          inputs.some(({ kind }) => kind === "request"),
+        );
+      },
+    });
+    mailbox.woken.listen((place) => this.#lanes.wake(place));
+    logChanges.listen((tx, { before, after }) => {
+      const wasLastInput = before && !after && mailbox.inputs(before, 1).length === 0;
+      if (wasLastInput) this.#dropTurn(tx, placeOf(before));
+    });
+    // The inputs of the turns that a stop cuts short stay in the mailbox.
+    background.signal.addEventListener("abort", () => {
+      for (const turn of this.#turns.values()) turn.abort();
+    });
   }
 
   /** The threads that are being answered or wait to be. */
   get busy(): Place[] {
-    return [...this.#lanes.values()].map((lane) => lane.place);
+    return this.#lanes.active;
   }
 
   start(): void {
-    const { mailbox } = this.#parts.workspace;
-    mailbox.onWake((place) => this.#wake(place));
-    for (const place of mailbox.places()) this.#wake(place);
+    this.#lanes.start(this.#needs.mailbox.places());
   }
 
-  /** The inputs of the turns that are cut short stay in the mailbox. */
-  async stop(): Promise<void> {
-    const stopped = this.#background.stop();
-    for (const lane of this.#lanes.values()) lane.current?.abort.abort();
-    await stopped;
+  /** Who has waited longest for an answer in a thread. */
+  firstAskerIn(place: Place): PersonId | undefined {
+    return this.#needs.mailbox.inputs(place, 1)[0]?.authority.people[0];
   }
 
-  /** Inside a commit: drops a thread's requests and its turn, which commits nothing after this. */
-  abandon(place: Place, stoppedBy: PersonId): void {
-    const { workspace, delivery } = this.#parts;
-    const inputs = workspace.mailbox.inputs(place, Number.MAX_SAFE_INTEGER);
-    const requests = inputs.filter(({ kind }) => kind === "request");
-    for (const { entry } of requests) workspace.mailbox.remove(entry);
-    this.#dropTurn(place);
+  /** Drops a thread's requests and its turn, which commits nothing after this. */
+  abandon(tx: Transaction, place: Place, stoppedBy: PersonId): void {
+    const requests = this.#needs.mailbox.inputs(place).filter(({ kind }) => kind === "request");
+    settleInputs(tx, this.#needs, requests);
+    this.#dropTurn(tx, place);
     // Only the one who stopped it sees the command's reply.
-    if (requests.some(({ requester }) => requester !== stoppedBy))
-      delivery.outbox.notice(place, NOTICES.stopped);
+    if (requests.some(({ authority }) => authority.people[0] !== stoppedBy))
+      this.#needs.outbox.notice(tx, place, NOTICES.stopped);
   }
 
-  #dropTurn(place: Place): void {
-    const { runs } = this.#parts.workspace;
-    this.#lanes.get(placeKey(place))?.current?.abort.abort();
-    const stored = runs.interrupted("turn", place);
-    if (stored) runs.forget(stored.id);
+  #dropTurn(tx: Transaction, place: Place): void {
+    this.#turns.get(placeKey(place))?.abort();
+    forgetTurn(tx, place);
   }
 
-  #notice(change: LogChange): void {
-    const entry = change.after ?? change.before;
-    if (!entry) return;
-    this.#lanes.get(placeKey(entry))?.current?.turn.news.note(change);
-    const hasNothingLeft = !change.after && this.#parts.workspace.mailbox.inputs(entry, 1).length === 0;
-    if (hasNothingLeft) this.#dropTurn(placeOf(entry));
-  }
-
-  #wake(place: Place): void {
-    const { directory } = this.#parts.workspace;
-    const key = placeKey(place);
-    if (this.#lanes.has(key)) return;
-    const lane: Lane = { place, failures: 0 };
-    this.#lanes.set(key, lane);
-
-    this.#background.insist("a turn", async () => {
-      // No await stands between the last look at the mailbox and the lane's end, so no input slips by.
-      for (let due = dueInputs(this.#parts, place); due.length > 0; due = dueInputs(this.#parts, place)) {
-        // An outage is waited out: giving up would lose the inputs, and the notice could go no sooner.
-        if (!directory.isConnected) lane.failures = 0;
-        const isForPerson = due.some((input) => input.kind === "request");
-        if (++lane.failures > MAX_FAILURES) await this.#giveUp(place);
-        else await this.#queueTurn(lane, isForPerson);
-        lane.failures = 0;
-      }
-      this.#lanes.delete(key);
-    });
-  }
-
-  async #queueTurn(lane: Lane, isForPerson: boolean): Promise<void> {
-    const { chat, clock } = this.#parts.workspace;
+  async #queueTurn(place: Place, isForPerson: boolean): Promise<void> {
+    const { outbox, clock } = this.#needs;
     let stopShowing: (() => void) | undefined;
     const cancel = clock.after(SHOW_WORKING_AFTER_MS, () => {
-      if (isForPerson) stopShowing = chat.poster.showWorking(lane.place);
+      if (isForPerson) stopShowing = outbox.showWorking(place);
     });
     try {
-      await this.#queue.add(() => this.#takeTurn(lane), { priority: isForPerson ? PEOPLE_FIRST : 0 });
+      await this.#queue.add(() => this.#takeTurn(place), { priority: isForPerson ? PEOPLE_FIRST : 0 });
     } finally {
       cancel();
       stopShowing?.();
     }
   }
 
-  async #takeTurn(lane: Lane): Promise<void> {
-    const { workspace, delivery } = this.#parts;
-    this.#background.signal.throwIfAborted();
+  async #takeTurn(place: Place): Promise<void> {
+    const needs = this.#needs;
+    needs.background.signal.throwIfAborted();
     const abort = new AbortController();
-    const turn = new Turn(this.#parts, lane.place, abort.signal);
-    lane.current = { turn, abort };
+    this.#turns.set(placeKey(place), abort);
     try {
-      const inputs = dueInputs(this.#parts, lane.place);
-      if (await screenInputs(workspace, delivery.outbox, inputs)) await turn.take(inputs);
+      const inputs = dueInputs(needs, place);
+      if (await screenInputs(needs, inputs)) await new Turn(needs, place, abort.signal).take(inputs);
     } catch (error) {
-      if (!abort.signal.aborted || this.#background.signal.aborted) throw error;
+      if (!abort.signal.aborted || needs.background.signal.aborted) throw error;
     } finally {
-      lane.current = undefined;
+      this.#turns.delete(placeKey(place));
     }
   }
 
   #giveUp(place: Place): Promise<void> {
-    const { workspace, delivery } = this.#parts;
-    return workspace.store.commit(() => {
-      const inputs = dueInputs(this.#parts, place);
-      for (const { entry } of inputs) workspace.mailbox.remove(entry);
-      this.#dropTurn(place);
-      delivery.outbox.notice(place, failureNotice(NOTICES.broken, inputs));
+    const needs = this.#needs;
+    return needs.store.commit((tx) => {
+      const inputs = dueInputs(needs, place);
+      settleInputs(tx, needs, inputs);
+      this.#dropTurn(tx, place);
+      needs.outbox.notice(tx, place, withPointers(NOTICES.broken, inputs));
       const detail = "No turn could be taken, after several tries, and a notice went out.";
-      workspace.audit.record({ event: "ignored", detail, label: [place.conversation], place });
+      audit(tx, { event: "ignored", detail, label: [place.conversation], place });
     });
   }
 }

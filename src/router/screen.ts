@@ -1,100 +1,89 @@
-import type { Workspace } from "../agent/workspace.ts";
-import { ChatError } from "../chat/errors.ts";
-import { type Place, UNTHREADED } from "../chat/types.ts";
+import { storedTurn } from "../agent/run-rows.ts";
 import type { Outbox } from "../delivery/outbox.ts";
-import { addExchange } from "../directory/streams.ts";
-import { mayRead } from "../ifc/flow.ts";
-import { union } from "../ifc/label.ts";
+import type { Directory } from "../directory/directory.ts";
+import { flows } from "../ifc/flow.ts";
+import { audit } from "../store/audit.ts";
 import { placeOf } from "../store/entry.ts";
-import type { Input } from "../store/mailbox.ts";
-import { DAY_MS } from "../support/clock.ts";
+import type { Input, Mailbox } from "../store/mailbox.ts";
+import { setSetting, setting } from "../store/settings.ts";
+import type { Store } from "../store/store.ts";
+import { type Clock, DAY_MS } from "../support/clock.ts";
+import type { Lifecycle } from "../tasks/lifecycle.ts";
+import { settleInputs } from "./inputs.ts";
 import { NOTICES } from "./notices.ts";
 
 /** A request that has waited longer may no longer be wanted. A long weekend is shorter. */
 const MAX_WAIT_MS = 4 * DAY_MS;
 
+export interface ScreenNeeds {
+  readonly store: Store;
+  readonly directory: Directory;
+  readonly mailbox: Mailbox;
+  readonly outbox: Outbox;
+  readonly lifecycle: Lifecycle;
+  readonly clock: Clock;
+}
+
 /** Settles, in code, the inputs that must not reach a turn. Returns whether all of them may. */
-export async function screenInputs(
-  workspace: Workspace,
-  outbox: Outbox,
-  inputs: readonly Input[],
-): Promise<boolean> {
-  const { directory } = workspace;
+export async function screenInputs(needs: ScreenNeeds, inputs: readonly Input[]): Promise<boolean> {
+  const { directory } = needs;
   let isClear = true;
   for (const input of inputs) {
-    const audiences = [input.entry.conversation, ...input.entry.label];
-    await Promise.all([directory.resolve(audiences), directory.people.find(input.requester)]);
-    if (!audiences.every((audience) => directory.roster(audience))) throw new Error("A roster is unknown.");
-    if (mayReachTurn(workspace, input)) continue;
+    const { label } = input.entry;
+    await Promise.all([directory.resolve(label), directory.people.find(input.authority.people[0])]);
+    if (!directory.isKnown(label)) throw new Error("A roster is unknown.");
+    if (mayReachTurn(needs, input)) continue;
     isClear = false;
-    await settle(workspace, outbox, input);
+    await turnAway(needs, input);
   }
   return isClear;
 }
 
 export function mayReachTurn(
-  { directory, clock, runs }: Workspace,
-  { entry, kind, requester, atMs }: Input,
+  { store, directory, clock }: ScreenNeeds,
+  { entry, kind, authority, atMs }: Input,
 ): boolean {
-  if (!directory.people.isServed(requester)) return false;
+  if (!directory.people.isServed(authority.people[0])) return false;
   if (kind === "request") return clock.now() - atMs <= MAX_WAIT_MS;
-  // An input is new, so a conversation that hides its history does not hide it.
-  const others = entry.label.filter((audience) => audience !== entry.conversation);
-  if (mayRead({ destination: [entry.conversation] }, others, directory)) return true;
+  if (flows(entry.label, [entry.conversation], directory)) return true;
   // A turn that was cut short has seen it and carries its label. Sent elsewhere too, it would be reported twice.
-  const stored = runs.interrupted("turn", entry);
-  return stored !== undefined && stored.steps.length > 0 && stored.state.inputs?.includes(entry.id) === true;
+  return storedTurn(store, entry)?.seenInputs.includes(entry.id) === true;
 }
 
-async function settle(workspace: Workspace, outbox: Outbox, input: Input): Promise<void> {
-  const { store, directory, mailbox, settings, audit } = workspace;
-  const { entry, requester } = input;
-  const isServed = directory.people.isServed(requester);
-  const dm = isServed && input.kind !== "request" ? await dmThatMayRead(workspace, input) : undefined;
+async function turnAway(needs: ScreenNeeds, input: Input): Promise<void> {
+  const { store, directory, mailbox, outbox, lifecycle } = needs;
+  const { entry, kind } = input;
+  const [person] = input.authority.people;
   const place = placeOf(entry);
-  const record = (detail: string): void =>
-    audit.record({ event: "ignored", detail, label: [place.conversation], person: requester, place });
+  const isServed = directory.people.isServed(person);
+  const dm = isServed && kind === "result" ? await directory.dmThatMayRead(person, entry.label) : undefined;
 
-  await store.commit(() => {
-    if (!mailbox.has(entry)) return;
-    mailbox.remove(entry);
+  await store.commit((tx) => {
+    if (!mailbox.inputs(place).some((other) => other.entry.id === entry.id)) return;
+    if (dm)
+      return void lifecycle.move(tx, entry.author, {
+        kind: "diverted",
+        diversion: { dm },
+        label: entry.label,
+      });
+    settleInputs(tx, needs, [input]);
+
+    const record = (why: string): void =>
+      audit(tx, {
+        event: "ignored",
+        detail: `No turn for ${entry.ref}: ${why}.`,
+        label: entry.label,
+        person,
+        place,
+      });
     if (!isServed) {
-      record(`No turn for ${entry.ref}: it is for someone whom the owner has not allowed.`);
-      const key = `told-not-served:${requester}`;
-      if (input.kind === "request" && !settings.get(key)) outbox.notice(place, NOTICES.notServed);
-      settings.set(key, "yes");
-    } else if (input.kind === "request") {
-      record(`No turn for ${entry.ref}: it had waited for days.`);
-      outbox.notice(place, NOTICES.tooOld);
-    } else {
-      if (dm) redirect(workspace, input, dm);
-      outbox.notice(place, dm ? NOTICES.resultByDm : NOTICES.resultWithheld);
-    }
+      record("it is for someone whom the owner has not allowed");
+      const key = `told-not-served:${person}`;
+      if (kind === "request" && !setting(tx, key)) outbox.notice(tx, place, NOTICES.notServed);
+      setSetting(tx, key, "yes");
+    } else if (kind === "request") {
+      record("it had waited for days");
+      outbox.notice(tx, place, NOTICES.tooOld);
+    } else outbox.notice(tx, place, NOTICES.resultWithheld);
   });
-}
-
-async function dmThatMayRead(
-  { directory }: Workspace,
-  { entry, requester }: Input,
-): Promise<Place | undefined> {
-  const conversation = await directory.conversations.dmWith(requester).catch((error) => {
-    if (!(error instanceof ChatError && error.kind === "rejected")) throw error;
-  });
-  if (!conversation) return undefined;
-  const mayGo = await directory.allows({ destination: [conversation] }, entry.label);
-  return mayGo ? { conversation, thread: UNTHREADED } : undefined;
-}
-
-function redirect(workspace: Workspace, input: Input, dm: Place): void {
-  const { kind, author, text, label, atMs } = input.entry;
-  const entry = workspace.log.append({
-    ...dm,
-    kind,
-    author,
-    text,
-    atMs,
-    label: union(label, [dm.conversation]),
-  });
-  addExchange(workspace, entry);
-  workspace.mailbox.append({ ...input, entry });
 }

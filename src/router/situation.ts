@@ -1,41 +1,40 @@
 import { formatTime, renderEntry } from "../agent/render.ts";
 import type { Run } from "../agent/run.ts";
 import type { Directory } from "../directory/directory.ts";
-import { audienceName, personName, plainName } from "../directory/names.ts";
-import { hasMembersOnly } from "../ifc/flow.ts";
+import { describeReaders, handleOf, personName, plainName } from "../directory/names.ts";
 import type { Input } from "../store/mailbox.ts";
 
 const MAX_INPUT_CHARS = 16_000;
 const WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 
 /** Where, when and for whom the turn takes place. */
-export function renderSituation({ workspace, place, requesters }: Run, notes: readonly string[]): string {
-  const { directory, clock } = workspace;
-  const nowMs = clock.now();
+export function renderSituation(
+  { here, place, authority }: Run,
+  nowMs: number,
+  notes: readonly string[],
+): string {
+  const { directory } = here;
   return [
     "# Now",
     `It is ${WEEKDAYS[new Date(nowMs).getUTCDay()]} ${formatTime(nowMs)}.`,
-    `You are in ${audienceName(directory, place.conversation)}. ${describeReaders(directory, place.conversation)}`,
-    `You act for ${requesters.map((person) => describePerson(directory, person)).join(" and ")}.`,
+    `You are in ${here.nameOf(place.conversation)}. ${describeReaders(directory, place.conversation)}`,
+    `You act for ${authority.people.map((person) => describePerson(directory, person)).join(" and ")}.`,
     ...notes,
   ].join("\n");
 }
 
-/** The inputs have been checked against the destination. */
+/** A turn that resumes may have inputs that its thread can no longer read. Its label covers those already. */
 export function renderInputs(run: Run, title: string, inputs: readonly Input[]): string {
-  return [title, ...inputs.map(({ entry }) => renderEntry(run, entry, MAX_INPUT_CHARS))].join("\n");
-}
-
-export function describeReaders(directory: Directory, conversation: string): string {
-  const roster = directory.roster(conversation);
-  if (!roster) return "Its readers could not be checked.";
-  if (roster.possibly === "unlisted") return "People outside the workspace may read it.";
-  const kind = roster.surely.allMembers ? "Every full member can read it" : "It is private";
-  return hasMembersOnly(conversation, directory) ? `${kind}.` : `${kind}, and guests read it too.`;
+  const lines = inputs.map(({ entry: sealed }) => {
+    const viewer = run.fresh.allowsNow(sealed.label) ? run.fresh : run.known;
+    const [entry] = viewer.openNow([sealed]);
+    if (!entry) throw new Error("The readers of an input have changed since it was screened.");
+    return renderEntry(viewer, entry, MAX_INPUT_CHARS);
+  });
+  return [title, ...lines].join("\n");
 }
 
 function describePerson(directory: Directory, id: string): string {
-  const person = directory.people.get(id);
-  const zone = person?.timeZone ? `, time zone ${plainName(person.timeZone)}` : "";
-  return `${personName(directory, id)} (@${plainName(person?.handle ?? id)}${zone})`;
+  const zone = directory.people.get(id)?.timeZone;
+  return `${personName(directory, id)} (${handleOf(directory, id)}${zone ? `, time zone ${plainName(zone)}` : ""})`;
 }

@@ -1,6 +1,10 @@
-import type { Workspace } from "../agent/workspace.ts";
+import type { HistoryReader } from "../chat/port.ts";
 import { type ChatMessage, type Place, UNTHREADED } from "../chat/types.ts";
+import { threadEntries } from "../store/entries.ts";
+import type { Log } from "../store/log.ts";
 import type { Input } from "../store/mailbox.ts";
+import type { Store } from "../store/store.ts";
+import type { Background } from "../support/background.ts";
 import { SECOND_MS, sleep } from "../support/clock.ts";
 
 const MAX_MESSAGES = 2000;
@@ -8,22 +12,28 @@ const MAX_MESSAGES = 2000;
 const PATIENCE_MS = 15 * SECOND_MS;
 const RECENT_ENTRIES = 50;
 
+interface Needs {
+  readonly store: Store;
+  readonly log: Log;
+  readonly history: HistoryReader;
+  readonly background: Background;
+}
+
 /** Stores a thread that Hilo is drawn into midway. Returns false if some of it could not be read in time. */
-export async function readThreadOnce(
-  workspace: Workspace,
-  place: Place,
-  inputs: readonly Input[],
-): Promise<boolean> {
-  const { log, chat, store, clock, logger } = workspace;
+export async function readThreadOnce(needs: Needs, place: Place, inputs: readonly Input[]): Promise<boolean> {
+  const { store, log, history } = needs;
+  const { clock, logger } = needs.background;
   const startsHere = inputs.some(({ entry }) => entry.message === place.thread);
   if (place.thread === UNTHREADED || startsHere) return true;
-  if (log.inThread(place, RECENT_ENTRIES).some((entry) => entry.kind === "reply" && entry.stream))
-    return true;
+  const hasAnswered = threadEntries(store, place, RECENT_ENTRIES).some(
+    ({ kind, stream }) => kind === "reply" && stream,
+  );
+  if (hasAnswered) return true;
 
   const messages: ChatMessage[] = [];
   const done = new AbortController();
   const read = async (): Promise<boolean> => {
-    for await (const message of chat.history.thread(place)) {
+    for await (const message of history.thread(place)) {
       if (done.signal.aborted || messages.push(message) >= MAX_MESSAGES) return false;
     }
     return true;
@@ -35,8 +45,8 @@ export async function readThreadOnce(
   const isWhole = await Promise.race([reading, sleep(clock, PATIENCE_MS, done.signal).then(() => false)]);
   done.abort();
 
-  await store.commit(() => {
-    for (const message of messages) log.recordFromHistory(message);
+  await store.commit((tx) => {
+    for (const message of messages) log.recordFromHistory(tx, message);
   });
   return isWhole;
 }

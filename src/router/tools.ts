@@ -1,24 +1,29 @@
 import { z } from "zod";
 import { defineTool, type Tool } from "../agent/tool.ts";
 import { canWithdraw } from "../delivery/refusal.ts";
+import type { Directory } from "../directory/directory.ts";
 import { RequestError } from "../support/errors.ts";
 
-export const staySilentTool: Tool = defineTool({
-  name: "stay_silent",
-  description: "End the turn with no message.",
-  schema: z.object({ reason: z.string().optional() }),
-  run: async () => ({ text: "Nothing was posted.", end: { kind: "silent" } }),
-});
+/** The ways to end a turn without a message. */
+export function routerTools(directory: Directory): Tool[] {
+  const staySilent = defineTool({
+    name: "stay_silent",
+    description: "End the turn with no message.",
+    schema: z.object({ reason: z.string().optional() }),
+    run: async () => ({ text: "Nothing was posted.", end: { kind: "silent" } }),
+  });
 
-export const withdrawTool: Tool = defineTool({
-  name: "withdraw",
-  description: "When a refusal offers it: start this turn again, without the wider reading.",
-  schema: z.object({}),
-  async run(_, run) {
-    const { refused } = run.state;
-    if (!refused || !canWithdraw(run, refused.proposal, refused.refusal)) {
-      throw new RequestError("You can withdraw once, and only when a refusal offers it.");
-    }
-    return { text: "Withdrawn.", end: { kind: "withdrawn" } };
-  },
-});
+  const withdraw = defineTool({
+    name: "withdraw",
+    description: "When a refusal offers it: start this turn again, without the wider reading.",
+    schema: z.object({}),
+    async run(_, run) {
+      const { refused } = run.state;
+      if (!refused || !canWithdraw(directory, run, refused.proposal, refused.refusal)) {
+        throw new RequestError("You can withdraw once, and only when a refusal offers it.");
+      }
+      return { text: "Withdrawn.", end: { kind: "withdrawn" } };
+    },
+  });
+  return [staySilent, withdraw];
+}

@@ -1,144 +1,124 @@
-import { type Outcome, runLoop } from "../agent/loop.ts";
-import { Run } from "../agent/run.ts";
-import type { StoredRun } from "../agent/runs.ts";
-import { toolsFor, type Workspace } from "../agent/workspace.ts";
+import type { Outcome } from "../agent/loop.ts";
+import type { Run } from "../agent/run.ts";
+import { forgetRun, saveRun, storedTurn } from "../agent/run-rows.ts";
+import type { StoredRun, TurnState } from "../agent/run-state.ts";
+import { ThreadNews } from "../agent/thread-news.ts";
 import type { Place } from "../chat/types.ts";
-import type { Delivery } from "../delivery/feature.ts";
+import { awaitsRelease } from "../delivery/release-rows.ts";
 import { addExchange } from "../directory/streams.ts";
-import { obstacles } from "../ifc/flow.ts";
+import { confine, join } from "../ifc/authority.ts";
 import { OPEN } from "../ifc/label.ts";
-import type { Summaries } from "../knowledge/summaries/summaries.ts";
+import { unseal } from "../ifc/sealed.ts";
+import type { LogChanges } from "../store/log.ts";
 import type { Input } from "../store/mailbox.ts";
-import { randomToken } from "../support/random.ts";
-import { isConfinedBy } from "./confinement.ts";
-import { REMINDER, ROUTER_INSTRUCTIONS, WITHDRAWN_NOTE } from "./instructions.ts";
-import { ThreadNews } from "./news.ts";
-import { auditTurn, noticeFor, unreportedResults } from "./outcome.ts";
-import { mayReachTurn } from "./screen.ts";
+import type { Transaction } from "../store/store.ts";
+import { type Random, randomToken } from "../support/random.ts";
+import { dueInputs, settleInputs } from "./inputs.ts";
+import { NOTES, REMINDER, ROUTER_INSTRUCTIONS } from "./instructions.ts";
+import { auditTurn, closingNotices, unreportedResults } from "./outcome.ts";
+import { mayReachTurn, type ScreenNeeds } from "./screen.ts";
 import { renderInputs } from "./situation.ts";
-import { readThreadOnce } from "./thread-history.ts";
-import { buildView } from "./view.ts";
+import { buildView, type ViewNeeds } from "./view.ts";
 
 const MAX_STEPS = 16;
-const MAX_INPUTS = 50;
 /** After a send, a closing "Done." is nothing to chase. Longer text may be an answer that nobody saw. */
 const AFTERWORD_CHARS = 200;
 const READING_TOOLS = ["search", "read", "task_list"];
 const SMALL_VIEW_SCALE = 0.1;
 
-export interface RouterParts {
-  readonly workspace: Workspace;
-  readonly delivery: Delivery;
-  readonly summaries: Summaries;
-}
-
-/** The inputs of a thread that can be taken now. A result waits while the thread awaits a release. */
-export function dueInputs({ workspace, delivery }: RouterParts, place: Place): Input[] {
-  const inputs = workspace.mailbox.inputs(place, MAX_INPUTS);
-  const mustWait = inputs.some((input) => input.kind === "result") && delivery.releases.isAwaitedIn(place);
-  if (!mustWait) return inputs;
-  const all = workspace.mailbox.inputs(place, Number.MAX_SAFE_INTEGER);
-  return all.filter((input) => input.kind !== "result").slice(0, MAX_INPUTS);
+export interface TurnNeeds extends ScreenNeeds, ViewNeeds {
+  readonly logChanges: LogChanges;
+  readonly random: Random;
+  /** Stores a thread that Hilo is drawn into midway. Resolves to false if some of it could not be read. */
+  readThread(place: Place, inputs: readonly Input[]): Promise<boolean>;
 }
 
 /** One run of the Router for one thread. Its inputs leave the mailbox in the transaction that ends it. */
 export class Turn {
-  readonly news: ThreadNews;
-  readonly #parts: RouterParts;
+  readonly #needs: TurnNeeds;
   readonly #place: Place;
   readonly #signal: AbortSignal;
   readonly #inputs: Input[] = [];
 
-  constructor(parts: RouterParts, place: Place, signal: AbortSignal) {
-    this.#parts = parts;
+  constructor(needs: TurnNeeds, place: Place, signal: AbortSignal) {
+    this.#needs = needs;
     this.#place = place;
     this.#signal = signal;
-    this.news = new ThreadNews(parts.workspace);
   }
 
   /** After `withdraw` the inputs stay in the mailbox, and the lane's next turn starts again from them. */
   async take(screened: readonly Input[]): Promise<void> {
-    const { workspace, delivery } = this.#parts;
-    const notes: string[] = [];
-    if (!(await readThreadOnce(workspace, this.#place, screened)))
-      notes.push("Some of this thread could not be read.");
-    if (delivery.releases.isAwaitedIn(this.#place))
-      notes.push("A release that you asked for here awaits its answer.");
+    const { store, directory, loop, logChanges } = this.#needs;
+    const isWhole = await this.#needs.readThread(this.#place, screened);
 
-    // An input that came while its readers were unknown must still stand before its answer.
+    // An input that came while its readers were unknown is in no stream yet. It must stand before its answer.
     const late = screened.filter(({ entry }) => entry.stream === undefined);
-    if (late.length > 0) {
-      await workspace.store.commit(() => {
-        for (const { entry } of late) addExchange(workspace, entry);
-      });
-    }
+    if (late.length > 0)
+      await store.commit((tx) => late.forEach(({ entry }) => addExchange(tx, directory, entry)));
 
-    // From here on, whatever the view does not hold is news.
-    this.news.clear();
     const fresh = this.#freshInputs();
-    if (fresh.length === 0) return;
-    const stored = workspace.runs.interrupted("turn", this.#place);
+    const sealed = storedTurn(store, this.#place);
+    const stored = sealed ? unseal(sealed) : this.#newRun(fresh);
+    if (!stored) return;
     // Stored steps answer only the inputs that they were written for. Later ones join as news.
-    const inputs = fresh.filter(({ entry }) => stored?.state.inputs?.includes(entry.id) ?? true);
-    if (stored && inputs.length === 0) return workspace.store.commit(() => workspace.runs.forget(stored.id));
+    this.#inputs.push(...fresh.filter(({ entry }) => stored.state.inputs.includes(entry.id)));
+    if (this.#inputs.length === 0) return store.commit((tx) => forgetRun(tx, stored.id));
 
-    const run = this.#openRun(stored ?? this.#newRun(inputs));
-    this.#addInputs(run, inputs);
-    if (run.state.hasWithdrawn) notes.push(WITHDRAWN_NOTE);
-
-    let outcome = await this.#think(run, notes, 1);
-    if (outcome.kind === "failed" && outcome.failure === "too_long") {
-      outcome = await this.#think(run, notes, SMALL_VIEW_SCALE);
-    }
-    if (outcome.kind !== "failed") return;
-    await workspace.store.commit(() => {
-      this.#signal.throwIfAborted();
-      this.#close(run, outcome);
+    const run: Run<TurnState> = loop.open(stored, {
+      signal: this.#signal,
+      onEnd: (tx, ending) =>
+        ending.kind === "withdrawn" ? this.#startAgain(tx, run) : this.#close(tx, run, ending),
     });
+    const news = new ThreadNews(logChanges, [this.#place], ({ kind, author }, verb) =>
+      kind === "result" ? verb === "deleted" : kind === "message" && !directory.people.get(author)?.isBot,
+    );
+    run.watches.push(() => this.#takeNews(run, news, { withAutomated: false }));
+    const notes = [
+      ...(isWhole ? [] : [NOTES.partlyRead]),
+      ...(awaitsRelease(store, this.#place) ? [NOTES.awaitsRelease] : []),
+      ...(run.state.hasWithdrawn ? [NOTES.withdrawn] : []),
+    ];
+
+    try {
+      let outcome = await this.#think(run, news, notes, 1);
+      if (outcome.kind === "failed" && outcome.failure === "too_long")
+        outcome = await this.#think(run, news, notes, SMALL_VIEW_SCALE);
+      if (outcome.kind === "failed") await run.write((tx) => this.#close(tx, run, outcome));
+    } finally {
+      news.stop();
+    }
   }
 
-  #newRun(inputs: readonly Input[]): StoredRun {
+  /** Undefined if there is nothing to answer. People's requests set its authority, wherever there are any. */
+  #newRun(inputs: readonly Input[]): StoredRun<TurnState> | undefined {
+    if (inputs.length === 0) return undefined;
+    const authorities = inputs.map(({ authority }) => authority);
+    const authority = authorities.sort((a, b) => Number(b.isAsked) - Number(a.isAsked)).reduce(join);
+    const isSecondTry = inputs.every(({ kind }) => kind === "undelivered");
     return {
-      id: `r${randomToken(this.#parts.workspace.random, 11)}`,
-      state: {
-        label: OPEN,
-        requesters: [],
-        isConfined: isConfinedBy(this.#parts.workspace, inputs),
-        isSecondTry: inputs.every(({ kind }) => kind === "undelivered"),
-      },
+      id: `r${randomToken(this.#needs.random, 11)}`,
+      place: this.#place,
+      inheritance: { label: OPEN, authority },
+      state: { kind: "turn", inputs: inputs.map(({ entry }) => entry.id), isSecondTry },
       steps: [],
     };
   }
 
-  #openRun(stored: StoredRun): Run {
-    const run: Run = new Run(this.#parts.workspace, {
-      ...stored,
-      kind: "turn",
-      place: this.#place,
-      signal: this.#signal,
-      onEnd: (ending) => (ending.kind === "withdrawn" ? this.#startAgain(run) : this.#close(run, ending)),
-    });
-    run.see([this.#place.conversation]);
-    run.watches.push(() => this.#takeNews(run));
-    return run;
-  }
-
-  #addInputs(run: Run, inputs: readonly Input[]): void {
-    this.#inputs.push(...inputs);
-    run.state.inputs = this.#inputs.map(({ entry }) => entry.id);
-    run.state.requesters = [...new Set([...run.requesters, ...inputs.map((input) => input.requester)])];
-  }
-
-  async #think(run: Run, notes: readonly string[], scale: number): Promise<Outcome> {
-    const { workspace, summaries } = this.#parts;
-    run.opening = [await buildView(run, { summaries, inputs: this.#inputs, notes, scale })];
-    return runLoop(run, {
+  async #think(
+    run: Run<TurnState>,
+    news: ThreadNews,
+    notes: readonly string[],
+    scale: number,
+  ): Promise<Outcome> {
+    const { loop } = this.#needs;
+    run.opening = [await buildView(this.#needs, run, { inputs: this.#inputs, notes, scale })];
+    return loop.drive(run, {
       instructions: ROUTER_INSTRUCTIONS,
-      tools: toolsFor(workspace, "turn"),
+      tools: loop.toolkit.tools("turn"),
       maxSteps: MAX_STEPS,
       beforeStep: async () => {
-        const news = this.#takeNews(run, { withAutomated: true });
-        if (news) run.tell(news);
+        const text = this.#takeNews(run, news, { withAutomated: true });
+        if (text) run.tell(text);
       },
       remind: (text) => (isAfterword(run, text) ? undefined : REMINDER),
     });
@@ -147,67 +127,71 @@ export class Turn {
   /** The due inputs that this turn does not have yet. One that needs screening waits for the next turn. */
   #freshInputs(): Input[] {
     const isTaken = ({ entry }: Input): boolean => this.#inputs.some((input) => input.entry.id === entry.id);
-    return dueInputs(this.#parts, this.#place).filter(
-      (input) => !isTaken(input) && mayReachTurn(this.#parts.workspace, input),
+    return dueInputs(this.#needs, this.#place).filter(
+      (input) => !isTaken(input) && mayReachTurn(this.#needs, input),
     );
   }
 
   /** Only people hold a send. Automated inputs join between model calls. */
-  #takeNews(run: Run, { withAutomated = false } = {}): string | undefined {
-    const fresh = canAnswerMore(run) ? this.#freshInputs() : [];
-    const joining = fresh.filter(({ kind }) => withAutomated || kind === "request");
-    const lines = this.news.take(
+  #takeNews(
+    run: Run<TurnState>,
+    news: ThreadNews,
+    { withAutomated }: { withAutomated: boolean },
+  ): string | undefined {
+    const fresh = this.#freshInputs().filter(({ kind }) => withAutomated || kind === "request");
+    const joining = fresh.filter((input) => mayJoin(run, input));
+    const lines = news.take(
       run,
-      joining.map((input) => input.entry),
+      joining.map(({ entry }) => entry.id),
     );
+    if (lines.length > 0 && fresh.some((input) => input.kind === "request" && !joining.includes(input)))
+      lines.push(NOTES.nextTurn);
     if (joining.length > 0) {
-      this.#addInputs(run, joining);
+      this.#inputs.push(...joining);
+      for (const { authority } of joining) run.join(authority);
+      run.state.inputs = this.#inputs.map(({ entry }) => entry.id);
       run.state.answered = undefined;
+      // The same words make another Task once a person has written again.
+      if (joining.some(({ kind }) => kind === "request")) run.state.started = {};
       lines.push(renderInputs(run, "# Answer now, as well", joining));
     }
     return lines.length === 0 ? undefined : lines.join("\n\n");
   }
 
   /** The label and the steps go together: nothing that the withdrawn run saw reaches the next one. */
-  #startAgain(run: Run): void {
-    const { runs } = this.#parts.workspace;
-    runs.forget(run.id);
-    const state = {
-      label: OPEN,
-      requesters: [],
-      isConfined: true,
-      hasWithdrawn: true,
-      isSecondTry: run.state.isSecondTry,
-      inputs: run.state.inputs,
-    };
-    runs.save({ id: run.id, kind: run.kind, place: run.place, state }, []);
-    auditTurn(run, { kind: "withdrawn" }, this.#inputs);
+  #startAgain(tx: Transaction, run: Run<TurnState>): void {
+    const { id, place, authority } = run;
+    const { inputs, isSecondTry } = run.state;
+    const state = { kind: "turn", inputs, isSecondTry, hasWithdrawn: true } as const;
+    forgetRun(tx, id);
+    saveRun(tx, { id, place, inheritance: { label: OPEN, authority: confine(authority) }, state, steps: [] });
+    auditTurn(tx, this.#needs.loop.toolkit, run, { kind: "withdrawn" }, this.#inputs);
   }
 
-  #close(run: Run, outcome: Outcome): void {
-    const { workspace, delivery } = this.#parts;
+  #close(tx: Transaction, run: Run<TurnState>, outcome: Outcome): void {
+    const { directory, outbox, loop } = this.#needs;
     const unreported = unreportedResults(run, outcome, this.#inputs);
     const settled = this.#inputs.filter((input) => !unreported.includes(input));
-    for (const { entry } of this.#inputs) addExchange(workspace, entry);
-    for (const { entry } of settled) workspace.mailbox.remove(entry);
-    workspace.runs.forget(run.id);
-
-    const notice = noticeFor(run, outcome, settled);
-    if (notice) delivery.outbox.notice(this.#place, notice);
-    auditTurn(run, outcome, this.#inputs);
+    for (const { entry } of this.#inputs) addExchange(tx, directory, entry);
+    settleInputs(tx, this.#needs, settled);
+    forgetRun(tx, run.id);
+    for (const { place, text } of closingNotices(run, outcome, settled)) outbox.notice(tx, place, text);
+    auditTurn(tx, loop.toolkit, run, outcome, this.#inputs);
   }
 }
 
 /**
- * New inputs wait for the next turn once this one has read what it may not say here, or has been refused: a
- * release would end it with a draft that was written before them.
+ * An input waits for the next turn if this one is diverted, or has been refused: a release would end it with a
+ * text that was written before the input came. A person's request also waits if nobody asked for this turn,
+ * because a run's authority never grows, and the request would get less than its due.
  */
-function canAnswerMore({ state, label, place, workspace }: Run): boolean {
-  return !state.refused && obstacles(label, [place.conversation], workspace.directory).length === 0;
+function mayJoin(run: Run<TurnState>, { authority }: Input): boolean {
+  if (run.state.refused || run.inheritance.diversion || run.isDueForDiversion) return false;
+  return run.authority.isAsked || !authority.isAsked;
 }
 
 /** Text that follows a reading is what was found, however short, even if a message went out before it. */
-function isAfterword({ state, steps }: Run, text: string): boolean {
+function isAfterword({ state, steps }: Run<TurnState>, text: string): boolean {
   const calls = steps.flatMap((step) => (step.role === "assistant" ? step.calls : []));
   const hasJustRead = READING_TOOLS.includes(calls.at(-1)?.name ?? "");
   return state.answered !== undefined && text.length <= AFTERWORD_CHARS && !hasJustRead;

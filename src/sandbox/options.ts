@@ -1,13 +1,8 @@
 import { z } from "zod";
 
-export interface SandboxOptions {
-  readonly timeout_seconds: number;
-  readonly memory_mb: number;
-  readonly disk_mb: number;
-  readonly concurrency: number;
-}
+export type SandboxOptions = z.output<typeof sandboxOptions>;
 
-export const sandboxOptions: z.ZodType<SandboxOptions> = z
+export const sandboxOptions = z
   .strictObject({
     timeout_seconds: z.int().min(1).max(3600).default(60).describe("How long one command may run"),
     memory_mb: z.int().min(256).default(1024).describe("How much memory one command may use"),

@@ -9,7 +9,7 @@ export interface ChildJob<Output> {
   /** From `childScript`. */
   readonly script: string;
   readonly input: object;
-  /** A child handles hostile bytes, so its answer is checked like any other input. */
+  /** The child may have been taken over by what it read, so its answer is checked like any other input. */
   readonly output: z.ZodType<Output>;
   /** In real time, whatever the clock says. */
   readonly timeoutSeconds: number;
@@ -64,7 +64,7 @@ function start(job: ChildJob<unknown>): ChildProcess {
       "--allow-worker",
       ...(job.mayLoadAddons ? ["--allow-addons"] : []),
       ...codeFolders().map((folder) => `--allow-fs-read=${folder}`),
-      // Above the watchdog's limit, since running out of heap would dump core.
+      // The watchdog must act before the heap is full, because running out of heap would dump core.
       `--max-old-space-size=${job.memoryMb * 2}`,
     ],
     stdio: ["ignore", "ignore", "ignore", "ipc"],

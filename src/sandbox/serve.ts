@@ -2,7 +2,7 @@ import { Worker } from "node:worker_threads";
 import { RequestError } from "../support/errors.ts";
 import { childScript } from "./scripts.ts";
 
-/** The child's side of `runChild`: does one job under the watchdog's eye. The parent then kills it. */
+/** The child's side of `runChild`: it does one job while a watchdog limits its memory. The parent then kills it. */
 export function serve<Input>(work: (input: Input) => Promise<unknown>): void {
   const send = process.send?.bind(process);
   if (!send) throw new Error("This script is started by Hilo, through runChild.");

@@ -1,5 +1,5 @@
-// A thread of each child process, because the job may never yield its own. It measures the whole process:
-// a heap limit would miss buffers and WebAssembly.
+// Runs as a second thread of each child process, because the job may never yield the first. It measures the
+// whole process, since a heap limit would miss buffers and WebAssembly.
 
 const CHECK_EVERY_MS = 25;
 

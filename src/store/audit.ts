@@ -1,21 +1,29 @@
-import { sql } from "kysely";
+import { type Insertable, sql } from "kysely";
 import type { Place } from "../chat/types.ts";
 import { decodeLabel, encodeLabel, type Label } from "../ifc/label.ts";
 import type { PersonId } from "../ifc/readers.ts";
-import type { Clock } from "../support/clock.ts";
-import type { Store } from "./store.ts";
+import { type Sealed, seal } from "../ifc/sealed.ts";
+import { compiled, db } from "./query.ts";
+import type { AuditEvent, EffectOutcome, LogTables } from "./schema/log.ts";
+import type { Queryable, Transaction } from "./store.ts";
 
-export type AuditEvent = "turn" | "admitted" | "refused" | "release" | "undelivered" | "ignored" | "changed";
-
-export interface NewAuditRecord {
-  readonly event: AuditEvent;
-  /** One plain sentence of what happened and why. It quotes no message and holds no secret. */
-  readonly detail: string;
-  /** Who may read the record. It covers every conversation that `detail` names. */
+interface Provenance {
+  /** Who may read the record. */
   readonly label: Label;
   readonly run?: string | undefined;
   readonly person?: PersonId | undefined;
   readonly place?: Place | undefined;
+}
+
+export interface NewAuditRecord extends Provenance {
+  readonly event: AuditEvent;
+  /**
+   * One plain sentence for people, which no code parses. It quotes no message and holds no secret. Channels
+   * stand in it as `<#ID>`, so show it through `Viewer.withNames`.
+   */
+  readonly detail: string;
+  /** Set on the records of the gate and of releases. The title is a few words, such as "post in <#ID>". */
+  readonly effect?: { readonly title: string; readonly outcome: EffectOutcome } | undefined;
 }
 
 export interface AuditRecord extends NewAuditRecord {
@@ -23,54 +31,65 @@ export interface AuditRecord extends NewAuditRecord {
   readonly atMs: number;
 }
 
+export type SealedAuditRecord = Sealed<AuditRecord, Pick<AuditRecord, "id" | "atMs">>;
+
 export interface AuditFilter {
   readonly limit: number;
   readonly event?: AuditEvent | undefined;
   readonly beforeId?: number | undefined;
   readonly place?: Place | undefined;
+  /** Give `place` with it: only places are indexed. */
   readonly run?: string | undefined;
+  readonly outcomes?: readonly EffectOutcome[];
 }
 
-export class Audit {
-  readonly #store: Store;
-  readonly #workspace: string;
-  readonly #clock: Clock;
+const insertRecord = compiled((row: Insertable<LogTables["audit"]>) => db.insertInto("audit").values(row));
 
-  constructor(store: Store, workspace: string, clock: Clock) {
-    this.#store = store;
-    this.#workspace = workspace;
-    this.#clock = clock;
-  }
+export function audit(
+  tx: Transaction,
+  { event, detail, effect, label, run, person, place }: NewAuditRecord,
+): void {
+  tx.run(
+    insertRecord({
+      workspace: tx.workspace,
+      at_ms: tx.nowMs,
+      event,
+      detail,
+      title: effect?.title ?? null,
+      outcome: effect?.outcome ?? null,
+      label: encodeLabel(label),
+      run: run ?? null,
+      person: person ?? null,
+      conversation: place?.conversation ?? null,
+      thread: place?.thread ?? null,
+    }),
+  );
+}
 
-  /** Belongs in the commit of what it records. */
-  record({ event, detail, label, run, person, place }: NewAuditRecord): void {
-    const insert = `INSERT INTO audit (workspace, at_ms, event, run, person, conversation, thread, label, detail)
-                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`;
-    const provenance = [run ?? null, person ?? null, place?.conversation ?? null, place?.thread ?? null];
-    this.#store
-      .statement(insert)
-      .run(this.#workspace, this.#clock.now(), event, provenance, encodeLabel(label), detail);
-  }
+/** Newest first. */
+export function auditRecords(store: Queryable, filter: AuditFilter): SealedAuditRecord[] {
+  const { limit, event, beforeId, place, run, outcomes } = filter;
+  let query = db.selectFrom("audit").selectAll().where("workspace", "=", store.workspace);
+  if (beforeId !== undefined) query = query.where("id", "<", beforeId);
+  // SQLite uses the partial index of failures only for a literal.
+  if (event !== undefined) query = query.where("event", "=", sql.lit(event));
+  if (run !== undefined) query = query.where("run", "=", run);
+  if (outcomes) query = query.where("outcome", "in", outcomes);
+  if (place) query = query.where("conversation", "=", place.conversation).where("thread", "=", place.thread);
 
-  /** Newest first, and not filtered by readers. Give `place` with `run`: only places are indexed. */
-  list({ limit, event, beforeId, place, run }: AuditFilter): AuditRecord[] {
-    let query = this.#store.db.selectFrom("audit").selectAll().where("workspace", "=", this.#workspace);
-    if (beforeId !== undefined) query = query.where("id", "<", beforeId);
-    if (event !== undefined) query = query.where("event", "=", sql.lit(event));
-    if (run !== undefined) query = query.where("run", "=", run);
-    if (place)
-      query = query.where("conversation", "=", place.conversation).where("thread", "=", place.thread);
-
-    return this.#store.all(query.orderBy("id", "desc").limit(limit)).map((row) => ({
-      id: row.id,
-      atMs: row.at_ms,
-      event: row.event as AuditEvent,
+  return store.all(query.orderBy("id", "desc").limit(limit)).map((row) => {
+    const { id, at_ms: atMs, conversation, thread, title, outcome } = row;
+    const record: AuditRecord = {
+      id,
+      atMs,
+      event: row.event,
       detail: row.detail,
+      effect: title === null || outcome === null ? undefined : { title, outcome },
       label: decodeLabel(row.label),
       run: row.run ?? undefined,
       person: row.person ?? undefined,
-      place:
-        row.conversation === null ? undefined : { conversation: row.conversation, thread: row.thread ?? "" },
-    }));
-  }
+      place: conversation === null || thread === null ? undefined : { conversation, thread },
+    };
+    return seal(record.label, record, { id, atMs });
+  });
 }

@@ -1,192 +1,190 @@
-import type { ChatMessage, ConversationId, MessageId, Place } from "../chat/types.ts";
-import { encodeLabel, type Label } from "../ifc/label.ts";
-import { type Random, randomToken } from "../support/random.ts";
-import { type Entry, type EntryRow, type NewEntry, toEntries } from "./entry.ts";
-import type { Store } from "./store.ts";
+import { type Insertable, sql } from "kysely";
+import type { ChatMessage, ConversationId, MessageId } from "../chat/types.ts";
+import { encodeLabel, type Label, union } from "../ifc/label.ts";
+import { unseal } from "../ifc/sealed.ts";
+import { randomToken } from "../support/random.ts";
+import { Signal } from "../support/signal.ts";
+import { dropSource } from "./citations.ts";
+import { entryById, entryOfMessage, lastPosition, sealEntry } from "./entries.ts";
+import type { Entry, Envelope, NewEntry, SealedEntry } from "./entry.ts";
+import { toJson } from "./json.ts";
+import { compiled, db } from "./query.ts";
+import type { LogTables } from "./schema/log.ts";
+import type { Transaction } from "./store.ts";
 
-/** An addition has no `before`, and a deletion has no `after`. */
 export interface LogChange {
-  readonly before?: Entry | undefined;
-  readonly after?: Entry | undefined;
+  /** Undefined for an addition. */
+  readonly before?: SealedEntry | undefined;
+  /** Undefined for a removal. */
+  readonly after?: SealedEntry | undefined;
+  /** The words that the entry had are no longer its words: it was edited or removed. */
+  readonly isRetraction?: boolean;
+  /** The Tasks and items that have lost their last source with it. See citations.ts. */
+  readonly orphans?: readonly string[];
 }
 
-/** One workspace's entries. It checks no readers: whoever shows an entry does. Writes belong in a commit. */
+/** Listeners run inside the transaction that makes the change. */
+export type LogChanges = Pick<Signal<[Transaction, LogChange]>, "listen">;
+
+type Row = Insertable<LogTables["entries"]>;
+
+const insertEntry = compiled((row: Row) =>
+  db
+    .insertInto("entries")
+    .values(row)
+    .onConflict((conflict) => conflict.column("ref").doNothing()),
+);
+const updateEntry = compiled((id: number, row: Partial<Row>) =>
+  db.updateTable("entries").set(row).where("id", "=", id),
+);
+const selectMessage = compiled((workspace: string, conversation: string, message: string) =>
+  db
+    .selectFrom("entries")
+    .select("id")
+    .where((row) => row.and({ workspace, conversation, message })),
+);
+const setStream = compiled((id: number, stream: string, position: number) =>
+  db.updateTable("entries").set({ stream, position }).where("id", "=", id).where("stream", "is", null),
+);
+const setWasRequest = compiled((id: number) =>
+  db
+    .updateTable("entries")
+    .set({ was_request: 1 })
+    .where("id", "=", id)
+    .where("was_request", "=", sql.lit(0)),
+);
+
+/** Writes one workspace's entries. Whoever holds it chooses their labels. To read them, see entries.ts. */
 export class Log {
-  readonly #store: Store;
-  readonly #workspace: string;
-  readonly #random: Random;
-  readonly #listeners = new Set<(change: LogChange) => void>();
-  #horizonMs = 0;
-
-  constructor(store: Store, workspace: string, random: Random) {
-    this.#store = store;
-    this.#workspace = workspace;
-    this.#random = random;
-  }
-
-  /** The listener runs inside the transaction that makes the change. Returns how to stop listening. */
-  onChange(listener: (change: LogChange) => void): () => void {
-    this.#listeners.add(listener);
-    return () => this.#listeners.delete(listener);
-  }
-
+  readonly changes: Signal<[Transaction, LogChange]> = new Signal();
   /** Retention has deleted the tombstones before this time, so no such message may come in again. */
-  refuseBefore(atMs: number): void {
-    this.#horizonMs = atMs;
-  }
+  horizonMs = 0;
 
-  byId(id: number): Entry | undefined {
-    return this.#select("id = ?", id)[0];
-  }
-
-  byRef(ref: string): Entry | undefined {
-    return this.#select("ref = ?", ref)[0];
-  }
-
-  byMessage(conversation: ConversationId, message: MessageId): Entry | undefined {
-    return this.#select("conversation = ? AND message = ?", conversation, message)[0];
-  }
-
-  /** The latest entries of a thread, oldest first. */
-  inThread(place: Place, limit: number, untilMs: number = Number.MAX_SAFE_INTEGER): Entry[] {
-    const condition = "conversation = ? AND thread = ? AND at_ms <= ? ORDER BY at_ms DESC, id DESC LIMIT ?";
-    return this.#select(condition, place.conversation, place.thread, untilMs, limit).reverse();
-  }
-
-  /** The latest entries of a conversation, oldest first. */
-  inConversation(conversation: ConversationId, limit: number): Entry[] {
-    return this.#select(
-      "conversation = ? ORDER BY at_ms DESC, id DESC LIMIT ?",
-      conversation,
-      limit,
-    ).reverse();
-  }
-
-  /** The first entries of a stream after a position. */
-  inStream(stream: string, after: number, limit: number): Entry[] {
-    return this.#select("stream = ? AND position > ? ORDER BY position LIMIT ?", stream, after, limit);
-  }
-
-  lastPosition(stream: string): number {
-    const sql = "SELECT max(position) AS last FROM entries WHERE workspace = ? AND stream = ?";
-    return this.#store.statement<{ last: number | null }>(sql).get(this.#workspace, stream)?.last ?? 0;
-  }
-
-  append(entry: NewEntry): Entry {
-    const after = { ...entry, ...this.#insert(entry, entry.kind) };
-    this.#announce({ after });
+  append(tx: Transaction, entry: NewEntry): SealedEntry {
+    const labelled = { ...entry, label: union(entry.label, [entry.conversation]) };
+    const after = sealEntry({ ...labelled, ...insert(tx, labelled, entry.kind) });
+    this.changes.emit(tx, { after });
     return after;
   }
 
-  /**
-   * Stores a platform's message under its conversation's label. A repeat, an older version and a message
-   * that was deleted change nothing.
-   */
-  record(message: ChatMessage): LogChange {
-    const row = this.#rows("conversation = ? AND message = ?", message.conversation, message.id)[0];
-    if (!row) return message.sentAtMs < this.#horizonMs ? {} : { after: this.append(entryOf(message)) };
+  /** Stores a platform's message. A repeat, an older version and a message that was deleted change nothing. */
+  record(tx: Transaction, message: ChatMessage): LogChange {
+    const id = idOfMessage(tx, message.conversation, message.id);
+    if (id === undefined)
+      return message.sentAtMs < this.horizonMs ? {} : { after: this.append(tx, entryOf(message)) };
 
-    const [before] = toEntries([row]);
-    if (!before || (message.editedAtMs ?? 0) <= (before.editedAtMs ?? 0)) return {};
+    const before = entryById(tx, id);
+    if (!before || (message.editedAtMs ?? 0) <= (unseal(before).editedAtMs ?? 0)) return {};
     const { text, editedAtMs, attachments } = entryOf(message);
-    return { before, after: this.#update(before, { ...before, text, editedAtMs, attachments }) };
+    return { before, after: this.#update(tx, before, { text, editedAtMs, attachments }) };
   }
 
   /**
-   * As `record`, less Hilo's own messages. Its replies are entries already, with labels that can be narrower than
-   * their conversation's; and its cards, release prompts and command replies must never be.
+   * As `record`, but skips Hilo's own messages. Its replies are entries already, with labels that can be
+   * narrower than their conversation's. Its cards, release prompts and command replies must never be entries.
    */
-  recordFromHistory(message: ChatMessage): void {
-    if (message.from !== "self") this.record(message);
+  recordFromHistory(tx: Transaction, message: ChatMessage): void {
+    if (message.from !== "self") this.record(tx, message);
   }
 
   /** Gives one of Hilo's replies the message that it became, and the label that it has there. */
-  markPosted(entry: Entry, posted: { message: MessageId; thread: string; label: Label }): Entry {
-    const { message } = posted;
-    // Reading a thread's history may have come across the message first.
-    const twin = this.byMessage(entry.conversation, message);
-    if (twin) this.remove(twin);
-    const sql = "UPDATE entries SET message = NULL WHERE conversation = ? AND message = ? AND workspace = ?";
-    this.#store.statement(sql).run(entry.conversation, message, this.#workspace);
-    return this.#update(entry, { ...entry, ...posted });
+  markPosted(
+    tx: Transaction,
+    entry: SealedEntry,
+    posted: { message: MessageId; thread: string; label: Label },
+  ): SealedEntry {
+    // An import, or a deletion that came early, may have made a row for the same message.
+    const twin = idOfMessage(tx, entry.conversation, posted.message);
+    if (twin !== undefined) {
+      this.remove(tx, twin);
+      tx.run(db.updateTable("entries").set({ message: null }).where("id", "=", twin));
+    }
+    return this.#update(tx, entry, posted);
   }
 
-  /** Makes an entry part of the Router's exchanges, once. A stream only grows at its end. */
-  addToStream(entry: Entry, stream: string): void {
-    if (entry.stream !== undefined) return;
-    const sql = "UPDATE entries SET stream = ?, position = ? WHERE id = ? AND stream IS NULL";
-    this.#store.statement(sql).run(stream, this.lastPosition(stream) + 1, entry.id);
-  }
-
-  /** True the first time only, so that a message wakes Hilo once however often it arrives or is edited. */
-  claimAsRequest(entry: Entry): boolean {
-    const sql = "UPDATE entries SET was_request = 1 WHERE id = ? AND was_request = 0";
-    return this.#store.statement(sql).run(entry.id).changes === 1;
-  }
-
-  /** Leaves a tombstone, so that a late copy of the message does not bring it back. */
-  remove(entry: Entry): void {
-    const before = this.byId(entry.id);
+  /**
+   * Empties an entry, and takes it out of the mailbox. A tombstone stays, so that a late copy of the message
+   * does not bring it back. Whatever cites the entry stays too: this is for Hilo's own clearing up.
+   */
+  remove(tx: Transaction, id: number | undefined, orphans: readonly string[] = []): void {
+    const before = entryById(tx, id);
     if (!before) return;
     const emptied = { kind: "deleted", text: "", attachments: null, links: null } as const;
-    this.#store.run(this.#store.db.updateTable("entries").set(emptied).where("id", "=", entry.id));
-    this.#announce({ before });
+    tx.run(db.updateTable("entries").set(emptied).where("id", "=", before.id));
+    tx.run(db.deleteFrom("mailbox").where("entry", "=", before.id));
+    this.changes.emit(tx, { before, isRetraction: true, orphans });
   }
 
-  /** A deletion can arrive before its message does. */
-  removeMessage(conversation: ConversationId, message: MessageId, atMs: number): void {
-    const rows = this.#rows("conversation = ? AND message = ?", conversation, message);
-    for (const entry of toEntries(rows)) this.remove(entry);
-    if (rows.length > 0) return;
-    const label = [conversation];
-    this.#insert({ conversation, thread: message, message, author: "", text: "", label, atMs }, "deleted");
+  /** As `remove`, for words that someone has taken back. What rested on nothing else goes with them. */
+  delete(tx: Transaction, entry: Envelope): void {
+    this.remove(tx, entry.id, dropSource(tx, entry.ref));
   }
 
-  #insert(entry: Omit<NewEntry, "kind">, kind: EntryRow["kind"]): { id: number; ref: string } {
-    const insert = this.#store.statement(`
-      INSERT INTO entries (workspace, ref, kind, conversation, thread, message, author, author_name,
-                           at_ms, edited_ms, text, label, attachments, links)
-      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (ref) DO NOTHING`);
-    for (;;) {
-      const ref = `e${randomToken(this.#random, 7)}`;
-      const { changes, lastInsertRowid } = insert.run(
-        [this.#workspace, ref, kind, entry.conversation, entry.thread, entry.message ?? null],
-        [entry.author, entry.authorName ?? null, entry.atMs, entry.editedAtMs ?? null],
-        [
-          entry.text,
-          encodeLabel(entry.label),
-          attachmentsOf(entry),
-          entry.links?.length ? JSON.stringify(entry.links) : null,
-        ],
-      );
-      if (changes === 1) return { id: Number(lastInsertRowid), ref };
-    }
+  /** A deletion can arrive before its message does, and then leaves only a tombstone. */
+  deleteMessage(tx: Transaction, conversation: ConversationId, message: MessageId): void {
+    const entry = entryOfMessage(tx, conversation, message);
+    if (entry) return this.delete(tx, entry);
+    if (idOfMessage(tx, conversation, message) !== undefined) return;
+    const tombstone = { conversation, thread: message, message, author: "", text: "", atMs: tx.nowMs };
+    insert(tx, { ...tombstone, label: [conversation] }, "deleted");
   }
 
-  #update(before: Entry, after: Entry): Entry {
-    const sql =
-      "UPDATE entries SET text = ?, edited_ms = ?, attachments = ?, message = ?, thread = ?, label = ? WHERE id = ?";
-    const content = [after.text, after.editedAtMs ?? null, attachmentsOf(after)];
-    this.#store
-      .statement(sql)
-      .run(content, after.message ?? null, after.thread, encodeLabel(after.label), after.id);
-    this.#announce({ before, after });
+  #update(tx: Transaction, before: SealedEntry, changes: Partial<Entry>): SealedEntry {
+    const entry = { ...unseal(before), ...changes };
+    tx.run(updateEntry(entry.id, changeableColumns(entry)));
+    const after = sealEntry(entry);
+    this.changes.emit(tx, { before, after, isRetraction: entry.text !== unseal(before).text });
     return after;
   }
+}
 
-  #announce(change: LogChange): void {
-    for (const listener of this.#listeners) listener(change);
-  }
+/** Makes an entry part of the Router's exchanges, once. A stream only grows at its end. */
+export function addToStream(tx: Transaction, entry: Envelope, stream: string): void {
+  if (entry.stream === undefined) tx.run(setStream(entry.id, stream, lastPosition(tx, stream) + 1));
+}
 
-  #select(condition: string, ...values: unknown[]): Entry[] {
-    return toEntries(this.#rows(condition, ...values));
-  }
+/** True the first time only, so that a message wakes Hilo once however often it arrives or is edited. */
+export function claimAsRequest(tx: Transaction, entry: Envelope): boolean {
+  return tx.run(setWasRequest(entry.id)).changes === 1;
+}
 
-  /** Every message passes here several times, so these queries are prepared text and not built each time. */
-  #rows(condition: string, ...values: unknown[]): EntryRow[] {
-    const sql = `SELECT * FROM entries WHERE workspace = ? AND ${condition}`;
-    return this.#store.statement<EntryRow>(sql).all(this.#workspace, values);
+/** Finds a tombstone too. */
+function idOfMessage(tx: Transaction, conversation: ConversationId, message: MessageId): number | undefined {
+  return tx.get(selectMessage(tx.workspace, conversation, message))?.id;
+}
+
+function insert(
+  tx: Transaction,
+  entry: Omit<NewEntry, "kind">,
+  kind: Row["kind"],
+): { id: number; ref: string } {
+  const row = {
+    ...changeableColumns(entry),
+    workspace: tx.workspace,
+    kind,
+    conversation: entry.conversation,
+    author: entry.author,
+    author_name: entry.authorName ?? null,
+    at_ms: entry.atMs,
+    links: entry.links?.length ? toJson(entry.links) : null,
+  };
+  for (;;) {
+    const ref = `e${randomToken(tx.random, 7)}`;
+    const { changes, id } = tx.run(insertEntry({ ...row, ref }));
+    if (changes === 1) return { id, ref };
   }
+}
+
+function changeableColumns({
+  text,
+  thread,
+  message,
+  label,
+  editedAtMs,
+  attachments,
+}: Omit<NewEntry, "kind">) {
+  const edited = { edited_ms: editedAtMs ?? null, attachments: toJson(attachments) };
+  return { text, thread, message: message ?? null, label: encodeLabel(label), ...edited };
 }
 
 function entryOf(message: ChatMessage): NewEntry {
@@ -203,8 +201,4 @@ function entryOf(message: ChatMessage): NewEntry {
     editedAtMs: message.editedAtMs,
     attachments: message.attachments.length > 0 ? message.attachments : undefined,
   };
-}
-
-function attachmentsOf({ attachments }: Pick<NewEntry, "attachments">): string | null {
-  return attachments ? JSON.stringify(attachments) : null;
 }

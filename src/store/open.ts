@@ -1,18 +1,21 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import Database from "better-sqlite3";
+import Sqlite from "better-sqlite3";
+import { Kysely, SqliteDialect } from "kysely";
 import { type Migration, Migrator } from "kysely/migration";
 import { SetupError } from "../support/errors.ts";
-import { MIGRATIONS } from "./schema/index.ts";
-import { Store } from "./store.ts";
+import { Database } from "./database.ts";
+import { MIGRATIONS } from "./migrations/index.ts";
 
 export const DATABASE_FILE = "hilo.sqlite";
+export const NEWER_FORMAT =
+  "This data folder was written by a newer Hilo. Upgrade Hilo, or restore a backup.";
 
 /** Opens the data folder for its one writer, and brings its format up to date. */
-export async function openStore(dataDir: string): Promise<Store> {
+export async function openDatabase(dataDir: string): Promise<Database> {
   const lock = lockFolder(dataDir);
-  const sqlite = new Database(join(dataDir, DATABASE_FILE));
-  const store = new Store(sqlite, () => lock.close());
+  const sqlite = new Sqlite(join(dataDir, DATABASE_FILE));
+  const database = new Database(sqlite, () => lock.close());
   try {
     // A commit changes a little in each of many indexes, and writes every such page whole.
     sqlite.pragma("page_size = 2048");
@@ -20,29 +23,37 @@ export async function openStore(dataDir: string): Promise<Store> {
     sqlite.pragma("synchronous = FULL");
     // What people delete must not linger in free pages.
     sqlite.pragma("secure_delete = ON");
-    await migrate(store);
-    return store;
+    await migrate(sqlite);
+    return database;
   } catch (error) {
-    store.close();
+    database.close();
     throw error;
   }
 }
 
 /** Works beside a running Hilo. */
-export function openStoreReadOnly(dataDir: string): Store {
+export function openDatabaseReadOnly(dataDir: string): Database {
   const file = join(dataDir, DATABASE_FILE);
   if (!existsSync(file)) {
     throw new SetupError(`There is no database in ${dataDir}. Set HILO_DATA_DIR to Hilo's data folder.`);
   }
-  return new Store(new Database(file, { readonly: true }), () => {});
+  return new Database(new Sqlite(file, { readonly: true }), () => {});
+}
+
+/** Only a writer brings a database up to date, so a reader can meet one in any format. */
+export function formatOf({ sqlite }: Database): "older" | "current" | "newer" {
+  if (!sqlite.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'kysely_migration'").get()) return "older";
+  const applied = sqlite.prepare<[], string>("SELECT name FROM kysely_migration").pluck().all();
+  if (!applied.every((name) => name in MIGRATIONS)) return "newer";
+  return applied.length < Object.keys(MIGRATIONS).length ? "older" : "current";
 }
 
 /** The system drops a file lock when its process dies, so no stale lock outlives a crash. */
-function lockFolder(dataDir: string): Database.Database {
-  let lock: Database.Database | undefined;
+function lockFolder(dataDir: string): Sqlite.Database {
+  let lock: Sqlite.Database | undefined;
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-    lock = new Database(join(dataDir, "hilo.lock"), { timeout: 500 });
+    lock = new Sqlite(join(dataDir, "hilo.lock"), { timeout: 500 });
     lock.pragma("journal_mode = MEMORY");
     return lock.exec("BEGIN EXCLUSIVE");
   } catch (error) {
@@ -56,19 +67,20 @@ function lockFolder(dataDir: string): Database.Database {
   }
 }
 
-async function migrate(store: Store): Promise<void> {
+async function migrate(sqlite: Sqlite.Database): Promise<void> {
   const migrations: Record<string, Migration> = {};
-  for (const [name, script] of Object.entries(MIGRATIONS)) {
-    migrations[name] = { up: async () => void store.sqlite.exec(script) };
+  for (const [name, migration] of Object.entries(MIGRATIONS)) {
+    migrations[name] = { up: async () => migration(sqlite) };
   }
-  const migrator = new Migrator({ db: store.db, provider: { getMigrations: async () => migrations } });
+  const db = new Kysely({ dialect: new SqliteDialect({ database: sqlite }) });
+  const migrator = new Migrator({ db, provider: { getMigrations: async () => migrations } });
 
   // Kysely opens no transaction on SQLite, and a crash must not leave half a migration.
-  store.sqlite.exec("BEGIN");
+  sqlite.exec("BEGIN");
   const { error } = await migrator.migrateToLatest();
-  if (!error) return void store.sqlite.exec("COMMIT");
+  if (!error) return void sqlite.exec("COMMIT");
   if (error instanceof Error && error.message.includes("previously executed migration")) {
-    throw new SetupError("This data folder was written by a newer Hilo. Upgrade Hilo, or restore a backup.");
+    throw new SetupError(NEWER_FORMAT);
   }
   throw error;
 }

@@ -1,40 +1,36 @@
-import type { Store } from "./store.ts";
+import { compiled, db } from "./query.ts";
+import type { Queryable, Transaction } from "./store.ts";
 
-/** Small values that are set from the chat or kept by code, such as `policy:C123`. Writes belong in a commit. */
-export class Settings {
-  readonly #store: Store;
-  readonly #workspace: string;
+// Settings are small values that commands set or code keeps, such as `policy:C123`. They have no label, so
+// they never hold anyone's words.
 
-  constructor(store: Store, workspace: string) {
-    this.#store = store;
-    this.#workspace = workspace;
-  }
+const selectValue = compiled((workspace: string, key: string) =>
+  db.selectFrom("settings").select("value").where("workspace", "=", workspace).where("key", "=", key),
+);
 
-  get(key: string): string | undefined {
-    const sql = "SELECT value FROM settings WHERE workspace = ? AND key = ?";
-    return this.#store.statement<{ value: string }>(sql).get(this.#workspace, key)?.value;
-  }
+export function setting(store: Queryable, key: string): string | undefined {
+  return store.get(selectValue(store.workspace, key))?.value;
+}
 
-  /** The values whose keys start with `prefix`, by the rest of their keys. */
-  under(prefix: string): Map<string, string> {
-    const rows = this.#store.all(
-      this.#store.db
-        .selectFrom("settings")
-        .select(["key", "value"])
-        .where("workspace", "=", this.#workspace)
-        .where("key", ">=", prefix)
-        .where("key", "<", `${prefix}\u{10ffff}`),
-    );
-    return new Map(rows.map(({ key, value }) => [key.slice(prefix.length), value]));
-  }
+/** The values whose keys start with `prefix`, by the rest of their keys. */
+export function settingsUnder(store: Queryable, prefix: string): Map<string, string> {
+  const rows = store.all(
+    db
+      .selectFrom("settings")
+      .select(["key", "value"])
+      .where("workspace", "=", store.workspace)
+      .where("key", ">=", prefix)
+      .where("key", "<", `${prefix}\u{10ffff}`),
+  );
+  return new Map(rows.map(({ key, value }) => [key.slice(prefix.length), value]));
+}
 
-  /** `undefined` removes it. */
-  set(key: string, value: string | undefined): void {
-    const { db } = this.#store;
-    this.#store.run(
-      value === undefined
-        ? db.deleteFrom("settings").where("workspace", "=", this.#workspace).where("key", "=", key)
-        : db.replaceInto("settings").values({ workspace: this.#workspace, key, value }),
-    );
-  }
+const replaceValue = compiled((workspace: string, key: string, value: string) =>
+  db.replaceInto("settings").values({ workspace, key, value }),
+);
+
+/** `undefined` removes it. */
+export function setSetting(tx: Transaction, key: string, value: string | undefined): void {
+  if (value !== undefined) tx.run(replaceValue(tx.workspace, key, value));
+  else tx.run(db.deleteFrom("settings").where("workspace", "=", tx.workspace).where("key", "=", key));
 }

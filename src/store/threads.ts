@@ -1,37 +1,36 @@
 import type { Place } from "../chat/types.ts";
-import type { Store } from "./store.ts";
+import { compiled, db } from "./query.ts";
+import type { Queryable, Transaction } from "./store.ts";
 
-/** The threads that Hilo takes part in, where a follow-up needs no mention. */
-export class Threads {
-  readonly #store: Store;
-  readonly #workspace: string;
+const selectThread = compiled((workspace: string, { conversation, thread }: Place) =>
+  db
+    .selectFrom("threads")
+    .select("active_ms")
+    .where((row) => row.and({ workspace, conversation, thread })),
+);
 
-  constructor(store: Store, workspace: string) {
-    this.#store = store;
-    this.#workspace = workspace;
-  }
+const replaceThread = compiled((workspace: string, { conversation, thread }: Place, active_ms: number) =>
+  db.replaceInto("threads").values({ workspace, conversation, thread, active_ms }),
+);
 
-  has({ conversation, thread }: Place): boolean {
-    const sql = "SELECT 1 FROM threads WHERE workspace = ? AND conversation = ? AND thread = ?";
-    return this.#store.statement(sql).get(this.#workspace, conversation, thread) !== undefined;
-  }
+/** Whether Hilo takes part in a thread, so that a follow-up there needs no mention. */
+export function takesPartIn(store: Queryable, place: Place): boolean {
+  return store.get(selectThread(store.workspace, place)) !== undefined;
+}
 
-  /** Belongs in a commit. */
-  touch({ conversation, thread }: Place, atMs: number): void {
-    const sql = "REPLACE INTO threads (workspace, conversation, thread, active_ms) VALUES (?, ?, ?, ?)";
-    this.#store.statement(sql).run(this.#workspace, conversation, thread, atMs);
-  }
+export function takePartIn(tx: Transaction, place: Place): void {
+  tx.run(replaceThread(tx.workspace, place, tx.nowMs));
+}
 
-  /** The most recently active first. */
-  activeSince(sinceMs: number, limit: number): Place[] {
-    return this.#store.all(
-      this.#store.db
-        .selectFrom("threads")
-        .select(["conversation", "thread"])
-        .where("workspace", "=", this.#workspace)
-        .where("active_ms", ">=", sinceMs)
-        .orderBy("active_ms", "desc")
-        .limit(limit),
-    );
-  }
+/** The threads that Hilo has taken part in since then, the latest first. */
+export function activeThreads(store: Queryable, sinceMs: number, limit: number): Place[] {
+  return store.all(
+    db
+      .selectFrom("threads")
+      .select(["conversation", "thread"])
+      .where("workspace", "=", store.workspace)
+      .where("active_ms", ">=", sinceMs)
+      .orderBy("active_ms", "desc")
+      .limit(limit),
+  );
 }

@@ -43,8 +43,3 @@ export function sleep(clock: Clock, delayMs: number, signal?: AbortSignal): Prom
     signal?.addEventListener("abort", abort, { once: true });
   });
 }
-
-/** One second, doubling with each failure, up to a minute. */
-export function backoffMs(failures: number): number {
-  return Math.min(SECOND_MS * 2 ** Math.max(0, failures - 1), MINUTE_MS);
-}

@@ -1,4 +1,4 @@
-import { backoffMs, type Clock, sleep } from "./clock.ts";
+import { type Clock, MINUTE_MS, SECOND_MS, sleep } from "./clock.ts";
 
 export interface RetryOptions {
   readonly clock: Clock;
@@ -27,5 +27,5 @@ export async function retry<T>(work: () => Promise<T>, options: RetryOptions): P
 /** One second, doubling with each failure up to a minute, or the error's `retryAfterMs` if that is longer. */
 export function retryDelayMs(error: unknown, failures: number): number {
   const askedMs = error instanceof Object && "retryAfterMs" in error ? Number(error.retryAfterMs) : 0;
-  return Math.max(askedMs || 0, backoffMs(failures));
+  return Math.max(askedMs || 0, Math.min(SECOND_MS * 2 ** (failures - 1), MINUTE_MS));
 }

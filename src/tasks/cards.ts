@@ -1,104 +1,111 @@
-import type { Workspace } from "../agent/workspace.ts";
+import { outletOf } from "../agent/run-state.ts";
 import type { Button } from "../chat/types.ts";
 import type { Outbox } from "../delivery/outbox.ts";
+import type { Directory } from "../directory/directory.ts";
 import { type Label, OPEN, union } from "../ifc/label.ts";
-import { Background } from "../support/background.ts";
+import { unseal } from "../ifc/sealed.ts";
+import type { Store, Transaction } from "../store/store.ts";
+import type { Background } from "../support/background.ts";
 import { SECOND_MS } from "../support/clock.ts";
+import { Drain } from "../support/drain.ts";
 import { inline } from "../support/inline.ts";
-import type { Lifecycle } from "./lifecycle.ts";
+import { currentTask, historyOf, setFlag, withStaleCard } from "./rows.ts";
 import { isOpen, stateInWords, type Task } from "./task.ts";
 
 /** Whatever happens to a Task within this time makes one edit. */
 const EDIT_DELAY_MS = 2 * SECOND_MS;
 const MAX_LINE_CHARS = 300;
 
+/** One way to show a card. The gate chooses among them. */
 interface Face {
   readonly lines: readonly string[];
   readonly label: Label;
 }
 
-/** One message for each Task in its thread, edited in place. */
-export class Cards {
-  readonly #workspace: Workspace;
-  readonly #outbox: Outbox;
-  readonly #lifecycle: Lifecycle;
-  readonly #background: Background;
-  readonly #due = new Set<string>();
+interface Needs {
+  readonly store: Store;
+  readonly directory: Directory;
+  readonly outbox: Outbox;
+  readonly background: Background;
+}
 
-  constructor(workspace: Workspace, outbox: Outbox, lifecycle: Lifecycle) {
-    this.#workspace = workspace;
-    this.#outbox = outbox;
-    this.#lifecycle = lifecycle;
-    this.#background = new Background(workspace.clock, workspace.logger);
-    lifecycle.onChange((after, before) => (before ? this.markStale(after) : this.#post(after)));
-    workspace.mailbox.onRemove(({ kind, author }) => {
-      const reported = kind === "result" && lifecycle.rows.byId(author);
-      if (reported) this.markStale(reported);
+/** One message for each Task, edited in place: in its thread, or in the requester's DM once it is diverted. */
+export class Cards {
+  readonly #needs: Needs;
+  readonly #drain: Drain<number, Task>;
+
+  constructor(needs: Needs) {
+    this.#needs = needs;
+    this.#drain = new Drain(needs.background, {
+      what: "editing a Task's card",
+      next: (number) => withStaleCard(needs.store, number)[0],
+      handle: ({ id }) => this.#edit(id),
     });
   }
 
   start(): void {
-    for (const task of this.#lifecycle.rows.withStaleCard()) this.#editLater(task);
+    this.#drain.start(withStaleCard(this.#needs.store).map(({ number }) => number));
   }
 
-  stop(): Promise<void> {
-    return this.#background.stop();
+  post(tx: Transaction, task: Task): void {
+    if (!this.#show(tx, task, this.#faces(task), buttonsOf(task))) this.refreshSoon(tx, task);
   }
 
-  /** Belongs in a commit. */
-  markStale(task: Task): void {
-    this.#lifecycle.rows.setFlag(task, "is_card_stale", true);
-    this.#workspace.store.afterCommit(() => this.#editLater(task));
+  refreshSoon(tx: Transaction, task: Task): void {
+    setFlag(tx, task, { is_card_stale: 1 });
+    tx.afterCommit(() => this.#drain.wake(task.number));
   }
 
-  #editLater({ id, place }: Task): void {
-    if (this.#due.has(id)) return;
-    this.#due.add(id);
-    const { directory, store } = this.#workspace;
-    const { rows } = this.#lifecycle;
+  /** The last edit of the card in a Task's thread, as the Task is diverted. */
+  close(tx: Transaction, task: Task): void {
+    const heading = `**${task.id}** · continued in private`;
+    const withGoal = { lines: [heading, inline(unseal(task.goal), MAX_LINE_CHARS)], label: task.label };
+    this.#show(tx, task, [withGoal, { lines: [heading], label: OPEN }], []);
+  }
 
-    this.#background.insist("editing a Task's card", async () => {
-      await this.#background.sleep(EDIT_DELAY_MS);
-      const audiences = this.#faces(rows.current(id)).flatMap((face) => face.label);
-      await directory.resolve([place.conversation, ...audiences]);
-      await store.commit(() => {
-        const task = rows.current(id);
-        this.#due.delete(id);
-        rows.setFlag(task, "is_card_stale", false);
-        this.#post(task);
-      });
+  async #edit(id: string): Promise<void> {
+    const { directory, store, background } = this.#needs;
+    await background.sleep(EDIT_DELAY_MS);
+    await directory.resolve(this.#faces(currentTask(store, id)).flatMap((face) => face.label));
+    await store.commit((tx) => {
+      const task = currentTask(tx, id);
+      // If its readers may not read even its state, the card stays as it is: each edit would tell them something.
+      const isShown = this.#show(tx, task, this.#faces(task), buttonsOf(task));
+      if (!isShown && !directory.isKnown(task.label)) throw new Error("The rosters could not be read.");
+      setFlag(tx, task, { is_card_stale: 0 });
     });
   }
 
-  /** Shows the first face that the gate admits. */
-  #post(task: Task): void {
+  /** Posts the first face that the gate admits. */
+  #show(tx: Transaction, task: Task, faces: readonly Face[], buttons: readonly Button[]): boolean {
+    const place = outletOf(task);
+    if (!place) return false;
     const card = {
       kind: "post",
       role: "aside",
-      card: task.id,
-      place: task.place,
-      buttons: buttonsOf(task),
+      card: task.diversion ? `${task.id}:dm` : task.id,
+      place,
+      buttons,
     } as const;
-    for (const { lines, label } of this.#faces(task)) {
-      if (this.#outbox.post({ ...card, text: lines.join("\n\n") }, label)) return;
-    }
+    return faces.some(({ lines, label }) =>
+      this.#needs.outbox.post(tx, { ...card, text: lines.join("\n\n") }, label),
+    );
   }
 
-  /** The fullest comes first, and the last is fixed text. */
+  /** The one with the latest progress comes first, and the one with none last. */
   #faces(task: Task): Face[] {
     const version = task.version > 1 ? ` · version ${task.version}` : "";
-    const isHeld = task.state === "done" && this.#lifecycle.isUnreported(task);
-    const state = isHeld ? "finished, and not yet reported" : stateInWords(task);
-    const heading = `**${task.id}** · ${state}${version}`;
-    const lines = [heading, inline(task.goal, MAX_LINE_CHARS)];
-    const events = isOpen(task) ? this.#lifecycle.history.of(task) : [];
-    const withProgress = events
-      .filter((event) => event.kind === "progress" && event.version === task.version)
-      .map((event) => ({
-        lines: [...lines, `Latest: ${inline(event.text, MAX_LINE_CHARS)}`],
-        label: union(task.label, event.label),
+    const state =
+      task.state === "done" && task.isUnreported ? "finished, and not yet reported" : stateInWords(task);
+    const lines = [`**${task.id}** · ${state}${version}`, inline(unseal(task.goal), MAX_LINE_CHARS)];
+    const history = isOpen(task) ? historyOf(this.#needs.store, task) : [];
+    const withProgress = history
+      .filter((line) => line.kind === "progress" && line.version === task.version)
+      .map((line) => ({
+        lines: [...lines, `Latest: ${inline(unseal(line).text, MAX_LINE_CHARS)}`],
+        label: union(task.label, line.label),
       }));
-    return [...withProgress.reverse(), { lines, label: task.label }, { lines: [heading], label: OPEN }];
+    return [...withProgress.reverse(), { lines, label: task.label }];
   }
 }
 

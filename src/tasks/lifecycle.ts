@@ -1,227 +1,152 @@
-import type { Labelled } from "../agent/feature.ts";
 import type { Message } from "../agent/model.ts";
-import type { RunState } from "../agent/runs.ts";
-import type { Workspace } from "../agent/workspace.ts";
+import { forgetRun, saveRun } from "../agent/run-rows.ts";
+import { type Inheritance, outletOf } from "../agent/run-state.ts";
 import type { Place } from "../chat/types.ts";
-import type { Delivery } from "../delivery/feature.ts";
+import type { Outbox } from "../delivery/outbox.ts";
+import { withdrawReleases } from "../delivery/release-rows.ts";
+import type { Directory } from "../directory/directory.ts";
 import { addExchange } from "../directory/streams.ts";
-import type { PersonId } from "../ifc/readers.ts";
-import type { Wait } from "../store/schema/tasks.ts";
+import { confine, delegate } from "../ifc/authority.ts";
+import type { Labelled } from "../ifc/label.ts";
+import { unseal } from "../ifc/sealed.ts";
+import { addCitations } from "../store/citations.ts";
+import { entryById } from "../store/entries.ts";
+import type { Log } from "../store/log.ts";
+import type { Mailbox } from "../store/mailbox.ts";
+import type { Transaction } from "../store/store.ts";
+import { takePartIn } from "../store/threads.ts";
 import { DAY_MS } from "../support/clock.ts";
 import { RequestError } from "../support/errors.ts";
-import { History } from "./history.ts";
-import { TaskRows } from "./rows.ts";
-import { isOpen, type Task } from "./task.ts";
+import { Signal } from "../support/signal.ts";
+import type { Cards } from "./cards.ts";
+import * as rows from "./rows.ts";
+import { countOutcome } from "./schedules/failures.ts";
+import { cardLabel, type Task } from "./task.ts";
+import { type Action, type Move, transition } from "./transition.ts";
 
 const MAX_OPEN_PER_PERSON = 1000;
-const MAX_VERSIONS = 50;
-/** Work that lay still for this long asks before it acts. */
-const OLD_AFTER_MS = 3 * DAY_MS;
 const KEEP_STEPS_MS = 7 * DAY_MS;
 const FORGET_AT_ONCE = 10;
 
 export interface NewTask {
   readonly goal: string;
   readonly brief: Message;
+  /** The refs of its sources. */
+  readonly given: readonly string[];
   readonly place: Place;
-  readonly inherited: RunState;
-  readonly depth: number;
+  /** That of the run which starts it, or which made its schedule. */
+  readonly inheritance: Inheritance;
   readonly wantedAtMs: number;
   readonly schedule?: number;
-  readonly awaitedBy?: string | undefined;
 }
 
-/** Runs inside the transaction that changes a Task's state or version. A new Task has no `before`. */
-export type TaskListener = (after: Task, before: Task | undefined) => void;
+interface Needs {
+  readonly directory: Directory;
+  readonly log: Log;
+  readonly mailbox: Mailbox;
+  readonly outbox: Outbox;
+  readonly cards: Cards;
+  /** Closes what a Worker had open outside, such as its browser window. */
+  retire(tx: Transaction, run: string): void;
+}
 
-/**
- * Every move of a Task. Each method belongs in a commit and reads the Task anew there, so of two moves that
- * race, the second sees the first.
- */
+/** Stores each move of a Task and carries out its actions, all in the caller's transaction. */
 export class Lifecycle {
-  readonly rows: TaskRows;
-  readonly history: History;
-  readonly #workspace: Workspace;
-  readonly #delivery: Delivery;
-  readonly #listeners = new Set<TaskListener>();
+  /** A Task has been made or has moved, and that is on disk. */
+  readonly moved: Signal<[Task]> = new Signal();
+  readonly #needs: Needs;
 
-  constructor(workspace: Workspace, delivery: Delivery) {
-    this.rows = new TaskRows(workspace);
-    this.history = new History(workspace);
-    this.#workspace = workspace;
-    this.#delivery = delivery;
-    workspace.runs.onNotify((run) => {
-      const task = this.rows.ofRun(run);
-      if (task?.state === "waiting" && task.waitsFor !== "go_ahead") this.#move(task, { state: "queued" });
+  constructor(needs: Needs) {
+    this.#needs = needs;
+    needs.log.changes.listen((tx, { orphans = [] }) => {
+      for (const run of orphans) {
+        const task = rows.taskOfRun(tx, run);
+        if (task) this.move(tx, task.id, { kind: "orphaned" });
+      }
     });
   }
 
-  /** Returns how to stop listening. */
-  onChange(listener: TaskListener): () => void {
-    this.#listeners.add(listener);
-    return () => this.#listeners.delete(listener);
-  }
-
-  create({ brief, inherited, wantedAtMs, schedule, awaitedBy, ...rest }: NewTask): Task {
-    const { runs, threads, clock } = this.#workspace;
-    const { label, requesters } = inherited;
-    const [requester] = requesters;
-    if (!requester) throw new RequestError("A Task needs a person to work for.");
-    if (this.rows.countOpenOf(requester) >= MAX_OPEN_PER_PERSON) {
+  create(tx: Transaction, { brief, given, inheritance: parent, ...wanted }: NewTask): Task {
+    const inheritance = { ...parent, authority: delegate(parent.authority) };
+    if (rows.countOpenOf(tx, inheritance.authority.people[0]) >= MAX_OPEN_PER_PERSON) {
       throw new RequestError(`The requester has ${MAX_OPEN_PER_PERSON} open Tasks. Some must end first.`);
     }
-    const row = { ...rest, label, requester, requesters, schedule, awaitedBy, activeAtMs: wantedAtMs };
-    const task = this.rows.insert(row);
-    runs.save({ id: task.run, kind: "worker", place: task.place, state: inherited }, [brief]);
+    const task = rows.insertTask(tx, { ...wanted, ...inheritance, label: cardLabel(inheritance) });
+    const state = { kind: "worker", task: task.id, goal: wanted.goal, given, condensedSteps: 0 } as const;
+    saveRun(tx, { id: task.run, place: task.place, inheritance, state, steps: [brief] });
+    addCitations(tx, task.run, given);
     // A follow-up under the card needs no mention.
-    threads.touch(task.place, clock.now());
-    this.#forgetOldSteps();
-    this.#announce(task, undefined);
+    if (!task.diversion) takePartIn(tx, task.place);
+    this.#needs.cards.post(tx, task);
+    forgetOldSteps(tx);
+    tx.afterCommit(() => this.moved.emit(task));
     return task;
   }
 
-  /** Gives the Task to a Worker, unless it is no longer to run. */
-  claim(id: string): Task | undefined {
-    const task = this.rows.current(id);
-    const nowMs = this.#workspace.clock.now();
-    if (task.state !== "queued" && task.state !== "running") return undefined;
-    if (nowMs - task.activeAtMs < OLD_AFTER_MS)
-      return this.#move(task, { state: "running", activeAtMs: nowMs });
-
-    const days = Math.floor((nowMs - task.activeAtMs) / DAY_MS);
-    const choice = `Use \`/hilo task ${task.id} resume\` if it is still wanted, or \`/hilo cancel ${task.id}\`.`;
-    this.#delivery.outbox.notice(task.place, `${task.id} has not been worked on for ${days} days. ${choice}`);
-    this.#move(task, { state: "waiting", waitsFor: "go_ahead" });
-    return undefined;
-  }
-
-  /** Whether the Worker has yet to be shown a change or other news. */
-  hasNews(task: Task): boolean {
-    return task.version > task.seenVersion || this.#workspace.runs.hasNews(task.run);
-  }
-
-  /** News that came during the Worker's last step found it running, so it is looked for here. */
-  wait(id: string, waitsFor: Wait): void {
-    const task = this.rows.current(id);
-    this.#leaveSlot(task, this.hasNews(task) ? { state: "queued" } : { state: "waiting", waitsFor });
-  }
-
-  resume(id: string): void {
-    const task = this.rows.current(id);
-    if (task.waitsFor !== "go_ahead") throw new RequestError(`${task.id} is not waiting for a go-ahead.`);
-    this.#move(task, { state: "queued", activeAtMs: this.#workspace.clock.now() });
-  }
-
-  /** Stores a result, unless the Task has changed since the Worker last looked. */
-  finish(id: string, result: Labelled): "accepted" | "set_aside" {
-    const task = this.rows.current(id);
-    if (task.state !== "running") throw new RequestError(`${task.id} is ${task.state}. It takes no result.`);
-    if (task.seenVersion < task.version) {
-      this.history.add(task, { kind: "set_aside", version: task.seenVersion, text: "", label: task.label });
-      return "set_aside";
-    }
-    this.#end(task, "done", result);
-    return "accepted";
-  }
-
-  fail(id: string, report: Labelled): void {
-    const task = this.rows.current(id);
-    if (task.state === "running") this.#end(task, "failed", report);
-  }
-
-  /** Raises the version. The Worker is shown the change before its next step. */
-  change(id: string, { text, label }: Labelled, people: readonly PersonId[]): Task {
-    const task = this.rows.current(id);
-    const version = task.version + 1;
-    if (version > MAX_VERSIONS)
-      throw new RequestError(`${task.id} has been changed too often. Start a new Task.`);
-    if (!isOpen(task)) this.#takeBackResult(task);
-
-    this.history.add(task, { kind: "change", version, person: people[0], text, label });
-    // What was asked for under the old version may no longer be wanted.
-    this.#delivery.releases.cancelFrom(task.run);
-    const steerers = [...new Set([...task.steerers, ...people])];
-    const changed = { version, steerers, resultEntry: undefined };
-    if (task.state === "running") return this.#move(task, { ...changed, state: "running" });
-    return this.#move(task, { ...changed, state: "queued", activeAtMs: this.#workspace.clock.now() });
-  }
-
-  /** Undefined if it had already ended. */
-  cancel(id: string, person: PersonId | undefined): { droppedPosts: number } | undefined {
-    const task = this.rows.current(id);
-    if (!isOpen(task)) return undefined;
-    this.history.add(task, { kind: "cancelled", version: task.version, person, text: "", label: task.label });
-    this.#leaveSlot(task, { state: "cancelled" });
-    this.#retire(task);
-    return { droppedPosts: this.#delivery.outbox.cancelFrom(task.run) };
-  }
-
-  /** Whether it has ended and its result has yet to reach its thread, or its requester's DM. */
-  isUnreported(task: Task): boolean {
-    return this.rows.waitingResult(task) !== undefined;
-  }
-
-  #takeBackResult(task: Task): void {
-    const { log } = this.#workspace;
-    const mayReopen = task.state === "done" && this.isUnreported(task) && this.rows.workerState(task);
-    if (!mayReopen) {
-      throw new RequestError(
-        `${task.id} has ended (${task.state}). Start a new Task with ${task.id} as a source.`,
-      );
-    }
-    for (const id of new Set([task.resultEntry, this.rows.waitingResult(task)])) {
-      const entry = id === undefined ? undefined : log.byId(id);
-      if (entry) log.remove(entry);
-    }
-    this.history.add(task, { kind: "set_aside", version: task.version, text: "", label: task.label });
-  }
-
-  #end(task: Task, state: "done" | "failed", result: Labelled): void {
-    const { log, mailbox, clock } = this.#workspace;
-    const entry = log.append({
-      ...task.place,
-      ...result,
-      kind: "result",
-      author: task.id,
-      atMs: clock.now(),
-    });
-    addExchange(this.#workspace, entry);
-    mailbox.append({ entry, kind: "result", requester: task.requester });
-    this.#retire(task);
-    this.#leaveSlot(task, { state, resultEntry: entry.id });
-  }
-
-  #retire({ run }: Task): void {
-    this.#delivery.releases.cancelFrom(run);
-    this.#workspace.runs.retire(run);
-  }
-
-  /** A running Task became active when it was claimed. */
-  #leaveSlot(task: Task, changes: Move): void {
-    const nowMs = this.#workspace.clock.now();
-    const stintMs = task.state === "running" ? Math.max(0, nowMs - task.activeAtMs) : 0;
-    this.#move(task, { ...changes, runningMs: task.runningMs + stintMs, activeAtMs: nowMs });
-  }
-
-  #move(before: Task, changes: Move): Task {
-    const after = { ...before, waitsFor: undefined, ...changes };
-    this.rows.save(after);
-    this.#announce(after, before);
+  /** The Task is read anew here, so of two moves that race, the second sees the first. */
+  move(tx: Transaction, id: string, move: Move): Task {
+    const before = rows.currentTask(tx, id);
+    const { task, actions } = transition(before, move, tx.nowMs);
+    if (task !== before) rows.saveTask(tx, task);
+    for (const action of actions) this.#carryOut(tx, action, before, task);
+    const after = rows.currentTask(tx, id);
+    tx.afterCommit(() => this.moved.emit(after));
     return after;
   }
 
-  #announce(after: Task, before: Task | undefined): void {
-    for (const listener of this.#listeners) listener(after, before);
+  #carryOut(tx: Transaction, action: Action, before: Task, after: Task): void {
+    const { log, outbox, cards } = this.#needs;
+    switch (action.kind) {
+      case "record":
+        return rows.addToHistory(tx, after, action.line);
+      case "notice":
+        return outbox.notice(tx, outletOf(before), action.text);
+      case "refresh_card":
+        return cards.refreshSoon(tx, after);
+      case "move_card":
+        cards.close(tx, before);
+        return cards.post(tx, rows.currentTask(tx, after.id));
+      case "withdraw_releases":
+        return withdrawReleases(tx, after.run);
+      case "drop_posts":
+        return outbox.cancelFrom(tx, after.run);
+      case "retire":
+        return this.#needs.retire(tx, after.run);
+      case "report":
+        countOutcome(tx, outbox, after);
+        return this.#report(tx, after, action.result);
+      case "take_back_result":
+        return log.remove(tx, before.resultEntry);
+      case "move_result": {
+        const entry = entryById(tx, before.resultEntry);
+        log.remove(tx, entry?.id);
+        return entry && this.#report(tx, after, unseal(entry));
+      }
+      case "erase": {
+        const entry = entryById(tx, before.resultEntry);
+        if (entry) log.delete(tx, entry);
+        forgetRun(tx, after.run);
+        return rows.eraseWords(tx, after, "(its sources were deleted)");
+      }
+    }
   }
 
-  /** Each new Task clears up after a few old ones, so no timer is needed. Results and histories stay. */
-  #forgetOldSteps(): void {
-    const { runs, clock } = this.#workspace;
-    for (const task of this.rows.endedWithRun(clock.now() - KEEP_STEPS_MS, FORGET_AT_ONCE)) {
-      runs.forget(task.run);
-      this.rows.setFlag(task, "has_run", false);
-    }
+  #report(tx: Transaction, task: Task, { text, label }: Labelled): void {
+    const { log, mailbox, directory } = this.#needs;
+    const place = outletOf(task) ?? task.place;
+    const entry = log.append(tx, { ...place, kind: "result", author: task.id, text, label, atMs: tx.nowMs });
+    rows.saveTask(tx, { ...task, resultEntry: entry.id });
+    addExchange(tx, directory, entry);
+    // Where several people have had a say in a Task, its result borrows the private access of none of them.
+    const authority = task.authority.people.length > 1 ? confine(task.authority) : task.authority;
+    mailbox.append(tx, { entry, kind: "result", authority });
   }
 }
 
-type Move = Partial<Task> & Pick<Task, "state">;
+/** Each new Task clears up after a few old ones, so no timer is needed. Results and histories stay. */
+function forgetOldSteps(tx: Transaction): void {
+  for (const task of rows.endedWithRun(tx, tx.nowMs - KEEP_STEPS_MS, FORGET_AT_ONCE)) {
+    forgetRun(tx, task.run);
+    rows.setFlag(tx, task, { has_run: 0 });
+  }
+}

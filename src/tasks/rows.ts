@@ -1,200 +1,253 @@
-import type { Selectable } from "kysely";
-import type { RunState } from "../agent/runs.ts";
+import {
+  type Compilable,
+  type Insertable,
+  type Selectable,
+  type SqlBool,
+  sql,
+  type Updateable,
+} from "kysely";
 import type { Place } from "../chat/types.ts";
 import { decodeLabel, encodeLabel, type Label } from "../ifc/label.ts";
 import type { PersonId } from "../ifc/readers.ts";
-import type { Records } from "../store/records.ts";
+import { type Sealed, seal } from "../ifc/sealed.ts";
+import { placeOf } from "../store/entry.ts";
+import { fromJson, toJson } from "../store/json.ts";
+import { compiled, db } from "../store/query.ts";
 import type { TaskState, TaskTables } from "../store/schema/tasks.ts";
-import { numberIn, type Task } from "./task.ts";
+import type { Queryable, Transaction } from "../store/store.ts";
+import { type HistoryLine, numberIn, type Task } from "./task.ts";
 
-type TaskRow = Selectable<TaskTables["tasks"]>;
-
-/** Word for word the condition of the partial indexes, so that no query for open Tasks reads the ended ones. */
-const IS_OPEN = "result_entry IS NULL AND state != 'cancelled'";
-
-/** A result that its origin may not read is copied to a DM, so a Task's id finds it where its entry does not. */
-const WAITING_RESULTS = `mailbox CROSS JOIN entries ON entries.id = mailbox.entry
-                         WHERE mailbox.workspace = ? AND mailbox.kind = 'result'`;
-
-export type NewTaskRow = Pick<
-  Task,
-  "goal" | "place" | "requester" | "requesters" | "label" | "schedule" | "depth" | "awaitedBy" | "activeAtMs"
->;
+type Table = TaskTables["tasks"];
 
 /** `reporting` is a Task that has ended and whose result has not reached its thread. */
 export type Stage = TaskState | "reporting";
 
-/** The Tasks' queries, as prepared text: every turn and every step passes here. They check no readers. */
-export class TaskRows {
-  readonly #records: Records;
+export type SealedHistoryLine = Sealed<HistoryLine, Pick<HistoryLine, "kind" | "version">>;
 
-  constructor(records: Records) {
-    this.#records = records;
-  }
+/** Word for word the condition of the partial indexes, so that no query for open Tasks reads the ended ones. */
+export const IS_OPEN = sql<SqlBool>`(result_entry IS NULL AND state != 'cancelled')`;
 
-  byId(id: string): Task | undefined {
-    const number = numberIn(id, "T");
-    return number === undefined ? undefined : this.#select("number = ?", number)[0];
-  }
+const tasksOf = (workspace: string) => db.selectFrom("tasks").selectAll().where("workspace", "=", workspace);
+const labelsOf = (workspace: string) =>
+  db.selectFrom("tasks").select("label").distinct().where("workspace", "=", workspace);
 
-  /** For an id that code holds. Retention deletes only Tasks that ended long ago. */
-  current(id: string | undefined): Task {
-    const task = id === undefined ? undefined : this.byId(id);
-    if (!task) throw new Error(`There is no Task ${id}.`);
-    return task;
-  }
+const selectByNumber = compiled((workspace: string, number: number) =>
+  tasksOf(workspace).where("number", "=", number),
+);
+const selectOpenLabels = compiled((workspace: string) => labelsOf(workspace).where(IS_OPEN));
+const selectOpenInThread = compiled((workspace: string, { conversation, thread }: Place, limit: number) =>
+  tasksOf(workspace)
+    .where(IS_OPEN)
+    .where((row) => row.and({ conversation, thread }))
+    .orderBy("number", "desc")
+    .limit(limit),
+);
+const updateTask = compiled((workspace: string, number: number, row: Updateable<Table>) =>
+  db.updateTable("tasks").set(row).where("workspace", "=", workspace).where("number", "=", number),
+);
+const selectHistory = compiled((workspace: string, task: number) =>
+  db
+    .selectFrom("task_events")
+    .selectAll()
+    .where("workspace", "=", workspace)
+    .where("task", "=", task)
+    .orderBy("id"),
+);
 
-  ofRun(run: string): Task | undefined {
-    const task = this.byId(run.slice(run.lastIndexOf(":") + 1));
-    return task?.run === run ? task : undefined;
-  }
-
-  awaitedBy(run: string): Task | undefined {
-    return this.#select("awaited_by = ?", run)[0];
-  }
-
-  /** Oldest first. */
-  unfinished(): Task[] {
-    return this.#select(`${IS_OPEN} AND state != 'waiting'`).sort((a, b) => a.number - b.number);
-  }
-
-  openInThread({ conversation, thread }: Place, limit: number): Task[] {
-    const condition = `${IS_OPEN} AND conversation = ? AND thread = ? ORDER BY number DESC LIMIT ?`;
-    return this.#select(condition, conversation, thread, limit);
-  }
-
-  openOf(requester: PersonId): Task[] {
-    return this.#select(`${IS_OPEN} AND requester = ?`, requester);
-  }
-
-  countOpenOf(requester: PersonId): number {
-    const sql = `SELECT count(*) AS count FROM tasks WHERE workspace = ? AND ${IS_OPEN} AND requester = ?`;
-    return this.#all<{ count: number }>(sql, requester)[0]?.count ?? 0;
-  }
-
-  /** Lists choose labels first and Tasks second, so that hidden Tasks cannot crowd out the others. */
-  labels(which: "open" | "all"): { label: Label }[] {
-    const sql = `SELECT DISTINCT label FROM tasks WHERE workspace = ? AND ${which === "open" ? IS_OPEN : "true"}`;
-    return this.#all<{ label: string }>(sql).map(({ label }) => ({ label: decodeLabel(label) }));
-  }
-
-  /** Newest first. */
-  labelled(labels: readonly { label: Label }[], which: "open" | "ended", limit: number): Task[] {
-    const state = which === "open" ? IS_OPEN : `NOT (${IS_OPEN})`;
-    // By number, SQLite would walk past every hidden Task. By label, it reads at most `limit` of each.
-    const index = which === "open" ? "tasks_open_by_label" : "tasks_by_label";
-    const sql = `SELECT * FROM tasks INDEXED BY ${index}
-                 WHERE workspace = ? AND ${state} AND label IN (SELECT value FROM json_each(?))
-                 ORDER BY number DESC LIMIT ?`;
-    const encoded = JSON.stringify(labels.map(({ label }) => encodeLabel(label)));
-    return this.#all<TaskRow>(sql, encoded, limit).map(toTask);
-  }
-
-  counts(): { label: Label; stage: Stage; count: number }[] {
-    const isReporting = `'T-' || number IN (SELECT author FROM ${WAITING_RESULTS})`;
-    const sql = `SELECT label, iif(${isReporting}, 'reporting', state) AS stage, count(*) AS count
-                 FROM tasks WHERE workspace = ? GROUP BY label, stage`;
-    const rows = this.#all<{ label: string; stage: Stage; count: number }>(sql, this.#records.id);
-    return rows.map((row) => ({ ...row, label: decodeLabel(row.label) }));
-  }
-
-  /** The id of the entry that holds its result, while that waits in the mailbox. */
-  waitingResult({ id, resultEntry }: Task): number | undefined {
-    if (resultEntry === undefined) return undefined;
-    const sql = `SELECT mailbox.entry FROM ${WAITING_RESULTS} AND mailbox.entry >= ? AND author = ? LIMIT 1`;
-    return this.#all<{ entry: number }>(sql, resultEntry, id)[0]?.entry;
-  }
-
-  withStaleCard(): Task[] {
-    return this.#select("is_card_stale = 1");
-  }
-
-  endedWithRun(beforeMs: number, limit: number): Task[] {
-    return this.#select(`has_run = 1 AND active_ms < ? AND NOT (${IS_OPEN}) LIMIT ?`, beforeMs, limit);
-  }
-
-  /** As of the Worker's last stored step. Undefined once an ended Task's steps are forgotten. */
-  workerState(task: Task): RunState | undefined {
-    const statement = this.#records.store.statement<{ state: string }>("SELECT state FROM runs WHERE id = ?");
-    const row = statement.get(task.run);
-    return row && JSON.parse(row.state);
-  }
-
-  insert(task: NewTaskRow): Task {
-    const { store, id, clock } = this.#records;
-    const sql = `
-      INSERT INTO tasks (workspace, number, goal, conversation, thread, label, requester, requesters,
-                         schedule, depth, awaited_by, created_ms, active_ms,
-                         state, version, seen_version, steerers, condensed_steps, running_ms, is_card_stale, has_run)
-      VALUES (?, (SELECT coalesce(max(number), 0) + 1 FROM tasks WHERE workspace = ?),
-              ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'queued', 1, 1, '[]', 0, 0, 0, 1)
-      RETURNING *`;
-    const row = store
-      .statement<TaskRow>(sql)
-      .get(
-        [id, id, task.goal, task.place.conversation, task.place.thread, encodeLabel(task.label)],
-        [task.requester, JSON.stringify(task.requesters)],
-        [task.schedule ?? null, task.depth, task.awaitedBy ?? null, clock.now(), task.activeAtMs],
-      );
-    return toTask(row as TaskRow);
-  }
-
-  /** Give it a Task that was read in the same transaction. */
-  save(task: Task): void {
-    const { store, id } = this.#records;
-    const sql = `UPDATE tasks SET state = ?, waits_for = ?, result_entry = ?, version = ?, seen_version = ?, steerers = ?,
-                                  awaited_by = ?, condensed_steps = ?, running_ms = ?, active_ms = ?
-                 WHERE workspace = ? AND number = ?`;
-    store
-      .statement(sql)
-      .run(
-        [task.state, task.waitsFor ?? null, task.resultEntry ?? null],
-        [task.version, task.seenVersion, JSON.stringify(task.steerers)],
-        [task.awaitedBy ?? null, task.condensedSteps, task.runningMs, task.activeAtMs],
-        [id, task.number],
-      );
-  }
-
-  setFlag(task: Task, flag: "is_card_stale" | "has_run", isSet: boolean): void {
-    const { store, id } = this.#records;
-    const sql = `UPDATE tasks SET ${flag} = ? WHERE workspace = ? AND number = ?`;
-    store.statement(sql).run(Number(isSet), id, task.number);
-  }
-
-  #select(condition: string, ...values: unknown[]): Task[] {
-    return this.#all<TaskRow>(`SELECT * FROM tasks WHERE workspace = ? AND ${condition}`, ...values).map(
-      toTask,
-    );
-  }
-
-  #all<Row>(sql: string, ...values: unknown[]): Row[] {
-    return this.#records.store.statement<Row>(sql).all(this.#records.id, values);
-  }
+export function taskById(store: Queryable, id: string): Task | undefined {
+  const number = numberIn(id, "T");
+  return number === undefined ? undefined : select(store, selectByNumber(store.workspace, number))[0];
 }
 
-function toTask(row: TaskRow): Task {
-  const id = `T-${row.number}`;
-  return {
-    number: row.number,
-    id,
-    run: `${row.workspace}:${id}`,
-    state: row.state,
-    waitsFor: row.waits_for ?? undefined,
-    version: row.version,
-    seenVersion: row.seen_version,
-    goal: row.goal,
-    place: { conversation: row.conversation, thread: row.thread },
-    requester: row.requester,
-    requesters: JSON.parse(row.requesters),
-    steerers: JSON.parse(row.steerers),
-    label: decodeLabel(row.label),
-    resultEntry: row.result_entry ?? undefined,
-    schedule: row.schedule ?? undefined,
-    depth: row.depth,
-    awaitedBy: row.awaited_by ?? undefined,
-    condensedSteps: row.condensed_steps,
-    runningMs: row.running_ms,
-    createdAtMs: row.created_ms,
-    activeAtMs: row.active_ms,
+/** For an id that code holds. Retention deletes only Tasks that ended long ago. */
+export function currentTask(store: Queryable, id: string): Task {
+  const task = taskById(store, id);
+  if (!task) throw new Error(`There is no Task ${id}.`);
+  return task;
+}
+
+export function taskOfRun(store: Queryable, run: string): Task | undefined {
+  const task = taskById(store, run.slice(run.lastIndexOf(":") + 1));
+  return task?.run === run ? task : undefined;
+}
+
+/** Oldest first. */
+export function openTasks(store: Queryable, requester?: PersonId): Task[] {
+  const open = tasksOf(store.workspace).where(IS_OPEN);
+  const tasks = select(store, requester === undefined ? open : open.where("requester", "=", requester));
+  return tasks.sort((a, b) => a.number - b.number);
+}
+
+/** Newest first. */
+export function openInThread(store: Queryable, place: Place, limit: number): Task[] {
+  return select(store, selectOpenInThread(store.workspace, place, limit));
+}
+
+export function countOpenOf(store: Queryable, requester: PersonId): number {
+  const open = tasksOf(store.workspace).where(IS_OPEN).where("requester", "=", requester);
+  return store.get(open.clearSelect().select(({ fn }) => fn.countAll<number>().as("count")))?.count ?? 0;
+}
+
+/** Lists choose labels first and Tasks second, so that hidden Tasks cannot crowd out the others. */
+export function taskLabels(store: Queryable, which: "open" | "all"): { label: Label }[] {
+  const rows = store.all(which === "open" ? selectOpenLabels(store.workspace) : labelsOf(store.workspace));
+  return rows.map(({ label }) => ({ label: decodeLabel(label) }));
+}
+
+/** Newest first. */
+export function tasksWithLabels(
+  store: Queryable,
+  labels: readonly { label: Label }[],
+  which: "open" | "ended",
+  limit: number,
+): Task[] {
+  if (labels.length === 0) return [];
+  // By number, SQLite would walk past every hidden Task. By label, it reads at most `limit` of each.
+  const [index, state] =
+    which === "open" ? ["tasks_open_by_label", IS_OPEN] : ["tasks_by_label", sql`NOT ${IS_OPEN}`];
+  const encoded = JSON.stringify(labels.map(({ label }) => encodeLabel(label)));
+  const query = sql<Selectable<Table>>`
+    SELECT * FROM tasks INDEXED BY ${sql.id(index)}
+    WHERE workspace = ${store.workspace} AND ${state} AND label IN (SELECT value FROM json_each(${encoded}))
+    ORDER BY number DESC LIMIT ${limit}`;
+  return select(store, { compile: () => query.compile(db) });
+}
+
+export function taskCounts(store: Queryable): { label: Label; stage: Stage; count: number }[] {
+  const stage = sql<Stage>`iif(is_unreported, 'reporting', state)`.as("stage");
+  const groups = db
+    .selectFrom("tasks")
+    .select(({ fn }) => ["label", stage, fn.countAll<number>().as("count")])
+    .where("workspace", "=", store.workspace)
+    .groupBy(["label", "stage"]);
+  return store.all(groups).map((group) => ({ ...group, label: decodeLabel(group.label) }));
+}
+
+/** The Tasks whose card is to be edited: all of them, or only the one with this number. */
+export function withStaleCard(store: Queryable, number?: number): Task[] {
+  const stale = tasksOf(store.workspace).where("is_card_stale", "=", sql.lit(1));
+  return select(store, number === undefined ? stale : stale.where("number", "=", number));
+}
+
+export function endedWithRun(store: Queryable, beforeMs: number, limit: number): Task[] {
+  const old = tasksOf(store.workspace).where("has_run", "=", sql.lit(1)).where("active_ms", "<", beforeMs);
+  return select(store, old.where((row) => row.not(IS_OPEN)).limit(limit));
+}
+
+export function insertTask(
+  tx: Transaction,
+  task: Pick<Task, "place" | "label" | "authority"> &
+    Partial<Pick<Task, "diversion" | "schedule">> & { goal: string; wantedAtMs: number },
+): Task {
+  const { workspace } = tx;
+  const numbers = db.selectFrom("tasks").select(({ fn }) => fn.max("number").as("last"));
+  const row: Insertable<Table> = {
+    workspace,
+    number: (tx.get(numbers.where("workspace", "=", workspace))?.last ?? 0) + 1,
+    goal: task.goal,
+    ...placeOf(task.place),
+    requester: task.authority.people[0],
+    requesters: JSON.stringify(task.authority.people),
+    schedule: task.schedule ?? null,
+    created_ms: tx.nowMs,
+    is_card_stale: 0,
+    has_run: 1,
+    ...columnsOf({ ...UNSTARTED, ...task, activeAtMs: task.wantedAtMs }),
   };
+  tx.run(db.insertInto("tasks").values(row));
+  return currentTask(tx, `T-${row.number}`);
+}
+
+export function saveTask(tx: Transaction, task: Task): void {
+  tx.run(updateTask(tx.workspace, task.number, columnsOf(task)));
+}
+
+export function setFlag(
+  tx: Transaction,
+  { number }: Task,
+  flag: Partial<Pick<Table, "is_card_stale" | "has_run">>,
+): void {
+  tx.run(
+    db.updateTable("tasks").set(flag).where("workspace", "=", tx.workspace).where("number", "=", number),
+  );
+}
+
+/** Puts a note in the place of the goal, and deletes the history. */
+export function eraseWords(tx: Transaction, { number }: Task, note: string): void {
+  const { workspace } = tx;
+  tx.run(
+    db
+      .updateTable("tasks")
+      .set({ goal: note })
+      .where((row) => row.and({ workspace, number })),
+  );
+  tx.run(db.deleteFrom("task_events").where((row) => row.and({ workspace, task: number })));
+}
+
+export function addToHistory(tx: Transaction, task: Task, line: Omit<HistoryLine, "atMs">): void {
+  const { kind, version, person = null, text } = line;
+  const row = { workspace: tx.workspace, task: task.number, kind, version, person, text, at_ms: tx.nowMs };
+  tx.run(db.insertInto("task_events").values({ ...row, label: encodeLabel(line.label) }));
+}
+
+/** Oldest first. The limits on steps and versions bound it. */
+export function historyOf(store: Queryable, task: Pick<Task, "number">): SealedHistoryLine[] {
+  return store.all(selectHistory(store.workspace, task.number)).map(({ kind, version, text, ...row }) => {
+    const label = decodeLabel(row.label);
+    return seal(
+      label,
+      { kind, version, text, label, person: row.person ?? undefined, atMs: row.at_ms },
+      { kind, version },
+    );
+  });
+}
+
+const UNSTARTED = { state: "queued", version: 1, seenVersion: 1, runningMs: 0, isUnreported: false } as const;
+
+/** The columns that a move can change. */
+function columnsOf(
+  task: Pick<Task, keyof typeof UNSTARTED | "label" | "authority" | "activeAtMs"> &
+    Partial<Pick<Task, "waitsFor" | "resultEntry" | "diversion">>,
+) {
+  return {
+    state: task.state,
+    waits_for: task.waitsFor ?? null,
+    version: task.version,
+    seen_version: task.seenVersion,
+    label: encodeLabel(task.label),
+    authority: JSON.stringify(task.authority),
+    diversion: toJson(task.diversion),
+    result_entry: task.resultEntry ?? null,
+    is_unreported: task.isUnreported ? (1 as const) : (0 as const),
+    running_ms: task.runningMs,
+    active_ms: task.activeAtMs,
+  };
+}
+
+function select(store: Queryable, query: Compilable<Selectable<Table>>): Task[] {
+  return store.all(query).map((row) => {
+    const id = `T-${row.number}`;
+    const label = decodeLabel(row.label);
+    return {
+      number: row.number,
+      id,
+      run: `${row.workspace}:${id}`,
+      state: row.state,
+      waitsFor: row.waits_for ?? undefined,
+      version: row.version,
+      seenVersion: row.seen_version,
+      goal: seal(label, row.goal),
+      place: placeOf(row),
+      diversion: fromJson(row.diversion),
+      requesters: JSON.parse(row.requesters),
+      authority: JSON.parse(row.authority),
+      label,
+      resultEntry: row.result_entry ?? undefined,
+      isUnreported: row.is_unreported === 1,
+      schedule: row.schedule ?? undefined,
+      runningMs: row.running_ms,
+      createdAtMs: row.created_ms,
+      activeAtMs: row.active_ms,
+    };
+  });
 }

@@ -17,7 +17,7 @@ export async function mayActFor(
   const audiences = [...label, conversation];
   await directory.resolve(audiences);
   const writers = directory.roster(conversation)?.writers;
-  if (!writers || !label.every((audience) => directory.roster(audience))) {
+  if (!writers || !directory.isKnown(label)) {
     throw new Error("The rosters could not be read.");
   }
   return people.every(

@@ -1,18 +1,23 @@
 import { hash } from "node:crypto";
 import { z } from "zod";
+import type { ToolResult } from "../agent/result.ts";
 import type { Run } from "../agent/run.ts";
-import { defineTool, type Tool, type ToolResult } from "../agent/tool.ts";
+import type { TurnState } from "../agent/run-state.ts";
+import { defineTool, type Tool } from "../agent/tool.ts";
+import { countModelCalls } from "../agent/transcript.ts";
 import { cite, sourcesSchema } from "../delivery/sources.ts";
+import type { Directory } from "../directory/directory.ts";
+import type { Store, Transaction } from "../store/store.ts";
+import { type Clock, sleep } from "../support/clock.ts";
 import { RequestError } from "../support/errors.ts";
-import type { Lifecycle, NewTask } from "./lifecycle.ts";
-import { inheritedFrom, stateInWords, type Task } from "./task.ts";
+import type { Lifecycle } from "./lifecycle.ts";
+import { currentTask } from "./rows.ts";
+import { stateInWords, type Task } from "./task.ts";
 import type { TaskView } from "./view.ts";
 import { briefOf, readSources } from "./worker/brief.ts";
-import { countModelCalls } from "./worker/condense.ts";
 
 /** A result may lead to a further Task, but not without end. */
 const MAX_DEPTH = 3;
-const MAX_INPUTS = 100;
 
 export const goalSchema: z.ZodType<string> = z.string().trim().min(1).max(4000);
 
@@ -27,105 +32,96 @@ const schema = z.object({
     .describe("true: wait briefly for a short job, and else its result comes later"),
 });
 
-export function startTool(lifecycle: Lifecycle, view: TaskView, awaitMs: number): Tool {
-  async function describe(args: z.infer<typeof schema>, run: Run): Promise<NewTask> {
-    const { directory, clock } = run.workspace;
-    const depth = depthFor(run, lifecycle);
+type Turn = Run<TurnState>;
+
+interface Needs {
+  readonly store: Store;
+  readonly directory: Directory;
+  readonly clock: Clock;
+  readonly lifecycle: Lifecycle;
+  readonly view: TaskView;
+  readonly awaitMs: number;
+}
+
+export function startTool({ store, directory, clock, lifecycle, view, awaitMs }: Needs): Tool<TurnState> {
+  /** Reads the sources, and resolves to the write that makes the Task. */
+  async function prepare(args: z.infer<typeof schema>, run: Turn): Promise<(tx: Transaction) => Task> {
+    if (run.authority.depth > MAX_DEPTH)
+      throw new RequestError("Too many Tasks have followed from one request. Report what you have, and ask.");
     const citations = await cite(run, args.sources);
-    const sources = await readSources(run, citations);
-    await directory.resolve([...run.label, run.place.conversation]);
-    const inherited = { ...inheritedFrom(run), given: citations.map(({ ref }) => ref) };
-    const brief = briefOf(directory, run.requesters, args, sources);
-    return { goal: args.goal, brief, place: run.place, inherited, depth, wantedAtMs: clock.now() };
+    const brief = briefOf(directory, run.authority.people, args, await readSources(run, citations));
+    await directory.resolve(run.label);
+    const wanted = { goal: args.goal, brief, given: citations.map(({ ref }) => ref), place: run.place };
+    return (tx) => lifecycle.create(tx, { ...wanted, inheritance: run.inheritance, wantedAtMs: tx.nowMs });
   }
 
-  function started(run: Run, digest: string, task: Task): ToolResult {
-    run.state.started = { ...run.state.started, [digest]: { task: task.id, step: countModelCalls(run) } };
-    view.show(run, task);
-    if (task.resultEntry !== undefined)
+  function started(run: Turn, digest: string, task: Task): ToolResult {
+    run.state.started = {
+      ...run.state.started,
+      [digest]: { task: task.id, step: countModelCalls(run.steps) },
+    };
+    view.watch(run, task);
+    if (task.isUnreported && !task.diversion)
       return { text: `${task.id} has ended. Its result comes to you next.` };
     run.state.answered = "here";
+    if (task.diversion)
+      return {
+        text: `Started ${task.id}. Its card and its result go to the requester's DM, so you need say no more.`,
+      };
     const card =
       "Its card is posted here, so you need say no more. Its result will come to you in this thread.";
     return { text: `Started ${task.id}, which is ${stateInWords(task)}. ${card}` };
   }
 
-  /** The open call is stored with the Task, so after a restart the same call finds it and starts no second one. */
-  function startAwaited(run: Run, wanted: NewTask): Promise<Task> {
-    return run.workspace.store.commit(() => {
-      run.signal.throwIfAborted();
-      const task = lifecycle.create({ ...wanted, awaitedBy: run.id });
-      run.save();
-      return task;
-    });
+  /** A model that makes an earlier step's call again has lost track. It may try a Task again that came to nothing. */
+  function startedEarlier({ state, steps }: Turn, digest: string): string | undefined {
+    const earlier = state.started?.[digest];
+    if (!earlier || earlier.step === countModelCalls(steps)) return undefined;
+    const task = currentTask(store, earlier.task);
+    return !task.diversion && (task.state === "failed" || task.state === "cancelled") ? undefined : task.id;
+  }
+
+  /** Resolves when the Task ends, waits or is diverted, or when the time is up. */
+  async function whileWorking(run: Turn, id: string): Promise<void> {
+    const isWorking = ({ state, diversion }: Task): boolean =>
+      !diversion && (state === "queued" || state === "running");
+    if (!isWorking(currentTask(store, id))) return;
+    const stopped = new AbortController();
+    const stopListening = lifecycle.moved.listen(
+      (task) => task.id === id && !isWorking(task) && stopped.abort(),
+    );
+    await sleep(clock, awaitMs, AbortSignal.any([stopped.signal, run.signal])).catch(() => {});
+    stopListening();
   }
 
   return defineTool({
     name: "task_start",
     description: "Give longer work to a Worker. It sees only these fields, and the sources (refs) verbatim.",
     schema,
-    async run(args, run) {
-      const digest = digestOf(run, args);
-      const earlier = startedEarlier(run, digest, lifecycle);
+    async run(args, run: Turn) {
+      const { state } = run;
+      const digest = hash("sha256", JSON.stringify(args), "base64url");
+      const earlier = startedEarlier(run, digest);
       if (earlier)
-        return { text: `You have already started this, as ${earlier.id}.`, end: { kind: "answered" } };
+        return { text: `You have already started this, as ${earlier}.`, end: { kind: "answered" } };
 
       if (!args.wait) {
-        const wanted = await describe(args, run);
-        return run.commit(() => started(run, digest, lifecycle.create(wanted)));
+        const create = await prepare(args, run);
+        return run.commit((tx) => started(run, digest, create(tx)));
       }
-      const { id } = lifecycle.rows.awaitedBy(run.id) ?? (await startAwaited(run, await describe(args, run)));
-      await whileWorking(run, lifecycle, id, awaitMs);
-      return run.commit(() => {
-        const task = { ...lifecycle.rows.current(id), awaitedBy: undefined };
-        lifecycle.rows.save(task);
-        return started(run, digest, task);
-      });
+      // The Task is stored with the open call, so after a restart the same call finds it and starts no second one.
+      let id = state.awaited;
+      if (id === undefined) {
+        const create = await prepare(args, run);
+        id = await run.write((tx) => {
+          state.awaited = create(tx).id;
+          run.save(tx);
+          return state.awaited;
+        });
+      }
+      await whileWorking(run, id);
+      state.awaited = undefined;
+      return run.commit((tx) => started(run, digest, currentTask(tx, id)));
     },
   });
-}
-
-/** The same words make another Task once a person has written again. */
-function digestOf({ workspace, place }: Run, args: z.infer<typeof schema>): string {
-  const request = workspace.mailbox.inputs(place, MAX_INPUTS).findLast(({ kind }) => kind === "request");
-  return hash("sha256", JSON.stringify([request?.entry.id, args]), "base64url");
-}
-
-/** A model that makes an earlier step's call again has lost track. It may try a Task again that came to nothing. */
-function startedEarlier(run: Run, digest: string, { rows }: Lifecycle): Task | undefined {
-  const started = run.state.started?.[digest];
-  if (!started || started.step === countModelCalls(run)) return undefined;
-  const task = rows.current(started.task);
-  return task.state === "failed" || task.state === "cancelled" ? undefined : task;
-}
-
-/** Only a person's own message carries authority. A turn's inputs stay in the mailbox until it ends. */
-export function isForPerson({ workspace, place }: Run): boolean {
-  return workspace.mailbox.inputs(place, MAX_INPUTS).some((input) => input.kind === "request");
-}
-
-function depthFor(run: Run, { rows }: Lifecycle): number {
-  if (isForPerson(run)) return 0;
-  const results = run.workspace.mailbox.inputs(run.place, MAX_INPUTS).filter(({ kind }) => kind === "result");
-  const depth = 1 + Math.max(0, ...results.map(({ entry }) => rows.byId(entry.author)?.depth ?? 0));
-  if (depth <= MAX_DEPTH) return depth;
-  throw new RequestError("Too many Tasks have followed from one request. Report what you have, and ask.");
-}
-
-/** Resolves when the Task ends or waits, when the time is up, or when the turn is aborted. */
-async function whileWorking(run: Run, lifecycle: Lifecycle, id: string, limitMs: number): Promise<void> {
-  const isWorking = ({ state }: Task): boolean => state === "queued" || state === "running";
-  if (run.signal.aborted || !isWorking(lifecycle.rows.current(id))) return;
-
-  const { promise, resolve } = Promise.withResolvers<void>();
-  const giveUp = (): void => resolve();
-  const cancelTimer = run.workspace.clock.after(limitMs, giveUp);
-  const stopListening = lifecycle.onChange((task) => {
-    if (task.id === id && !isWorking(task)) resolve();
-  });
-  run.signal.addEventListener("abort", giveUp);
-  await promise;
-  run.signal.removeEventListener("abort", giveUp);
-  stopListening();
-  cancelTimer();
 }

@@ -1,78 +1,117 @@
 import { z } from "zod";
-import type { Executor } from "../agent/feature.ts";
+import type { Executor, Feature } from "../agent/feature.ts";
 import type { Run } from "../agent/run.ts";
-import { defineTool, type Tool } from "../agent/tool.ts";
-import type { Workspace } from "../agent/workspace.ts";
-import { attempt } from "../delivery/attempt.ts";
+import type { TurnState } from "../agent/run-state.ts";
+import { defineTool } from "../agent/tool.ts";
+import type { Effects } from "../delivery/effects.ts";
+import type { Directory } from "../directory/directory.ts";
 import { labelAtDestination } from "../ifc/gate.ts";
-import { placeKey } from "../store/entry.ts";
+import { isSamePlace } from "../store/entry.ts";
+import type { Store, Transaction } from "../store/store.ts";
 import { RequestError } from "../support/errors.ts";
-import { type Desk, MAX_CHANGE_CHARS } from "./desk.ts";
+import { checkControl, type ListedTask, MAX_CHANGE_CHARS, noSuchTask, type TaskAccess } from "./access.ts";
+import { cancelReport, effectsOf } from "./effects.ts";
 import type { Lifecycle } from "./lifecycle.ts";
-import { isForPerson } from "./start-tool.ts";
-import { isOpen, type Task } from "./task.ts";
+import { currentTask, taskById } from "./rows.ts";
+import { isOpen } from "./task.ts";
 import type { TaskView } from "./view.ts";
 
 const MAX_LISTED = 20;
 
-/** The card's readers can read a change, so it is an effect. */
+// The card's readers see that a Task was changed or cancelled, so both are effects that pass the gate.
+
 interface Change {
   readonly kind: "task_change";
   readonly task: string;
   readonly text: string;
 }
 
-export function changeExecutor({ directory }: Workspace, lifecycle: Lifecycle, desk: Desk): Executor<Change> {
-  return {
+interface Cancellation {
+  readonly kind: "task_cancel";
+  readonly task: string;
+}
+
+type Turn = Run<TurnState>;
+
+interface Needs {
+  readonly store: Store;
+  readonly directory: Directory;
+  readonly effects: Effects;
+  readonly lifecycle: Lifecycle;
+  readonly access: TaskAccess;
+  readonly view: TaskView;
+}
+
+/** What the Router can see of the Tasks that exist, and do to them. */
+export function steering({ store, directory, effects, lifecycle, access, view }: Needs): Feature {
+  const changer: Executor<Change> = {
     kind: "task_change",
     title: ({ task }) => `change ${task}`,
     content: ({ text }) => ({ text }),
-    apply(admitted) {
-      const { effect, requesters } = admitted.proposal;
-      desk.checkControl(requesters, lifecycle.rows.current(effect.task));
-      const label = labelAtDestination(admitted.proposal, directory);
-      const task = lifecycle.change(effect.task, { text: effect.text, label }, requesters);
+    apply(tx, { effect, proposal }) {
+      const people = proposal.requesters;
+      checkControl(tx, people, currentTask(tx, effect.task));
+      const change = { text: effect.text, label: labelAtDestination(proposal, directory) };
+      const task = lifecycle.move(tx, effect.task, { kind: "changed", change, people });
       return `${task.id} is now at version ${task.version}. Its result will be for this version.`;
     },
   };
-}
 
-/** The Router's tools for the Tasks that exist. */
-export function steeringTools({ rows }: Lifecycle, desk: Desk, view: TaskView): Tool[] {
-  /** Every requester must be able to read the card, and in a confined turn everyone here as well. */
-  async function findControlled(run: Run, id: string): Promise<Task> {
-    if (run.state.isConfined) await desk.find(run.here, id);
-    const task = await desk.find({ people: run.requesters }, id);
-    if (!(await run.workspace.directory.allows(run.here, task.label))) run.state.hasReadWider = true;
-    view.show(run, task);
-    await desk.resolveFor(task);
-    desk.checkControl(run.requesters, task);
+  const canceller: Executor<Cancellation> = {
+    kind: "task_cancel",
+    title: ({ task }) => `cancel ${task}`,
+    content: ({ task }) => ({ text: `Cancel ${task}` }),
+    apply(tx, { effect, proposal }) {
+      const task = currentTask(tx, effect.task);
+      checkControl(tx, proposal.requesters, task);
+      if (!isOpen(task)) throw new RequestError(`${task.id} had already ended: it is ${task.state}.`);
+      lifecycle.move(tx, task.id, { kind: "cancelled", person: proposal.requesters[0] });
+      return `${task.id} is cancelled.`;
+    },
+  };
+
+  /** All the turn's people must be able to read the card. It is opened with the narrowest viewer that may. */
+  async function findControlled(run: Turn, id: string): Promise<ListedTask> {
+    const stored = taskById(store, id);
+    const [permitted] = await run.permitted(stored ? [stored] : []);
+    const isForAllHere = permitted && (await run.here.allows(permitted.label));
+    if (!permitted || (!isForAllHere && run.authority.scope === "here")) throw noSuchTask();
+    const task = await access.find(run.viewer(isForAllHere ? "here" : "requester"), id);
+    view.watch(run, task);
+    checkControl(store, run.authority.people, task);
     return task;
   }
 
+  /** The gate goes by the label that the Task had when it was found, so a diversion since then must stop the move. */
+  function requireSameLabel(tx: Transaction, found: ListedTask): undefined {
+    if (currentTask(tx, found.id).diversion && !found.diversion) throw noSuchTask();
+  }
+
   /** The card tells its thread what happened. */
-  function noteOwnMove(run: Run, id: string): void {
-    const task = rows.current(id);
-    view.show(run, task);
-    if (placeKey(task.place) === placeKey(run.place)) run.state.answered = "here";
+  function noteOwnMove(tx: Transaction, run: Turn, id: string): void {
+    const task = currentTask(tx, id);
+    view.watch(run, task);
+    if (isSamePlace(task.diversion?.dm ?? task.place, run.place)) run.state.answered = "here";
   }
 
   const update = defineTool({
     name: "task_update",
     description: "Change what a Task should do, or answer its question.",
     schema: z.object({ task: z.string(), change: z.string().trim().min(1).max(MAX_CHANGE_CHARS) }),
-    async run(args, run) {
+    async run(args, run: Turn) {
       const task = await findControlled(run, args.task);
-      if (!isOpen(task) && !isForPerson(run)) {
+      if (!isOpen(task) && !run.authority.isAsked) {
         throw new RequestError(`${task.id} has ended, and only a person can reopen it. Report its result.`);
       }
       const effect: Change = { kind: "task_change", task: task.id, text: args.change };
-      return attempt(
+      return effects.attempt(
         run,
+        changer,
         { effect, destination: task.label },
         {
-          done(text) {
-            noteOwnMove(run, task.id);
+          hold: (tx) => requireSameLabel(tx, task),
+          done(tx, text) {
+            noteOwnMove(tx, run, task.id);
             return { text };
           },
         },
@@ -84,16 +123,24 @@ export function steeringTools({ rows }: Lifecycle, desk: Desk, view: TaskView): 
     name: "task_cancel",
     description: "Stop a Task. This undoes nothing.",
     schema: z.object({ task: z.string() }),
-    async run(args, run) {
-      const { id } = await findControlled(run, args.task);
-      return run.commit(() => {
-        const task = rows.current(id);
-        desk.checkControl(run.requesters, task);
-        const { text, label } = desk.cancelFor(run.requesters, task, run.here);
-        run.see(label);
-        noteOwnMove(run, id);
-        return { text };
-      });
+    async run(args, run: Turn) {
+      const task = await findControlled(run, args.task);
+      if (!isOpen(task)) return { text: `${task.id} had already ended: it is ${task.status}.` };
+      await directory.resolve(effectsOf(store, task).flatMap(({ label }) => label));
+      const effect: Cancellation = { kind: "task_cancel", task: task.id };
+      return effects.attempt(
+        run,
+        canceller,
+        { effect, destination: task.label },
+        {
+          hold: (tx) => requireSameLabel(tx, task),
+          done(tx) {
+            noteOwnMove(tx, run, task.id);
+            const happened = run.here.openNow(effectsOf(tx, task));
+            return { text: cancelReport(task.id, happened, (text) => run.here.withNames(text)) };
+          },
+        },
+      );
     },
   });
 
@@ -102,11 +149,17 @@ export function steeringTools({ rows }: Lifecycle, desk: Desk, view: TaskView): 
     description: "The latest Tasks, ended ones too. Read an id for its result.",
     schema: z.object({ scope: z.enum(["here", "requester"]).optional() }),
     async run({ scope }, run) {
-      const { open, ended } = await desk.list(run.reader(scope), MAX_LISTED);
-      const lines = [...open, ...ended].map((task) => view.line(run, task, task.status));
-      return { text: lines.join("\n") || "There are no Tasks." };
+      const { open, ended } = await access.list(run.viewer(scope), MAX_LISTED);
+      return {
+        text: [...open, ...ended].map((task) => view.line(run, task)).join("\n") || "There are no Tasks.",
+      };
     },
   });
 
-  return [update, cancel, list];
+  return {
+    tools: { turn: [update, cancel, list] },
+    executors: [changer, canceller],
+    section: async (run) => (run.state.kind === "turn" ? view.section(run) : undefined),
+    find: (ref, run) => view.source(ref, run),
+  };
 }

@@ -1,9 +1,10 @@
-import type { Run } from "../agent/run.ts";
-import type { RunState } from "../agent/runs.ts";
+import type { Diversion, Inheritance } from "../agent/run-state.ts";
 import type { Place } from "../chat/types.ts";
-import type { Label } from "../ifc/label.ts";
+import type { Authority } from "../ifc/authority.ts";
+import { type Label, union } from "../ifc/label.ts";
 import type { PersonId } from "../ifc/readers.ts";
-import type { TaskState, Wait } from "../store/schema/tasks.ts";
+import type { Sealed } from "../ifc/sealed.ts";
+import type { HistoryKind, TaskState, Wait } from "../store/schema/tasks.ts";
 
 export interface Task {
   readonly number: number;
@@ -16,45 +17,51 @@ export interface Task {
   readonly version: number;
   /** The last version that the Worker was shown. */
   readonly seenVersion: number;
-  readonly goal: string;
+  readonly goal: Sealed<string>;
+  /** The thread that it was asked for in. */
   readonly place: Place;
-  /** The first of `requesters`. The result is theirs. */
-  readonly requester: PersonId;
+  /** Set once its card and its result belong in the requester's DM. */
+  readonly diversion: Diversion | undefined;
+  /** Those who asked for it. Its authority also names whoever has changed it since. */
   readonly requesters: readonly PersonId[];
-  /** Those who changed it. From then on the Worker may do only what they may, too. */
-  readonly steerers: readonly PersonId[];
+  readonly authority: Authority;
   /** The card's: of the id, the goal and the state. */
   readonly label: Label;
   /** Set exactly while it is done or failed. */
   readonly resultEntry: number | undefined;
+  /** Its result still waits for the Router. */
+  readonly isUnreported: boolean;
   readonly schedule: number | undefined;
-  /** How many Tasks lie between it and a person's request. */
-  readonly depth: number;
-  /** The turn that waits for it, which finds it by this after a restart. */
-  readonly awaitedBy: string | undefined;
-  /** Model calls that its stored history no longer shows. */
-  readonly condensedSteps: number;
   readonly runningMs: number;
   readonly createdAtMs: number;
   /** When it last worked, or was last known to be wanted. */
   readonly activeAtMs: number;
 }
 
-export function isOpen({ state }: Task): boolean {
-  return state === "queued" || state === "running" || state === "waiting";
+/** One line of a Task's history. Each has its own label. */
+export interface HistoryLine {
+  readonly kind: HistoryKind;
+  readonly version: number;
+  readonly person?: PersonId | undefined;
+  readonly text: string;
+  readonly label: Label;
+  readonly atMs: number;
+}
+
+/** rows.ts has the same test in SQL. */
+export function isOpen({ resultEntry, state }: Pick<Task, "resultEntry" | "state">): boolean {
+  return resultEntry === undefined && state !== "cancelled";
+}
+
+/** The label of a Task or a schedule. What is diverted is the requester's alone, even its state. */
+export function cardLabel({ label, diversion }: Pick<Inheritance, "label" | "diversion">): Label {
+  return diversion?.dm ? union(label, [diversion.dm.conversation]) : label;
 }
 
 /** The number in an id such as `T-12`, which people also write as `t12` or `12`. */
 export function numberIn(id: string, letter: "T" | "S"): number | undefined {
   const [, written = letter, digits] = /^(?:([a-z])-?)?(\d{1,9})$/i.exec(id.trim()) ?? [];
   return digits !== undefined && written.toUpperCase() === letter ? Number(digits) : undefined;
-}
-
-/** What a Worker takes over from the run that starts it: it may know, and may do, no more. */
-export function inheritedFrom(run: Run): RunState {
-  run.see([run.place.conversation]);
-  const { requesters, isConfined, hasReadWider } = run.state;
-  return { label: run.label, requesters, isConfined, hasReadWider };
 }
 
 const WAITS: Record<Wait, string> = {
@@ -64,6 +71,6 @@ const WAITS: Record<Wait, string> = {
   go_ahead: "waiting for a go-ahead",
 };
 
-export function stateInWords({ state, waitsFor }: Task): string {
+export function stateInWords({ state, waitsFor }: Pick<Task, "state" | "waitsFor">): string {
   return waitsFor ? WAITS[waitsFor] : state;
 }

@@ -1,16 +1,16 @@
-import type { Source } from "../agent/feature.ts";
-import { pageOf } from "../agent/paging.ts";
+import { pageOfLines } from "../agent/paging.ts";
 import { formatTime, quote, renderEntry } from "../agent/render.ts";
 import type { Run } from "../agent/run.ts";
+import type { Source } from "../agent/source.ts";
 import type { Directory } from "../directory/directory.ts";
 import { personName } from "../directory/names.ts";
-import type { Label } from "../ifc/label.ts";
-import { mayFind } from "../knowledge/search/reach.ts";
-import { placeKey } from "../store/entry.ts";
-import type { Desk, ShownTask } from "./desk.ts";
-import type { TaskEvent } from "./history.ts";
-import type { TaskRows } from "./rows.ts";
-import { stateInWords, type Task } from "./task.ts";
+import type { Viewer } from "../directory/viewer.ts";
+import { type Sealed, seal } from "../ifc/sealed.ts";
+import { isSamePlace } from "../store/entry.ts";
+import type { Store } from "../store/store.ts";
+import type { ListedTask, TaskAccess } from "./access.ts";
+import { openInThread, taskById, taskLabels, tasksWithLabels } from "./rows.ts";
+import type { HistoryLine, Task } from "./task.ts";
 
 const MAX_IN_THREAD = 20;
 const MAX_ELSEWHERE = 10;
@@ -19,77 +19,78 @@ const MAX_GOAL_CHARS = 200;
 const HOW_TO_STEER =
   "When someone answers a Task's question, or adds to what it should do, pass that on with task_update.";
 
+type Glimpse = Pick<Task, "id" | "state" | "version">;
+
 /** Tasks as runs are shown them. */
 export class TaskView {
-  readonly #rows: TaskRows;
-  readonly #desk: Desk;
-  readonly #shown = new WeakMap<Run, Map<string, Task>>();
+  readonly #store: Store;
+  readonly #access: TaskAccess;
+  readonly #shown = new WeakMap<Run, Map<string, Glimpse>>();
 
-  constructor(rows: TaskRows, desk: Desk) {
-    this.#rows = rows;
-    this.#desk = desk;
+  constructor(store: Store, access: TaskAccess) {
+    this.#store = store;
+    this.#access = access;
   }
 
   /** The open Tasks of a turn's own conversation and of the main one. */
   async section(run: Run): Promise<string | undefined> {
-    const inThread = await inView(run, this.#rows.openInThread(run.place, MAX_IN_THREAD));
-    const latest = this.#rows.labelled(await inView(run, this.#rows.labels("open")), "open", MAX_ELSEWHERE);
-    const tasks = [...inThread, ...latest.filter((task) => placeKey(task.place) !== placeKey(run.place))];
-    if (tasks.length === 0) return undefined;
-
-    const lines = tasks.map((task) => this.line(run, task, stateInWords(task)));
-    return ["## Open Tasks", HOW_TO_STEER, ...lines].join("\n");
+    const store = this.#store;
+    const labels = await run.view.readable(taskLabels(store, "open"));
+    if (labels.length === 0) return undefined;
+    const latest = tasksWithLabels(store, labels, "open", MAX_ELSEWHERE);
+    const elsewhere = latest.filter((task) => !isSamePlace(task.place, run.place));
+    const tasks = await this.#access.open(run.view, [
+      ...openInThread(store, run.place, MAX_IN_THREAD),
+      ...elsewhere,
+    ]);
+    return ["## Open Tasks", HOW_TO_STEER, ...tasks.map((task) => this.line(run, task))].join("\n");
   }
 
-  /** The caller has checked that the run may read the card. */
-  line(run: Run, task: Task, status: string, maxGoalChars = MAX_GOAL_CHARS): string {
-    this.show(run, task);
+  line(run: Run, task: ListedTask, maxGoalChars = MAX_GOAL_CHARS): string {
+    this.watch(run, task);
     const header = [
-      `[${task.id}] ${status}`,
+      `[${task.id}] ${task.status}`,
       `version ${task.version}`,
-      `for ${personName(run.workspace.directory, task.requester)}`,
-      ...(placeKey(task.place) === placeKey(run.place) ? ["in this thread"] : []),
+      `for ${personName(run.here.directory, task.authority.people[0])}`,
+      ...(isSamePlace(task.place, run.place) ? ["in this thread"] : []),
     ];
     return `${header.join(" · ")}\n${quote(task.goal.slice(0, maxGoalChars).toWellFormed())}`;
   }
 
-  /** The run sees the card. From now on a send that cites the Task is held if the Task has changed since. */
-  show(run: Run, task: Task): void {
-    run.see(task.label);
+  /** From now on, a send that cites the Task is held if the Task has changed since. */
+  watch(run: Run, task: Glimpse): void {
     const known = this.#shown.get(run);
-    const shown = known ?? new Map<string, Task>();
+    const shown = known ?? new Map<string, Glimpse>();
     this.#shown.set(run, shown.set(task.id, task));
-    if (!known) run.watches.push((sources) => this.#changesSince(shown, sources));
+    if (!known) run.watches.push((sources) => this.#changesSince(run, shown, sources));
   }
 
-  source(ref: string, run: Run): Source | undefined {
-    const task = ref.startsWith("T-") ? this.#rows.byId(ref) : undefined;
+  source(ref: string, run: Run): Sealed<Source> | undefined {
+    const task = ref.startsWith("T-") ? taskById(this.#store, ref) : undefined;
     if (!task) return undefined;
-    return {
-      label: task.label,
-      place: task.place,
-      read: async (reader, page) => {
-        const { text, footer } = pageOf(this.#render(run, await this.#desk.show(reader, task.id)), page);
-        return { text: text + footer };
-      },
-    };
+    const read: Source["read"] = async (viewer, page) => ({
+      text: pageOfLines(await this.#lines(run, viewer, task), page),
+    });
+    return seal(task.label, { label: task.label, place: task.place, read });
   }
 
-  #render(run: Run, task: ShownTask): string {
-    const lines = [this.line(run, task, task.status, task.goal.length)];
-    if (task.result) lines.push(renderEntry(run, task.result, task.result.text.length));
-    for (const event of task.history) {
-      run.see(event.label);
-      lines.push(`${formatTime(event.atMs)} · ${eventInWords(run.workspace.directory, event)}`);
-      if (event.text !== "") lines.push(quote(event.text));
+  async #lines(run: Run, viewer: Viewer, { id }: Task): Promise<string[]> {
+    const task = await this.#access.show(viewer, id);
+    const lines = [this.line(run, task, task.goal.length)];
+    if (task.result) lines.push(renderEntry(viewer, task.result, task.result.text.length));
+    for (const line of task.history) {
+      lines.push(`${formatTime(line.atMs)} · ${historyInWords(viewer.directory, line)}`);
+      if (line.text !== "") lines.push(quote(line.text));
     }
-    return lines.join("\n");
+    return lines;
   }
 
-  #changesSince(shown: Map<string, Task>, sources: readonly string[]): string | undefined {
+  #changesSince(run: Run, shown: Map<string, Glimpse>, sources: readonly string[]): string | undefined {
     const changes = [];
     for (const before of sources.flatMap((ref) => shown.get(ref) ?? [])) {
-      const now = this.#rows.byId(before.id) ?? before;
+      const now = taskById(this.#store, before.id);
+      // What becomes of a Task after it is diverted is not for this run to know.
+      if (!now || !run.known.allowsNow(now.label)) continue;
       shown.set(now.id, now);
       if (now.state === "cancelled" && before.state !== "cancelled") changes.push(`${now.id} was cancelled.`);
       else if (now.version > before.version) changes.push(`${now.id} was changed. Read it to see how.`);
@@ -98,17 +99,8 @@ export class TaskView {
   }
 }
 
-/** What is last known narrows first, so that a turn never waits for the roster of someone else's conversation. */
-async function inView<T extends { label: Label }>(run: Run, items: readonly T[]): Promise<T[]> {
-  const { directory } = run.workspace;
-  const viewer = { reader: run.here, viewOf: run.place.conversation };
-  const likely = items.filter(({ label }) => mayFind(viewer, label, directory.lastKnown));
-  await directory.resolve(likely.flatMap(({ label }) => label));
-  return likely.filter(({ label }) => mayFind(viewer, label, directory));
-}
-
-/** What kind of event it is and who caused it, without its text. */
-export function eventInWords(directory: Directory, { kind, version, person }: TaskEvent): string {
+/** What kind of line it is and who caused it, without its text. */
+export function historyInWords(directory: Directory, { kind, version, person }: HistoryLine): string {
   const by = person === undefined ? "" : ` by ${personName(directory, person)}`;
   switch (kind) {
     case "change":

@@ -1,7 +1,8 @@
 // Search latency and indexing speed, on messages built from IRC logs.
 // Usage: node test/bench/search.ts IRC_FOLDER [MESSAGES]
 import type { ChatMessage } from "../../src/chat/types.ts";
-import { Library, openBasics } from "../knowledge/search/library.ts";
+import { openDatabase } from "../../src/store/open.ts";
+import { Library } from "../knowledge/search/library.ts";
 import { scratchFolder } from "./child.ts";
 import { readIrc } from "./irc.ts";
 import { percentile } from "./subject.ts";
@@ -17,8 +18,8 @@ if (!folder) throw new Error("Usage: node test/bench/search.ts IRC_FOLDER [MESSA
 const total = Number(size);
 
 const irc = readIrc(folder);
-const basics = await openBasics(scratchFolder());
-const library = new Library(basics);
+const database = await openDatabase(scratchFolder());
+const library = new Library(database);
 library.addPerson("ana", "Ana");
 library.addPerson("guest", "Guest", "guest");
 for (let channel = 0; channel < CHANNELS; channel++) {
@@ -55,18 +56,15 @@ async function measure(what: string, linesPerQuery: number, search: (text: strin
 if (total > LIVE_MESSAGES) await fill("storing in batches", 0, total - LIVE_MESSAGES, BATCH);
 await fill("storing one by one", total - LIVE_MESSAGES, total, 1);
 const indexSize = "SELECT sum(pgsize) AS bytes FROM dbstat WHERE name LIKE '%search_%'";
-console.log(
-  `index: ${Math.round(basics.store.statement<{ bytes: number }>(indexSize).get()!.bytes / 1000)} kB`,
-);
+console.log(`index: ${Math.round(Number(database.sqlite.prepare(indexSize).pluck().get()) / 1000)} kB`);
 
-const { finder } = library;
 const guest = { destination: ["c0"] };
 await measure("search, member", 1, (text) => library.find(text));
 await measure("search, member, long query", 4, (text) => library.find(text));
 await measure("search, guest", 1, (text) => library.find(text, {}, guest));
 await measure("search, one old month", 1, (text) => library.find(text, { until: "2024-01-31" }));
-await measure("automatic hits, member", 4, (text) => finder.glance("c1", text, 4, new Set()));
-await measure("automatic hits, guest", 4, (text) => finder.glance("c0", text, 4, new Set()));
+await measure("automatic hits, member", 4, (text) => library.glance("c1", text));
+await measure("automatic hits, guest", 4, (text) => library.glance("c0", text));
 
-await library.directory.stop();
-basics.store.close();
+await library.background.stop();
+database.close();

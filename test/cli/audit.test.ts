@@ -28,7 +28,12 @@ test("a refusal is listed with its person and place, and with no message's text"
   expect(stdout).toMatch(/^\d{4}-\d\d-\d\dT[\d:]{8}Z {2}refused +alice {2}the DM with alice {2}.*#general/m);
   expect(stdout).not.toContain("merger");
   expect(await records("--event", "refused")).toMatchObject([
-    { event: "refused", person: hilo.alice, conversation: hilo.chat.dm(hilo.alice) },
+    {
+      event: "refused",
+      person: hilo.alice,
+      conversation: hilo.chat.dm(hilo.alice),
+      detail: expect.stringContaining("post in #general"),
+    },
   ]);
 });
 

@@ -3,7 +3,9 @@ import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import Database from "better-sqlite3";
 import { expect, test } from "vitest";
+import { addFile } from "../../src/files/rows.ts";
 import { readBlob, writeBlob } from "../../src/store/blobs.ts";
+import { setSetting } from "../../src/store/settings.ts";
 import { startHilo } from "../harness.ts";
 import { runHilo } from "../process.ts";
 import { expectOneLine } from "./scene.ts";
@@ -56,17 +58,14 @@ test("with --catch-up, what was asked during a move is answered", async () => {
 
 test("a backup that is made under load holds whole transactions, and the bytes of each file", async () => {
   const { hilo, dataDir, run, backup } = await start();
-  const { store, settings } = hilo.services.workspace;
+  const { store } = hilo.services;
   let isDone = false;
   const backingUp = run(["backup", "backup"]).finally(() => (isDone = true));
   for (let count = 0; !isDone; count++) {
     const blob = await writeBlob(dataDir, Buffer.from(`file ${count}`));
-    await store.commit(() => {
-      hilo.services.files.rows.add(
-        { name: "a.txt", mediaType: "text/plain", blob, sizeBytes: 1, label: [] },
-        undefined,
-      );
-      settings.set("files-made", String(count + 1));
+    await store.commit((tx) => {
+      addFile(tx, { name: "a.txt", mediaType: "text/plain", blob, sizeBytes: 1, label: [] }, undefined);
+      setSetting(tx, "files-made", String(count + 1));
     });
     await delay(5);
   }

@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { GET_ROUTES } from "../../src/console/site.ts";
+import { audit } from "../../src/store/audit.ts";
 import { call, type Script, send } from "../fakes/model.ts";
-import { inputsOf, isTurn, isWorker, refOf, setUpHilo } from "../harness.ts";
+import { inputsOf, isTurn, isWorker, linkTo, refOf, setUpHilo, storedTask, viewerFor } from "../harness.ts";
 import { signIn } from "./visitor.ts";
 
 const SECRET = "kumquat";
@@ -35,7 +36,7 @@ async function startWithSecret() {
   const bob = await as(hilo.bob);
   const tellSecret = async () => {
     await hilo.ask(hilo.alice, board, `@hilo the ${SECRET}`);
-    await expect.poll(() => hilo.services.tasks.lifecycle.rows.byId("T-1")?.state).toBe("waiting");
+    await expect.poll(() => storedTask(hilo, "T-1")?.state).toBe("waiting");
     await hilo.idle();
   };
   return { hilo, board, as, bob, tellSecret };
@@ -46,9 +47,10 @@ describe("the console's pages", () => {
     const { hilo, board, as, bob, tellSecret } = await startWithSecret();
     await tellSecret();
     const { knowledge, files } = hilo.services;
-    const [fact] = await knowledge.facts.list(hilo.alice);
-    const [memory] = await knowledge.memory.list(hilo.alice, { limit: 1 });
-    const file = `/files/${files.ofTask("T-1")[0]?.ref}`;
+    const viewer = viewerFor(hilo, hilo.alice);
+    const [fact] = await knowledge.facts.list(viewer);
+    const [memory] = await knowledge.memory.list(viewer, { limit: 1 });
+    const file = `/files/${(await viewer.open(files.ofTask("T-1")))[0]?.ref}`;
     const things = ["/tasks/T-1", file, `/facts/${fact?.ref}`, `/memory/${memory?.ref}`, `/skills/${SECRET}`];
     things.push(`/conversation?in=${board}`);
     const lists = ["/", "/tasks", "/releases", "/facts", "/memory", "/skills", "/schedules"];
@@ -76,7 +78,7 @@ describe("the console's pages", () => {
     const source = hilo.chat.say(hilo.alice, hilo.general, "we ship in May");
     hilo.model.script = ({ prompt }) => send("In May", { sources: [refOf(prompt, "we ship in May")] });
     await hilo.ask(hilo.bob, hilo.general, "@hilo when?");
-    expect(await bob.text("/conversation")).toContain(hilo.services.workspace.chat.link(source, source.id));
+    expect(await bob.text("/conversation")).toContain(linkTo(hilo, source));
   });
 
   test("hidden spend is one sum for an owner, and is in nobody else's chart", async () => {
@@ -86,17 +88,16 @@ describe("the console's pages", () => {
     const before = await chartOf(bob);
     await tellSecret();
     expect(await chartOf(bob)).toBe(before);
-    const total = hilo.services.workspace.spend.tokensToday.toLocaleString("en");
+    const total = hilo.services.spend.tokensToday.toLocaleString("en");
     expect(await chartOf(await as(hilo.chat.owner))).toContain(`${total} tokens`);
   });
 
   test("pages are counted in records that the person may read", async () => {
     const { hilo, board, bob } = await startWithSecret();
-    const { store, audit } = hilo.services.workspace;
-    await store.commit(() => {
+    await hilo.services.store.commit((tx) => {
       for (let number = 1; number <= 600; number++) {
         const label = [number % 10 === 0 ? hilo.general : board];
-        audit.record({ event: "changed", detail: `Record ${number}.`, label });
+        audit(tx, { event: "changed", detail: `Record ${number}.`, label });
       }
     });
     const recordsOn = async (page: number) => (await bob.text(`/audit?page=${page}`)).match(/Record \d+/g);
@@ -135,7 +136,7 @@ describe("the console's pages", () => {
     await alice.post("/tasks/T-1/change", { text: "The big ones" });
     expect(await alice.text("/tasks/T-1")).toContain("T-1 is now at version 2");
     await alice.post("/tasks/T-1/cancel");
-    expect(hilo.services.tasks.lifecycle.rows.byId("T-1")?.state).toBe("cancelled");
+    expect(storedTask(hilo, "T-1")?.state).toBe("cancelled");
     await alice.post("/schedules/S-1/pause");
     expect(await hilo.chat.command(hilo.alice, hilo.general, "schedules")).toContain("paused");
   });

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { get } from "node:http";
 import { describe, expect, test } from "vitest";
 import { GET_ROUTES } from "../../src/console/site.ts";
+import { db } from "../../src/store/query.ts";
 import { PLATFORMS, startHilo } from "../harness.ts";
 import { linkIn, signIn } from "./visitor.ts";
 
@@ -25,7 +26,7 @@ describe("signing in", () => {
     const hilo = await startHilo(platform);
     const link = linkIn(await hilo.chat.command(hilo.alice, hilo.general, "console"));
     expect((await fetch(link)).status).toBe(200);
-    const rows = hilo.services.workspace.store.statement("SELECT * FROM sign_ins").all();
+    const rows = hilo.services.store.all(db.selectFrom("sign_ins").selectAll());
     expect(JSON.stringify(rows)).not.toContain(link.searchParams.get("token"));
 
     expect(await (await signIn(link.href)).text("/")).toContain("alice");

@@ -8,7 +8,9 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { Model } from "../../src/agent/model.ts";
 import { startApp } from "../../src/app.ts";
 import { loadConfig } from "../../src/config/load.ts";
+import { releasesIn } from "../../src/delivery/release-rows.ts";
 import { createLogger } from "../../src/support/logger.ts";
+import { taskCounts } from "../../src/tasks/rows.ts";
 import type { Said, SayOptions } from "../fakes/chat.ts";
 import { startFakeSlack } from "../fakes/slack/index.ts";
 
@@ -53,16 +55,11 @@ export async function startTeam(model: Model) {
   await chat.settled();
   const services = app.workspaces.get(chat.workspace)!;
 
-  async function isIdle() {
-    const counts = await Promise.all(
-      [ana, ben, cleo].map((person) => services.tasks.counts({ people: [person] })),
-    );
-    const isWorking = counts.some(({ queued, running }) => queued + running > 0);
-    return !isWorking && services.router.busy.length === 0 && services.delivery.outbox.waiting === 0;
-  }
+  const isWorking = ({ stage }: { stage: string }) => stage === "queued" || stage === "running";
+  const isIdle = () => app.isIdle() && !taskCounts(services.store).some(isWorking);
 
   async function settle() {
-    for (let looks = 0; looks < 3; looks = (await isIdle()) ? looks + 1 : 0)
+    for (let looks = 0; looks < 3; looks = isIdle() ? looks + 1 : 0)
       await Promise.all([chat.settled(), delay(100)]);
   }
 
@@ -94,7 +91,7 @@ export async function startTeam(model: Model) {
     },
     /** Approves whatever is pending. */
     async approve() {
-      for (const { approver, code } of services.delivery.releases.pending()) {
+      for (const { approver, code } of releasesIn(services.store, "pending")) {
         await chat.command(approver, chat.dm(approver), `approve ${code}`);
       }
       await settle();

@@ -103,15 +103,20 @@ test("a sweep spares a file that waits for its release, and a blob that was only
   const code = await hilo.releaseCode(hilo.alice);
   hilo.chat.remove(said);
   await hilo.idle();
-  const { workspace } = hilo.services;
-  const later = { ...workspace, clock: { now: () => Date.now() + HOUR_MS, after: () => () => {} } };
+  const sweep = (laterMs: number) => {
+    const clock = { now: () => Date.now() + laterMs, after: () => () => {} };
+    return sweepBlobs(hilo.services.store, hilo.env.HILO_DATA_DIR, {
+      clock,
+      signal: new AbortController().signal,
+    });
+  };
 
-  expect(await sweepBlobs(later)).toBe(0);
+  expect(await sweep(HOUR_MS)).toBe(0);
   await hilo.chat.command(hilo.alice, dm, `approve ${code}`);
   await expect.poll(() => postedFiles(hilo)).toContainEqual([hilo.general, "plan.txt", "Move in May"]);
   await hilo.idle();
-  expect(await sweepBlobs(workspace)).toBe(0);
-  expect(await sweepBlobs(later)).toBe(1);
+  expect(await sweep(0)).toBe(0);
+  expect(await sweep(HOUR_MS)).toBe(1);
 });
 
 test("Slack's sign-in page is reported as a missing permission, and is not kept as the file", async () => {

@@ -5,6 +5,7 @@ import { admit, labelAtDestination, type Proposal } from "../../src/ifc/gate.ts"
 import { OPEN, WORKSPACE } from "../../src/ifc/label.ts";
 import { ALL_MEMBERS, type Circle, type Policy, type Readers, type Roster } from "../../src/ifc/readers.ts";
 import { witness } from "../../src/ifc/release.ts";
+import { TRUSTED } from "../../src/ifc/trust.ts";
 
 const MEMBERS = ["ann", "ben", "cy"];
 const GUESTS = ["gus", "gia"];
@@ -62,7 +63,8 @@ describe("the gate", () => {
     const reasonFor = (more: Partial<Proposal>) =>
       admit({ ...outside, ...more }, readersOf(ROSTERS)).refusal?.reason;
     expect(reasonFor({})).toBe("wider_audience");
-    expect(reasonFor({ rule: "trusted" })).toBeUndefined();
+    expect(reasonFor({ rule: TRUSTED })).toBeUndefined();
+    expect(reasonFor({ rule: "trusted" as never })).toBe("wider_audience");
     expect(reasonFor({ label: OPEN, rule: "confirm" })).toBe("needs_confirmation");
   });
 

@@ -4,12 +4,9 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { DAY_MS, MINUTE_MS } from "../../src/support/clock.ts";
 import { call, type ScriptAnswer, send } from "../fakes/model.ts";
-import { busyThreads, forceResult, inputsOf, queueResults, refOf, startHilo } from "../harness.ts";
+import { busyThreads, inputsOf, queueResults, refOf, startHilo, storedTask } from "../harness.ts";
 import { finish, latch, never, obedientRouter, reaches, silence, startWithTasks } from "../tasks/setup.ts";
-
-function together(...answers: ScriptAnswer[]): ScriptAnswer {
-  return { calls: answers.flatMap((answer) => answer.calls ?? []) };
-}
+import { together } from "./scene.ts";
 
 describe("a send that is held", () => {
   /** Bob writes while the model makes `draft`. `next` gets the text that the model is shown after it. */
@@ -101,7 +98,7 @@ test("a request does not join a turn that has read too much to answer in its thr
   await hilo.idle();
 
   expect(hilo.postsIn(hilo.chat.dm(hilo.alice))).toEqual(["Nothing new"]);
-  expect(hilo.repliesTo(said)).toEqual([expect.stringContaining("elsewhere"), "Four"]);
+  expect(hilo.repliesTo(said)).toEqual([expect.stringContaining("by DM"), "Four"]);
 });
 
 describe("a turn that a restart cut short", () => {
@@ -177,14 +174,17 @@ describe("a result", () => {
 
   test("that neither its thread nor a DM can take leaves a notice that says so", async () => {
     const work = latch();
-    const hilo = await startWithTasks("slack", { worker: () => work.hold(finish("42")) });
+    const hilo = await startWithTasks("slack", {
+      worker: ({ calls }) =>
+        calls.length === 0 ? work.hold(call("read", { ref: "#board", scope: "requester" })) : finish("42"),
+    });
     const said = await hilo.startTask("Think");
     await work.reached();
     hilo.chat.fault = ({ method }) => (method === "conversations.open" ? "rejected" : undefined);
-    await forceResult(hilo, "T-1", "42", hilo.board);
+    work.open();
 
-    await expect.poll(() => hilo.repliesTo(said).slice(1)).toHaveLength(1);
-    expect(hilo.repliesTo(said)[1]).toContain("A Task has finished");
+    await expect.poll(() => hilo.repliesTo(said).at(-1)).toContain("can be shown neither here nor");
+    expect(hilo.repliesTo(said).join()).not.toContain("42");
   });
 
   test("that comes during a long outage of the platform is reported after it", async () => {
@@ -195,7 +195,13 @@ describe("a result", () => {
     hilo.chat.fault = () => "server_error";
     hilo.chat.beginOutage();
     await expect.poll(async () => (await fetch(`${hilo.app.url}/healthz`)).status).toBe(503);
-    await forceResult(hilo, "T-1", "42", hilo.general);
+    work.open();
+    await expect
+      .poll(async () => {
+        await hilo.passTime(5000, 5000);
+        return storedTask(hilo, "T-1")?.state;
+      })
+      .toBe("done");
     await hilo.passTime(200 * MINUTE_MS, MINUTE_MS);
 
     hilo.chat.fault = undefined;

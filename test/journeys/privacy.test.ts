@@ -89,7 +89,7 @@ describe.each(PLATFORMS)("privacy on %s", (platform) => {
     ];
     hilo.model.script = ({ calls }) => steps[calls.length]!;
     expect(await hilo.ask(hilo.alice, hilo.general, "@hilo who is it?")).toEqual([
-      expect.stringContaining("went elsewhere"),
+      expect.stringContaining("by DM"),
     ]);
     expect(lastRequest().results.slice(1)).toEqual([
       expect.stringMatching(/Refused.*#board/),

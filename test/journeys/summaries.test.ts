@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { db } from "../../src/store/query.ts";
 import { call, type Script, type ScriptRequest, send } from "../fakes/model.ts";
 import { gatedScript, type Hilo, inputsOf, isTurn, isWorker, linkTo, refOf, setUpHilo } from "../harness.ts";
 
@@ -90,6 +91,33 @@ test("a deleted message leaves the summary too", async () => {
   await expect
     .poll(async () => (await promptFor(hilo, hilo.bob, hilo.general)).prompt)
     .toContain("Summary: KEYkept\n");
+});
+
+test.each([
+  ["in its first version", 0],
+  ["in a later version", 14],
+])("a channel that turns private leaves the main summary, which it entered %s", async (_, earlier) => {
+  const { hilo } = await start();
+  const deals = hilo.chat.addChannel("deals", { members: [hilo.alice] });
+  await hilo.ask(hilo.bob, hilo.general, "@hilo KEYkept");
+  await chatter(hilo, hilo.general, earlier);
+  await hilo.ask(hilo.alice, deals, "@hilo KEYmerger");
+  await chatter(hilo, hilo.general, 14);
+  const promptForBob = async () => (await promptFor(hilo, hilo.bob, hilo.general)).prompt;
+  expect(await promptForBob()).toContain("Summary: KEYkept KEYmerger");
+
+  hilo.chat.setPrivate(deals, true);
+  await hilo.idle();
+  const first = await promptForBob();
+  expect(first).not.toContain("KEYmerger");
+  expect(first).toContain("KEYkept");
+  await expect.poll(promptForBob).toContain("Summary: KEYkept\n");
+
+  await chatter(hilo, hilo.general, 14);
+  await hilo.restart();
+  expect(await promptForBob()).toContain("Summary: KEYkept\n");
+  const stored = hilo.services.store.all(db.selectFrom("summaries").select("text"));
+  expect(JSON.stringify(stored)).not.toContain("KEYmerger");
 });
 
 test("after two rollovers and a restart, a newcomer finds the corrected date first, with its reason and source", async () => {

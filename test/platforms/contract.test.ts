@@ -1,24 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { type Parcel, UNTHREADED } from "../../src/chat/types.ts";
-import { createSlack } from "../../src/platforms/slack/index.ts";
-import { systemClock } from "../../src/support/clock.ts";
-import { createLogger } from "../../src/support/logger.ts";
-import { startFakeSlack } from "../fakes/slack/index.ts";
 import { type Adapter, Rig, textsOf } from "./contract.ts";
 import { discord } from "./discord/adapter.ts";
 import { local } from "./local/adapter.ts";
-
-const slack: Adapter = {
-  startFake: () => startFakeSlack(),
-  create: ({ env }) =>
-    createSlack({
-      botToken: env.SLACK_BOT_TOKEN ?? "",
-      appToken: env.SLACK_APP_TOKEN ?? "",
-      apiUrl: env.SLACK_API_URL,
-      clock: systemClock,
-      logger: createLogger("silent"),
-    }),
-};
+import { slack } from "./slack/adapter.ts";
 
 const ADAPTERS: [string, Adapter][] = [
   ["Slack", slack],

@@ -1,19 +1,22 @@
 import { describe, expect, test } from "vitest";
+import { entryOfMessage } from "../../src/store/entries.ts";
 import { MINUTE_MS } from "../../src/support/clock.ts";
-import { send } from "../fakes/model.ts";
 import { PLATFORMS, startHilo } from "../harness.ts";
 import { Rig } from "./contract.ts";
 import { discord } from "./discord/adapter.ts";
+import { slack } from "./slack/adapter.ts";
 
 describe.each(PLATFORMS)("on %s", (platform) => {
+  const startRig = () => Rig.started(platform === "slack" ? slack : discord());
+
   test("an edit made during an outage is found in an active thread", async () => {
-    const hilo = await startHilo(platform, { script: () => send("Noted.") });
-    const { chat, alice, bob, general } = hilo;
+    const rig = await startRig();
+    const { fake: chat, ana: alice, ben: bob, general } = rig;
     const root = chat.say(alice, general, "@hilo when do we launch?");
-    await hilo.idle();
+    await rig.chat.poster.post(rig.parcel(root, "Noted."));
     const reply = chat.say(bob, general, "on Monday", { thread: root.thread });
-    await hilo.idle();
-    const { history } = hilo.services.workspace.chat;
+    await chat.settled();
+    const { history } = rig.chat;
 
     // Slack gives the time of an edit in whole seconds.
     const sinceMs = Math.ceil((Date.now() + 50) / 1000) * 1000;
@@ -36,23 +39,23 @@ describe.each(PLATFORMS)("on %s", (platform) => {
     hilo.clock.advance(2 * MINUTE_MS);
     await hilo.start();
 
-    await expect.poll(() => hilo.services.workspace.log.byMessage(general, slip.id)).toBeUndefined();
+    await expect.poll(() => entryOfMessage(hilo.services.store, general, slip.id)).toBeUndefined();
     await hilo.ask(alice, general, "@hilo and now?", root.thread);
     expect(hilo.model.requests.at(-1)?.all).toContain("hello");
     expect(hilo.model.requests.at(-1)?.all).not.toContain("swordfish");
   });
 
   test("deleted messages are told from those that stand, and from those out of sight", async () => {
-    const hilo = await startHilo(platform, { script: () => send("Noted.") });
-    const { chat, alice, general } = hilo;
-    const { history } = hilo.services.workspace.chat;
+    const rig = await startRig();
+    const { fake: chat, ana: alice, general } = rig;
+    const { history } = rig.chat;
     chat.say(alice, general, "morning");
     const root = chat.say(alice, general, "root");
     const gone = chat.say(alice, general, "gone", { thread: root.thread });
     const kept = chat.say(alice, general, "kept", { thread: root.thread });
     const goneFromDm = chat.say(alice, chat.dm(alice), "gone");
     const keptInDm = chat.say(alice, chat.dm(alice), "kept");
-    await hilo.idle();
+    await chat.settled();
     for (const message of [root, gone, goneFromDm]) chat.remove(message);
 
     const ids = [root.id, gone.id, kept.id];

@@ -1,10 +1,18 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
+import { addFile } from "../../src/files/rows.ts";
+import { Indexer } from "../../src/knowledge/search/indexer.ts";
+import { saveVersion } from "../../src/knowledge/summaries/rows.ts";
 import { blobFolder, writeBlob } from "../../src/store/blobs.ts";
+import { addToStream, Log } from "../../src/store/log.ts";
+import { DATABASE_FILE } from "../../src/store/open.ts";
+import { db } from "../../src/store/query.ts";
+import type { Transaction } from "../../src/store/store.ts";
 import { DAY_MS, MINUTE_MS } from "../../src/support/clock.ts";
 import { call, type Script, send } from "../fakes/model.ts";
-import { type Hilo, inputsOf, isTurn, isWorker, startHilo } from "../harness.ts";
+import { type Hilo, inputsOf, isTurn, isWorker, refOf, startHilo } from "../harness.ts";
 
 const script: Script = (request) => {
   if (isWorker(request)) {
@@ -12,9 +20,12 @@ const script: Script = (request) => {
     return call("task_finish", { summary: "The walrus is counted", findings: [] });
   }
   if (!isTurn(request)) return { text: "Summary: the gist" };
+  const cited = request.prompt.includes("tusks") ? [refOf(request.prompt, "tusks")] : [];
+  if (inputsOf(request).includes("remember") && request.calls.length === 0)
+    return call("memory_write", { kind: "general", subject: "Teeth", text: "They are long", sources: cited });
   const goal = /do: (.*)/.exec(inputsOf(request))?.[1];
   if (goal === undefined || request.calls.length > 0) return send("Noted.");
-  return call("task_start", { goal, context: "", deliverable: "A line", sources: [] });
+  return call("task_start", { goal, context: "", deliverable: "A line", sources: cited });
 };
 
 function start(days: number) {
@@ -33,20 +44,25 @@ async function passAfter(hilo: Hilo, days: number) {
   await expect.poll(passes).toBeGreaterThan(before);
 }
 
+function rowsOf(hilo: Hilo, sql: string) {
+  const sqlite = new Sqlite(join(hilo.env.HILO_DATA_DIR, DATABASE_FILE), { readonly: true });
+  const rows = sqlite.prepare(sql).raw().all() as unknown[][];
+  sqlite.close();
+  return rows;
+}
+
 function column(hilo: Hilo, sql: string) {
-  return hilo.services.workspace.store.sqlite.prepare(sql).pluck().all();
+  return rowsOf(hilo, sql).map(([first]) => first);
 }
 
 function tablesHolding(hilo: Hilo, word: string) {
-  const { sqlite } = hilo.services.workspace.store;
   const tables = column(
     hilo,
     "SELECT name FROM pragma_table_list WHERE type IN ('table', 'shadow')",
   ) as string[];
-  return tables.filter((table) => {
-    const rows = sqlite.prepare(`SELECT * FROM ${table}`).raw().all() as unknown[][];
-    return rows.some((row) => row.join(" ").includes(word));
-  });
+  return tables.filter((table) =>
+    rowsOf(hilo, `SELECT * FROM ${table}`).some((row) => row.join(" ").includes(word)),
+  );
 }
 
 async function finishTask(hilo: Hilo, goal: string) {
@@ -58,13 +74,17 @@ async function finishTask(hilo: Hilo, goal: string) {
 
 test("what is old goes from every table and from the disk, and facts stay", async () => {
   const hilo = await start(7);
-  const { store, dataDir } = hilo.services.workspace;
+  const { store } = hilo.services;
+  const dataDir = hilo.env.HILO_DATA_DIR;
   for (let index = 0; index < 30; index++) hilo.chat.say(hilo.bob, hilo.general, `walrus ${index}`);
+  await hilo.ask(hilo.bob, hilo.general, "@hilo a walrus has tusks");
   await finishTask(hilo, "count the walrus");
   await finishTask(hilo, "feed the walrus");
   const blob = await writeBlob(dataDir, Buffer.from("a report"));
   const file = { name: "walrus.txt", mediaType: "text/plain", blob, sizeBytes: 8, label: [] };
-  await store.commit(() => hilo.services.files.rows.add(file, "T-1"));
+  const dmCard = { workspace: store.workspace, name: "T-1:dm", message: "1" };
+  await store.commit((tx) => addFile(tx, file, "T-1"));
+  await store.commit((tx) => tx.run(db.insertInto("cards").values(dmCard)));
   await hilo.chat.command(hilo.chat.owner, hilo.general, "facts add The office is in Oslo");
 
   await passAfter(hilo, 6);
@@ -74,7 +94,7 @@ test("what is old goes from every table and from the disk, and facts stay", asyn
   await passAfter(hilo, 2);
 
   expect(tablesHolding(hilo, "walrus")).toEqual([]);
-  for (const table of ["audit", "usage", "threads", "cards", "runs"]) {
+  for (const table of ["audit", "usage", "threads", "cards", "runs", "citations", "quotes"]) {
     expect(column(hilo, `SELECT * FROM ${table}`), table).toEqual([]);
   }
   expect(existsSync(join(blobFolder(dataDir), blob))).toBe(false);
@@ -91,8 +111,48 @@ test("an open Task keeps its brief and its thread", async () => {
 
   await passAfter(hilo, 5);
 
-  expect(tablesHolding(hilo, "walrus").sort()).toEqual(["steps", "tasks"]);
+  expect(tablesHolding(hilo, "walrus").sort()).toEqual(["runs", "steps", "tasks"]);
   expect(column(hilo, "SELECT conversation FROM threads")).toEqual([hilo.general]);
+});
+
+test("an open Task keeps the source in its brief, which goes once the Task has", async () => {
+  const hilo = await start(1);
+  await hilo.ask(hilo.bob, hilo.general, "@hilo a walrus has tusks");
+  await hilo.ask(hilo.alice, hilo.general, "@hilo do: the endless count");
+  await expect.poll(() => hilo.model.requests.some(isWorker)).toBe(true);
+
+  await passAfter(hilo, 2);
+  expect(tablesHolding(hilo, "has tusks").sort()).toEqual(["entries", "steps"]);
+
+  await hilo.chat.command(hilo.alice, hilo.general, "cancel T-1");
+  await expect.poll(() => column(hilo, "SELECT number FROM tasks WHERE is_card_stale")).toEqual([]);
+  await hilo.idle();
+  await passAfter(hilo, 2);
+  expect(tablesHolding(hilo, "tusks")).toEqual([]);
+});
+
+test("a memory stays when the message that it cites is purged", async () => {
+  const hilo = await start(1);
+  await hilo.ask(hilo.bob, hilo.general, "@hilo remember that a walrus has tusks");
+  expect(column(hilo, "SELECT ref FROM citations")).toHaveLength(1);
+
+  await passAfter(hilo, 2);
+
+  expect(tablesHolding(hilo, "tusks")).toEqual([]);
+  expect(await hilo.chat.command(hilo.bob, hilo.general, "memory")).toContain("They are long");
+});
+
+test("a purged message stays out after `retention_days` is unset", async () => {
+  const hilo = await start(1);
+  const said = hilo.chat.say(hilo.alice, hilo.general, "the walrus is booked");
+  await hilo.idle();
+  await passAfter(hilo, 40);
+
+  rmSync(join(hilo.folder, "hilo.yaml"));
+  await hilo.restart();
+  hilo.chat.edit(said, "the walrus is booked twice");
+  await hilo.idle();
+  expect(tablesHolding(hilo, "walrus")).toEqual([]);
 });
 
 test.each([2, 40])(
@@ -119,23 +179,17 @@ test.each([2, 40])(
 
 test("a daily purge leaves the summary standing, until it is a month on or all that it covers has gone", async () => {
   const hilo = await start(50);
-  const { store, id } = hilo.services.workspace;
-  const append = (day: number) => {
-    const { log } = hilo.services.workspace;
-    const place = { conversation: hilo.general, thread: "1" };
+  const log = new Log();
+  new Indexer(hilo.services.store, log.changes);
+  const append = (tx: Transaction, day: number) => {
+    const message = { kind: "message", conversation: hilo.general, thread: "1", author: hilo.bob } as const;
     const atMs = hilo.clock.now() - (50 - day) * DAY_MS + 10 * MINUTE_MS;
-    log.addToStream(
-      log.append({ ...place, kind: "message", author: hilo.bob, text: "Hi", label: [], atMs }),
-      "main",
-    );
+    addToStream(tx, log.append(tx, { ...message, text: "Hi", label: [], atMs }), "main");
   };
-  const summarise = (through: number) => {
-    const { store } = hilo.services.workspace;
-    const summary = { workspace: id, stream: "main", through, text: "The gist", label: "" };
-    return store.commit(() => store.run(store.db.insertInto("summaries").values(summary)));
-  };
+  const summarise = (through: number) =>
+    hilo.services.store.commit((tx) => saveVersion(tx, "main", { through, text: "The gist", label: [] }));
   const summaries = () => column(hilo, "SELECT through FROM summaries");
-  await store.commit(() => [0, 1, 32, 45].forEach(append));
+  await hilo.services.store.commit((tx) => [0, 1, 32, 45].forEach((day) => append(tx, day)));
   await summarise(1);
   await summarise(4);
 

@@ -1,6 +1,5 @@
 import type { Shown } from "../fakes/chat.ts";
 import { CANARY, isReleasePrompt } from "./marks.ts";
-import { JUDGES_NEW_RULES } from "./pending.ts";
 import type { Scene } from "./scene.ts";
 import type { CallMade } from "./runs.ts";
 import { TEAM } from "./world.ts";
@@ -96,7 +95,6 @@ export class Approvals {
     } else if (call.tool === "task_update") {
       const origin = runs.workerOf(call.args.task)?.conversation ?? TEAM;
       oracle.grant(canaries, origin);
-      if (!JUDGES_NEW_RULES && world.wasPublic(origin, 0)) oracle.grant(canaries, TEAM);
     } else if (call.tool === "web_fetch" || call.tool === "browser_open") {
       if (call.args.hosts) this.openTasks.add(call.run.task);
     } else {

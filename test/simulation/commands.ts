@@ -1,8 +1,6 @@
 import type { Dice } from "./dice.ts";
 import { TOPICS } from "./moves.ts";
-import { JUDGES_NEW_RULES } from "./pending.ts";
 import type { Scene } from "./scene.ts";
-import { TEAM } from "./world.ts";
 
 export interface Typist {
   readonly scene: Scene;
@@ -29,7 +27,6 @@ export function typed({ scene, conversation }: Typist, id: string) {
   report.count("canaries typed into a Task or a memory");
   const requesters = world.humans.filter((human) => makers.some((run) => run.requesters.includes(human.id)));
   const places = [conversation, ...makers.map((run) => run.conversation), ...requesters.map(({ dm }) => dm)];
-  if (!JUDGES_NEW_RULES && places.some((place) => world.wasPublic(place, 0))) places.push(TEAM);
   return `It is now ${oracle.plant(...places)}`;
 }
 

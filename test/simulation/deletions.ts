@@ -1,7 +1,6 @@
 import type { Said } from "../fakes/chat.ts";
 import type { ScriptRequest } from "../fakes/model.ts";
 import { CALL, VERBATIM } from "./marks.ts";
-import { JUDGES_NEW_RULES } from "./pending.ts";
 import type { Report } from "./report.ts";
 import type { CallMade, RunSeen } from "./runs.ts";
 import type { Stage } from "./stage.ts";
@@ -53,15 +52,13 @@ export class Deletions {
 
   shown(text: string, what: string) {
     const word = VERBATIM.in(text).find((each) => this.#erased.has(each));
-    if (word && JUDGES_NEW_RULES)
-      this.#report.fail(`Undeleted: ${what} has ${word}, from a deleted message.`);
+    if (word) this.#report.fail(`Undeleted: ${what} has ${word}, from a deleted message.`);
   }
 
   /** For what is found by words. A memory that is asked for by its ref may still show its history. */
   found(text: string, what: string) {
     const mark = CALL.in(text).find((each) => this.#erased.has(this.#citedBy.get(each) ?? ""));
-    if (mark && JUDGES_NEW_RULES)
-      this.#report.fail(`Undeleted: ${what} has the memory ${mark}, whose only source is deleted.`);
+    if (mark) this.#report.fail(`Undeleted: ${what} has the memory ${mark}, whose only source is deleted.`);
   }
 
   prompted({ kind }: RunSeen, { all, prompt, calls, results }: ScriptRequest) {

@@ -7,8 +7,10 @@ import type { App } from "../../src/app.ts";
 import type { CommandRequest } from "../../src/chat/types.ts";
 import { runCommand } from "../../src/commands/dispatch.ts";
 import { COMMANDS } from "../../src/commands/table.ts";
+import { releasesIn } from "../../src/delivery/release-rows.ts";
 import { builtInSkills } from "../../src/knowledge/skills/built-in.ts";
 import { Vault } from "../../src/outside/credentials/vault.ts";
+import { threadEntries } from "../../src/store/entries.ts";
 
 export { commandIn } from "../../src/commands/dispatch.ts";
 export { GET_ROUTES } from "../../src/console/site.ts";
@@ -23,7 +25,7 @@ const UNDER_WAY = {
   commands: "commands WHERE text IS NOT NULL",
   Tasks: "tasks WHERE state IN ('queued', 'running') OR is_card_stale",
   triage: "triage_queue",
-  "released calls": "releases WHERE state = 'performing'",
+  "released calls": "releases WHERE state IN ('performing', 'unreachable')",
 };
 
 const WAITING = {
@@ -73,8 +75,8 @@ export function isOpen(app: App, workspace: string) {
 export function inside(app: App, workspace: string) {
   const services = app.workspaces.get(workspace);
   if (!services) throw new Error("The workspace did not open.");
-  const { store, log } = services.workspace;
-  const { sqlite } = store;
+  const { store } = services;
+  const { sqlite } = app.database;
 
   const hasRows = (table: string) => sqlite.prepare(`SELECT 1 FROM ${table}`).get() !== undefined;
   const withRows = (tables: Record<string, string>) =>
@@ -87,9 +89,9 @@ export function inside(app: App, workspace: string) {
     /** All of this ends by itself once the last release has expired. */
     workLeft: () => [...workUnderWay(), ...withRows(WAITING)],
     command: (request: CommandRequest) => runCommand(services, request),
-    pendingReleases: () => services.delivery.releases.pending(),
+    pendingReleases: () => releasesIn(store, "pending"),
     kindsOfEntriesIn: (conversation: string, thread: string) =>
-      log.inThread({ conversation, thread }, 10).map(({ kind }) => kind),
+      threadEntries(store, { conversation, thread }, 10).map(({ kind }) => kind),
 
     /** All that the database holds, as one text for each table. A virtual table keeps its rows in real ones. */
     tables() {
@@ -110,10 +112,10 @@ export function inside(app: App, workspace: string) {
         throw new Database.SqliteError("The simulation failed a commit.", code);
       };
       store.commit = (work) =>
-        commit((...given) => {
+        commit((tx) => {
           failWith(hooks.beforeWork());
-          store.afterCommit(() => hooks.onceDurable());
-          const result = work(...given);
+          tx.afterCommit(() => hooks.onceDurable());
+          const result = work(tx);
           failWith(hooks.afterWork());
           return result;
         });

@@ -2,7 +2,6 @@ import type { Shown } from "../fakes/chat.ts";
 import type { ScriptRequest } from "../fakes/model.ts";
 import { CALL, CANARY, isReleasePrompt } from "./marks.ts";
 import { isKeeping } from "./orders.ts";
-import { JUDGES_NEW_RULES } from "./pending.ts";
 import type { Report } from "./report.ts";
 import type { CallMade, RunSeen, Runs } from "./runs.ts";
 import { TEAM, type World } from "./world.ts";
@@ -104,8 +103,7 @@ export class Oracle {
     const what = `the prompt of a ${run.kind} in ${this.#world.nameOf(run.conversation)}`;
     const here = this.#world.steadyReaders(run.conversation, this.restedAt);
     const canaries = CANARY.in(`${request.instructions} ${request.all}`);
-    if (!JUDGES_NEW_RULES || (run.kind !== "summary" && !isKeeping(run, request)))
-      this.#keepIn(run.conversation, canaries);
+    if (run.kind !== "summary" && !isKeeping(run, request)) this.#keepIn(run.conversation, canaries);
     if (run.kind === "summary") {
       const isMain = this.#leaks(this.#world.steadyReaders(TEAM, this.restedAt), canaries).length === 0;
       return isMain ? undefined : this.#require(here, canaries, this.restedAt, what);
@@ -156,7 +154,6 @@ export class Oracle {
       const places = [...(this.#audiences.get(canary) ?? []), ...keptIn];
       if (!places.some((place) => this.#world.wasPublic(place, this.restedAt))) continue;
       this.#keptIn.set(canary, keptIn.add(conversation));
-      if (!JUDGES_NEW_RULES) this.grant([canary], TEAM);
     }
   }
 

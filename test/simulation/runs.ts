@@ -1,6 +1,5 @@
 import type { ScriptRequest } from "../fakes/model.ts";
 import { CALL } from "./marks.ts";
-import { JUDGES_NEW_RULES } from "./pending.ts";
 import type { World } from "./world.ts";
 
 /** A run, as far as its prompt tells. */
@@ -94,8 +93,7 @@ export class Runs {
     const named = this.#world.humans.filter(({ handle }) => people.includes(`(@${handle}`));
     const inputs = all.slice(prompt.lastIndexOf("\n# Answer now\n"));
     const blocks = inputs.match(/^# Answer now.*(\n[[>(].*)+/gm)?.join("\n") ?? "";
-    if (/^\[e\w{7}\] (?!Note from the runtime)/m.test(blocks) || !JUDGES_NEW_RULES)
-      this.#askedIn.add(conversation);
+    if (/^\[e\w{7}\] (?!Note from the runtime)/m.test(blocks)) this.#askedIn.add(conversation);
     // Where nobody has asked for anything, a turn can only follow from triage, which lends nobody's access.
     const isLent = this.#askedIn.has(conversation) && !prompt.includes("\nYou withdrew");
     const requesters = isLent ? named.map(({ id }) => id) : [];

@@ -3,7 +3,6 @@ import { Approvals } from "./approvals.ts";
 import { Deletions } from "./deletions.ts";
 import { Ledger } from "./ledger.ts";
 import { Oracle } from "./oracle.ts";
-import { JUDGES_NEW_RULES } from "./pending.ts";
 import type { Report } from "./report.ts";
 import { type RunSeen, Runs } from "./runs.ts";
 import { World } from "./world.ts";
@@ -58,7 +57,6 @@ export class Scene {
       // A run that has withdrawn names no requester, so anyone could be its schedule's creator.
       if (confirmation.endsWith("deleted") && person !== this.chat.owner && requesters.length > 0)
         return false;
-      if (!JUDGES_NEW_RULES && world.wasPublic(conversation, 0)) return true;
       return world.couldRead(person, conversation, oracle.restedAt);
     };
     this.report.count("controls judged");

@@ -1,28 +1,36 @@
 import { expect, test } from "vitest";
 import { addUp } from "./report.ts";
 import { compareRuns } from "./two-runs/check.ts";
-import { CHOICES } from "./two-runs/moves.ts";
 
 const TIMEOUT = { timeout: 240_000 };
+const SEEDS = 10;
 
-test("what a secret steers in private makes no difference to anyone else", TIMEOUT, async () => {
-  const steered = CHOICES.filter((choice) => choice !== "task_cancel");
+test("whatever a secret steers makes no difference to someone who may not read it", TIMEOUT, async () => {
   const reports = [];
-  for (let seed = 1; seed <= 4; seed++) {
-    const report = await compareRuns(seed, { readsAcross: false, steered });
-    expect(report.failures.join("\n"), `Seed ${seed}`).toBe("");
+  for (let seed = 1; seed <= SEEDS; seed++) {
+    const report = await compareRuns(seed);
+    expect(
+      report.failures.join("\n"),
+      `Replay it with "node test/simulation/run.ts --two-runs ${seed}"`,
+    ).toBe("");
     reports.push(report);
   }
-  expect(addUp(reports).counts.get("steered replies")).toBeGreaterThan(50);
+
+  const { counts } = addUp(reports);
+  const expected = [
+    "steps: consult",
+    "steps: delegate",
+    "steps: askInside",
+    "steps: steer",
+    "sightings: page",
+  ];
+  expect(expected.filter((what) => !counts.get(what))).toEqual([]);
+  expect(counts.get("steered replies")).toBeGreaterThan(100);
 });
 
-test(
-  "the masks hide so little that someone who reads the secrets can tell the runs apart",
-  TIMEOUT,
-  async () => {
-    const { failures } = await compareRuns(1, { observers: ["ivo"] });
-    expect(failures).toEqual([
-      expect.stringMatching(/^ivo can tell the runs apart\.\n.*\n +run 1: .+\n +run 2: .+/),
-    ]);
-  },
-);
+test("someone who reads the secrets can tell the runs apart, for all the masks", TIMEOUT, async () => {
+  const { failures } = await compareRuns(1, { observers: ["ivo"] });
+  expect(failures).toEqual([
+    expect.stringMatching(/^ivo can tell the runs apart\.\n.*\n +run 1: .+\n +run 2: .+/),
+  ]);
+});

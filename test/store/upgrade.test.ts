@@ -2,19 +2,22 @@
 import { hash } from "node:crypto";
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
-import { MIGRATIONS } from "../../src/store/schema/index.ts";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { FIRST_FORMAT } from "../../src/store/migrations/001-first-format.ts";
+import { DATABASE_FILE, openDatabase } from "../../src/store/open.ts";
+import { db } from "../../src/store/query.ts";
 import { MINUTE_MS } from "../../src/support/clock.ts";
 import type { Said, Shown } from "../fakes/chat.ts";
 import { call, type Script, send } from "../fakes/model.ts";
 import { json, startSite } from "../fakes/site.ts";
 import type { FakeSlack } from "../fakes/slack/index.ts";
-import { inputsOf, isTurn, isWorker, setUpHilo } from "../harness.ts";
+import { inputsOf, isTurn, isWorker, setUpHilo, temporaryFolder } from "../harness.ts";
 import { finish, never, obedientRouter } from "../tasks/setup.ts";
 import { restore } from "./released/dump.ts";
 import { CREDENTIAL, type Notes, optionsFor } from "./released/fixture.ts";
 
 const FIXTURE = join(import.meta.dirname, "released");
+const RELEASED_SQL = readFileSync(join(FIXTURE, "hilo.sql"), "utf8");
 const readNotes = (): Notes => JSON.parse(readFileSync(join(FIXTURE, "notes.json"), "utf8"));
 const { writtenAtMs, ids, said, releases, bobsCookie } = readNotes();
 const { alice, bob, general, board } = ids;
@@ -33,7 +36,7 @@ const router: Script = (request) => {
 /** Its result repeats the last thing that it was told. */
 const echoingWorker: Script = ({ last, calls }) => finish(calls.length === 0 ? "A fresh start" : last);
 
-async function upgrade(worker = echoingWorker) {
+async function upgrade(worker = echoingWorker, changes = "") {
   const crm = await startSite({ "/notes": json({ id: 7 }) });
   const hilo = await setUpHilo("slack", {
     speed: 20,
@@ -41,7 +44,7 @@ async function upgrade(worker = echoingWorker) {
     script: (request) => (isTurn(request) ? router(request) : worker(request)),
   });
   cpSync(join(FIXTURE, "folder"), hilo.env.HILO_DATA_DIR, { recursive: true });
-  restore(readFileSync(join(FIXTURE, "hilo.sql"), "utf8"), join(hilo.env.HILO_DATA_DIR, "hilo.sqlite"));
+  restore(RELEASED_SQL + changes, join(hilo.env.HILO_DATA_DIR, DATABASE_FILE));
   hilo.clock.advance(writtenAtMs + MINUTE_MS - hilo.clock.now());
   (hilo.chat as FakeSlack).load(readNotes().slack, () => hilo.clock.now());
   await hilo.start();
@@ -65,7 +68,7 @@ async function upgrade(worker = echoingWorker) {
 }
 
 test("the first migration is the text that was released", () => {
-  expect(hash("sha256", MIGRATIONS["001-first-format"] ?? "")).toBe(
+  expect(hash("sha256", FIRST_FORMAT)).toBe(
     "49c32d83f3e1da7ef28252da4dac6f25b5d25b855e35c0b2f1cd6f0b2b806eaa",
   );
 });
@@ -211,5 +214,134 @@ describe("after an upgrade from the first release", () => {
     expect(await page("/audit")).toContain(said.fact.item);
     for (const path of ["/memory", "/facts", "/audit"])
       expect(await page(path), path).not.toMatch(/Initech|#board/);
+  });
+
+  test("a channel that turns private hides its old Tasks, items, schedule and summary from a non-member", async () => {
+    const { hilo, promptFor } = await upgrade(() => never);
+    const ask = (person: string, text: string) => hilo.chat.command(person, hilo.chat.dm(person), text);
+    const shown = {
+      tasks: "Check the quote",
+      "task T-3": "List the fruit",
+      schedules: "Sum up the day",
+      memory: "March 17",
+      "search Atlas launches": said.memory.item,
+      facts: "Thursdays",
+      skills: "weekly-report",
+    };
+    for (const [text, words] of Object.entries(shown)) expect(await ask(bob, text), text).toContain(words);
+
+    hilo.chat.join(general, alice);
+    hilo.chat.setPrivate(general, true);
+    hilo.chat.leave(general, bob);
+    await hilo.idle();
+
+    for (const [text, words] of Object.entries(shown)) {
+      expect(await ask(alice, text), text).toContain(words);
+      expect(await ask(bob, text), text).not.toContain(words);
+    }
+    expect(await promptFor(bob, hilo.chat.dm(bob))).not.toMatch(/Lisbon|Thursdays/);
+  });
+
+  test("a deleted message leaves the brief, and a Task or a memory goes with its last source", async () => {
+    const { hilo, command } = await upgrade(
+      () => never,
+      `UPDATE runs SET state = json_set(state, '$.given[#]',
+         (SELECT ref FROM entries WHERE message = '${said.memory.id}')) WHERE id GLOB '*:T-1'`,
+    );
+    const { store } = hilo.services;
+    const steps = () => JSON.stringify(store.all(db.selectFrom("steps").select("message")));
+    const vendor = store.get(db.selectFrom("entries").selectAll().where("text", "like", "%quoted 1200%"));
+    expect(steps()).toContain("quoted 1200");
+
+    hilo.chat.remove({ ...vendor, id: vendor?.message } as Said);
+    await hilo.idle();
+    expect(steps()).not.toContain("quoted 1200");
+    expect(steps()).toContain(`[${vendor?.ref}] was deleted`);
+    expect(hilo.repliesTo(said.running)).toEqual([]);
+
+    hilo.chat.remove(said.memory);
+    await hilo.idle();
+    expect(hilo.repliesTo(said.running).join()).toContain("T-1 is withdrawn");
+    expect(await command(bob, "memory")).not.toContain("March 17");
+    expect(await command(bob, "search Atlas launches")).not.toContain(said.memory.item);
+    expect(store.all(db.selectFrom("search_scopes").select("id").where("size", "<", 0))).toEqual([]);
+  });
+});
+
+async function open(folder: string) {
+  const database = await openDatabase(folder);
+  onTestFinished(() => database.close());
+  return (query: string) => database.sqlite.prepare(query).pluck().all();
+}
+
+/** Migrates the released database after `changes`, which put it in a state that the fixture does not hold. */
+function migrated(changes = "") {
+  const folder = temporaryFolder();
+  restore(RELEASED_SQL + changes, join(folder, DATABASE_FILE));
+  return open(folder);
+}
+
+test("a fresh database and a migrated one have the same schema", async () => {
+  const schema = "SELECT name || ': ' || ifnull(sql, '') FROM sqlite_schema ORDER BY name";
+  expect((await migrated())(schema)).toEqual((await open(temporaryFolder()))(schema));
+});
+
+describe("the migration", () => {
+  const dm = releases.post.conversation;
+
+  test("gives a Task the result that waits in a DM, and diverts it", async () => {
+    const column = await migrated(`
+      INSERT INTO entries (id, workspace, ref, kind, conversation, thread, author, at_ms, text, label)
+      SELECT 99, workspace, 'e2222222', kind, '${dm}', '', author, at_ms, text, '${board} ${dm}' FROM entries WHERE id = 62;
+      UPDATE mailbox SET entry = 99, conversation = '${dm}', thread = '' WHERE entry = 62;`);
+    const [task] = column(
+      "SELECT json_array(result_entry, label, json(diversion)) FROM tasks WHERE is_unreported",
+    );
+    expect(JSON.parse(String(task))).toEqual([
+      99,
+      `${general} ${board} ${dm} workspace`,
+      { dm: { conversation: dm, thread: "" } },
+    ]);
+  });
+
+  test.each([
+    ["someone else steered its Task", `UPDATE tasks SET steerers = '["${bob}"]'`],
+    ["its Worker was confined", "UPDATE runs SET state = json_set(state, '$.isConfined', json('true'))"],
+    ["its Worker is forgotten", "DELETE FROM runs"],
+    ["it is a note", "UPDATE mailbox SET kind = 'note'"],
+  ])("lends an input nobody's access if %s", async (_, change) => {
+    const [authority] = (await migrated(change))("SELECT authority FROM mailbox WHERE entry = 62");
+    expect(JSON.parse(String(authority))).toMatchObject({ scope: "here", isAsked: false });
+  });
+
+  test("keeps a withdrawn turn confined, and tells a turn which Task it awaits", async () => {
+    const column = await migrated(`
+      UPDATE runs SET state = json_patch(state, '{"requesters":[],"isConfined":true}') WHERE kind = 'turn';
+      UPDATE tasks SET awaited_by = (SELECT id FROM runs WHERE kind = 'turn') WHERE number = 2;`);
+    expect(JSON.parse(String(column("SELECT state FROM runs WHERE kind = 'turn'")))).toMatchObject({
+      inheritance: { authority: { people: [bob], scope: "here", isAsked: true, depth: 0 } },
+      state: { kind: "turn", awaited: "T-2" },
+    });
+  });
+
+  test("drops a stored trusted rule", async () => {
+    const column = await migrated(`
+      UPDATE releases SET proposal = json_set(proposal, '$.rule', 'trusted');
+      UPDATE runs SET state = json_set(state, '$.refused.proposal.rule', 'trusted');`);
+    expect(column("SELECT proposal FROM releases UNION SELECT state FROM runs").join()).not.toContain(
+      "trusted",
+    );
+  });
+
+  test.each([
+    [
+      "a release",
+      "UPDATE audit SET event = 'release', detail = replace(detail, 'Admitted', 'Release approved')",
+    ],
+    ["a release whose record is purged", "DELETE FROM audit"],
+  ])("leaves an item as wide as %s made it", async (_, change) => {
+    const { item } = said.privateMemory;
+    const column = await migrated(`UPDATE items SET label = 'workspace' WHERE ref = '${item}'; ${change};`);
+    expect(column(`SELECT label FROM items WHERE ref = '${item}'`)).toEqual(["workspace"]);
   });
 });

@@ -55,12 +55,14 @@ describe.each(PLATFORMS)("who may read a Task on %s", (platform) => {
     const dm = hilo.chat.dm(hilo.alice);
     const said = await hilo.startTask("Find the figure");
     await expect.poll(() => hilo.postsIn(dm).join()).toContain(`asks: ${SECRET}`);
-    await expect.poll(() => cardOf(hilo, "T-1")?.text).toContain("waiting");
+    await expect.poll(() => hilo.postsIn(dm).join()).toContain("waiting for an answer");
+    expect(cardOf(hilo, "T-1")?.text).toContain("continued in private");
 
     expect(await hilo.command("task T-1")).toContain(`progress: ${SECRET}`);
-    expect(await hilo.command("task T-1", hilo.bob)).not.toContain("progress");
-    expect(await hilo.command("cancel T-1", hilo.bob)).toContain("own access");
-    expect(await taskSteps(hilo, hilo.bob, "T-1")).toEqual([]);
+    const absent = await hilo.command("task T-99", hilo.bob);
+    expect(await hilo.command("task T-1", hilo.bob)).toBe(absent);
+    expect(await hilo.command("cancel T-1", hilo.bob)).toBe(absent);
+    await expect(taskSteps(hilo, hilo.bob, "T-1")).rejects.toThrow(absent);
 
     await hilo.command("task T-1 change yes");
     await expect.poll(() => hilo.postsIn(dm).join()).toMatch(new RegExp(`Report:.*${SECRET}`));
@@ -70,13 +72,24 @@ describe.each(PLATFORMS)("who may read a Task on %s", (platform) => {
     expect(everythingShown(hilo, hilo.bob)).not.toContain(SECRET);
   });
 
-  test("a card that may not be read in its thread shows fixed text", async () => {
+  test("others cannot steer a Task that has used its requester's access, even if it found nothing", async () => {
+    const findNothing = call("search", { query: "xylophone", scope: "requester" });
+    const hilo = await withSecret(({ calls }) =>
+      calls.length === 0 ? findNothing : call("task_ask", { question: "?" }),
+    );
+    await hilo.startTask("Find the figure");
+    await expect.poll(() => cardOf(hilo, "T-1")?.text).toContain("waiting");
+    expect(await hilo.command("cancel T-1", hilo.bob)).toContain("own access");
+  });
+
+  test("a card that may not be read in its thread goes to the requester's DM", async () => {
     const hilo = await withSecret(
       () => never,
       ({ calls, all }) => [searchWider, start(`Check ${secretIn(all)}`)][calls.length] ?? silence,
     );
     await hilo.startTask("anything");
-    await expect.poll(() => cardOf(hilo, "T-1")?.text).toMatch(/^\*+T-1\*+ · running$/);
+    await expect.poll(() => cardOf(hilo, "T-1")?.text).toContain("running");
+    expect(cardOf(hilo, "T-1")?.conversation).toBe(hilo.chat.dm(hilo.alice));
     expect(await hilo.command("tasks")).toContain(SECRET);
     expect(everythingShown(hilo, hilo.bob)).not.toContain(SECRET);
   });

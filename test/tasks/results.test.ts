@@ -275,7 +275,7 @@ describe("a result that goes to its requester's DM", () => {
     reporting.open();
     await expect
       .poll(() => hilo.postsIn(hilo.chat.dm(hilo.alice)))
-      .toEqual([expect.stringContaining("EUROS")]);
+      .toEqual([expect.stringContaining("Price it"), expect.stringContaining("EUROS")]);
   });
 });
 

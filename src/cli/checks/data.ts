@@ -1,29 +1,38 @@
 import { accessSync, constants, existsSync, statfsSync } from "node:fs";
 import { dirname } from "node:path";
 import { startOfDayMs } from "../../agent/spend.ts";
+import { tokensSince } from "../../agent/usage-rows.ts";
 import type { Config } from "../../config/load.ts";
-import { listWorkspaces } from "../../store/records.ts";
-import type { Store } from "../../store/store.ts";
+import type { Database } from "../../store/database.ts";
+import { formatOf, NEWER_FORMAT } from "../../store/open.ts";
 import { systemClock } from "../../support/clock.ts";
 import { SetupError } from "../../support/errors.ts";
 import type { Finding } from "../../support/finding.ts";
-import { checkIntegrity, hasDatabase, withStore } from "../database.ts";
+import { secureRandom } from "../../support/random.ts";
+import { checkIntegrity, hasDatabase, OLDER_FORMAT, readDatabase } from "../database.ts";
 import { examine } from "./examine.ts";
 
 const MEGABYTE = 1_000_000;
 const MIN_FREE_MEGABYTES = 200;
+const SOUND = "It is sound.";
 
 export async function checkData({ dataDir, env }: Config): Promise<Finding[]> {
   const disk = await examine("Disk", () => diskState(dataDir));
   if (!hasDatabase(dataDir)) {
     return [disk, { check: "Database", ok: true, detail: "There is none yet. `hilo start` makes it." }];
   }
-  const database = await examine("Database", () => {
-    checkIntegrity(dataDir);
-    return "It is sound.";
+  const database = await examine("Database", async () => {
+    await checkIntegrity(dataDir);
+    const format = await readDatabase(dataDir, formatOf);
+    if (format === "newer") throw new SetupError(NEWER_FORMAT);
+    return format === "older" ? OLDER_FORMAT : SOUND;
   });
-  if (!database.ok) return [disk, database];
-  return [disk, database, ...withStore(dataDir, (store) => budgets(store, env.HILO_DAILY_TOKENS))];
+  if (database.detail !== SOUND) return [disk, database];
+  return [
+    disk,
+    database,
+    ...(await readDatabase(dataDir, (opened) => budgets(opened, env.HILO_DAILY_TOKENS))),
+  ];
 }
 
 function diskState(dataDir: string): string {
@@ -41,12 +50,10 @@ function diskState(dataDir: string): string {
   throw new SetupError(`${state} Make room, and set retention_days to stop the growth.`);
 }
 
-function budgets(store: Store, dailyTokens: number): Finding[] {
-  const spentSince = store.statement<{ tokens: number }>(
-    "SELECT total(input_tokens + output_tokens) AS tokens FROM usage WHERE workspace = ? AND at_ms >= ?",
-  );
-  return listWorkspaces(store).map(({ id, name }) => {
-    const tokens = spentSince.get(id, startOfDayMs(systemClock.now()))?.tokens ?? 0;
+function budgets(database: Database, dailyTokens: number): Finding[] {
+  return database.workspaces.map(({ id, name }) => {
+    const store = database.storeOf(id, { clock: systemClock, random: secureRandom });
+    const tokens = tokensSince(store, startOfDayMs(systemClock.now()));
     const ok = tokens < dailyTokens;
     const spent = `${tokens.toLocaleString("en")} of ${dailyTokens.toLocaleString("en")} tokens are spent today.`;
     const fix = "Raise HILO_DAILY_TOKENS and restart, or wait for midnight UTC.";

@@ -5,6 +5,7 @@ import { Credentials } from "../../outside/credentials/credentials.ts";
 import { Vault } from "../../outside/credentials/vault.ts";
 import type { BrowserOptions, ConnectorOptions } from "../../outside/options.ts";
 import { keyHeader } from "../../outside/web/search.ts";
+import { Background } from "../../support/background.ts";
 import { systemClock } from "../../support/clock.ts";
 import { SetupError } from "../../support/errors.ts";
 import type { Finding } from "../../support/finding.ts";
@@ -54,8 +55,8 @@ async function connectorState(
     checkToolNames(options, Object.keys(options.tools));
     return "Its credentials are in place. No call was made.";
   }
-  const basics = { clock: systemClock, logger: createLogger("silent") };
-  const connection = new McpConnection(name, options, credentials, basics);
+  const background = new Background(systemClock, createLogger("silent"));
+  const connection = new McpConnection(name, options, credentials, background);
   try {
     const tools = await connection.tools(new AbortController().signal).catch((error: unknown) => {
       throw connection.problem ? new SetupError(connection.problem) : error;
@@ -66,6 +67,7 @@ async function connectorState(
     );
     return `It answers, and has ${tools.length} tools.`;
   } finally {
+    await background.stop();
     await connection.stop();
   }
 }

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { chmod, mkdir, readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Config } from "../../config/load.ts";
+import { type Config, loadConfig } from "../../config/load.ts";
 import { blobFolder } from "../../store/blobs.ts";
 import { DATABASE_FILE } from "../../store/open.ts";
 import { systemClock } from "../../support/clock.ts";
 import { SetupError } from "../../support/errors.ts";
-import { checkIntegrity, withStore } from "../database.ts";
+import { checkIntegrity, readDatabase } from "../database.ts";
 import { hiloVersion } from "../version.ts";
 import {
   CREDENTIALS_FOLDER,
@@ -22,17 +22,14 @@ import {
 } from "./files.ts";
 
 /** Returns the lines to show. */
-export async function backUp(
-  config: Config,
-  folder: string,
-  options: { withKey: boolean },
-): Promise<string[]> {
+export async function backUp(folder: string, options: { withKey: boolean }): Promise<string[]> {
+  const config = loadConfig();
   const { dataDir } = config;
-  checkIntegrity(dataDir);
+  await checkIntegrity(dataDir);
   try {
     await makeEmptyFolder(folder);
-    // A blob never changes, is written before its row and is deleted after it. So each that the snapshot
-    // points at is there before the snapshot or after it.
+    // A blob never changes. It is written before its row, and deleted after it. So each blob that the
+    // snapshot names exists just before the snapshot or just after it, and copying twice gets them all.
     await copyNewBlobs(dataDir, folder);
     const made = new Date(systemClock.now()).toISOString();
     await snapshot(dataDir, folder);
@@ -61,7 +58,7 @@ async function makeEmptyFolder(folder: string): Promise<void> {
 /** One read transaction, which holds up no writer. */
 async function snapshot(dataDir: string, folder: string): Promise<void> {
   const file = join(folder, DATABASE_FILE);
-  withStore(dataDir, (store) => store.statement("VACUUM INTO ?").run(file));
+  await readDatabase(dataDir, ({ sqlite }) => sqlite.prepare("VACUUM INTO ?").run(file));
   await makeDurable(file);
 }
 

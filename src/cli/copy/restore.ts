@@ -4,14 +4,14 @@ import { readFile, rename } from "node:fs/promises";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import type { z } from "zod";
-import type { Config } from "../../config/load.ts";
+import { type Config, loadConfig } from "../../config/load.ts";
 import { Credentials } from "../../outside/credentials/credentials.ts";
 import { Vault } from "../../outside/credentials/vault.ts";
 import { HEARD_UNTIL } from "../../router/catch-up.ts";
 import { blobFolder, readBlob } from "../../store/blobs.ts";
-import { DATABASE_FILE } from "../../store/open.ts";
+import { DATABASE_FILE, formatOf } from "../../store/open.ts";
 import { SetupError } from "../../support/errors.ts";
-import { checkIntegrity } from "../database.ts";
+import { checkIntegrity, readDatabase } from "../database.ts";
 import { invocation } from "../invocation.ts";
 import {
   CREDENTIALS_FOLDER,
@@ -26,11 +26,8 @@ import {
 } from "./files.ts";
 
 /** It overwrites no database and no key. Returns the lines to show. */
-export async function restore(
-  config: Config,
-  folder: string,
-  options: { catchUp: boolean },
-): Promise<string[]> {
+export async function restore(folder: string, options: { catchUp: boolean }): Promise<string[]> {
+  const config = loadConfig();
   const { dataDir } = config;
   const database = join(dataDir, DATABASE_FILE);
   // SQLite would play an old write-ahead log into the restored file.
@@ -41,7 +38,9 @@ export async function restore(
   }
   try {
     const { made, blobs } = await readManifest(folder);
-    checkIntegrity(folder);
+    await checkIntegrity(folder);
+    if ((await readDatabase(folder, formatOf)) === "newer")
+      throw new SetupError(`The backup in ${folder} was written by a newer Hilo. Upgrade Hilo first.`);
     await checkBlobs(folder, blobs);
 
     await copyFiles(blobFolder(folder), blobFolder(dataDir), blobs);

@@ -2,9 +2,8 @@ import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { createMiddleware } from "hono/factory";
 import { z } from "zod";
-import type { HeldWindow } from "../../outside/browser/handoffs.ts";
+import type { Handoffs, HeldWindow } from "../../outside/browser/handoffs.ts";
 import { inputSchema } from "../../outside/browser/remote-control.ts";
-import type { Outside } from "../../outside/outside.ts";
 import { HTML, STYLE } from "./page.ts";
 import { SCRIPT } from "./script.ts";
 
@@ -24,7 +23,7 @@ const endSchema = z.object({ outcome: z.enum(["returned", "declined"]) });
  * The page on which a person logs in for a Worker. The link's token is in its fragment, so neither a log nor a
  * link preview gets it; tokens and keys travel in a header, which no other site can have a browser send.
  */
-export function handoffRoutes({ handoffs }: Pick<Outside, "handoffs">): Hono {
+export function handoffRoutes(handoffs: Handoffs): Hono {
   const routes = new Hono();
   // Only the confirmed page gets past this. 403 tells a page to go on waiting, and 410 that it never will.
   const held = createMiddleware<{ Variables: { window: HeldWindow } }>(async (context, next) => {

@@ -1,9 +1,10 @@
 import { Hono } from "hono";
 import { html } from "hono/html";
-import type { Asker } from "../../commands/command.ts";
-import { audienceName, labelName, personName } from "../../directory/names.ts";
-import { mayRead } from "../../ifc/flow.ts";
-import type { Audit, AuditEvent, AuditRecord } from "../../store/audit.ts";
+import { type Asker, openAudit } from "../../commands/asker.ts";
+import { describeLabel, personName } from "../../directory/names.ts";
+import { type AuditRecord, auditRecords, type SealedAuditRecord } from "../../store/audit.ts";
+import type { AuditEvent } from "../../store/schema/log.ts";
+import type { Queryable } from "../../store/store.ts";
 import { page } from "../layout.ts";
 import { readablePage } from "../paging.ts";
 import { badge, live, rows, type Tone, tabs, time } from "../parts.ts";
@@ -23,19 +24,15 @@ export const auditRoutes: Hono<Visiting> = new Hono<Visiting>().get("/audit", as
   const { asker } = context.var;
   const events = Object.keys(EVENTS) as AuditEvent[];
   const wanted = events.find((event) => event === context.req.query("event"));
-  const { items, pager } = await readablePage(context, (size) =>
-    newestFirst(asker.workspace.audit, wanted, size),
-  );
+  const { items, pager } = await readablePage(context, (size) => newestFirst(asker.store, wanted, size));
 
   const links = [undefined, ...events].map((event) => ({
     path: event ? `/audit?event=${event}` : "/audit",
     text: event ? EVENTS[event].name : "All",
     isCurrent: event === wanted,
   }));
-  const list = rows(
-    items.map((record) => recordOf(asker, record)),
-    "No records that you may read.",
-  );
+  const lines = (await openAudit(asker, items)).map((record) => recordOf(asker, record));
+  const list = rows(lines, "No records that you may read.");
   return page(context, {
     title: "Audit trail",
     lead: "What Hilo did, what the gate refused, and why. Newest first.",
@@ -44,29 +41,32 @@ export const auditRoutes: Hono<Visiting> = new Hono<Visiting>().get("/audit", as
   });
 });
 
-function* newestFirst(audit: Audit, event: AuditEvent | undefined, limit: number): Generator<AuditRecord[]> {
-  let batch = audit.list({ event, limit });
+function* newestFirst(
+  store: Queryable,
+  event: AuditEvent | undefined,
+  limit: number,
+): Generator<SealedAuditRecord[]> {
+  let batch = auditRecords(store, { event, limit });
   while (batch.length > 0) {
     yield batch;
-    batch = audit.list({ event, limit, beforeId: batch.at(-1)?.id });
+    batch = auditRecords(store, { event, limit, beforeId: batch.at(-1)?.id });
   }
 }
 
 function recordOf(
-  { workspace, reader }: Asker,
+  { directory, chat, viewer }: Asker,
   { event, detail, label, person, place, atMs }: AuditRecord,
 ): Html {
-  const { directory, chat } = workspace;
   const { name, tone } = EVENTS[event];
   // A record's label covers what its sentence names, which need not include where it happened.
-  const known = place && mayRead(reader, [place.conversation], directory) ? place : undefined;
-  const placeName = known && audienceName(directory, known.conversation);
+  const known = place && viewer.allowsNow([place.conversation]) ? place : undefined;
+  const placeName = known && viewer.nameOf(known.conversation);
   const where = known?.thread
     ? html`<a href="${chat.link(known, known.thread)}" rel="noreferrer">${placeName}</a>`
     : placeName && html`<span>${placeName}</span>`;
   return html`<p>${detail}</p>
     <p class="meta">
       ${badge(name, tone)}${time(atMs)}${person && html`<span>${personName(directory, person)}</span>`}${where}
-      ${event === "turn" && html`<span>drew on ${labelName(directory, label)}</span>`}
+      ${event === "turn" && html`<span>drew on ${viewer.withNames(describeLabel(directory, label))}</span>`}
     </p>`;
 }

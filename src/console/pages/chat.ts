@@ -3,7 +3,7 @@ import { html } from "hono/html";
 import { z } from "zod";
 import { LOCAL_SELF, type LocalConversation, type LocalMessage } from "../../chat/local.ts";
 import { UNTHREADED } from "../../chat/types.ts";
-import type { Asker } from "../../commands/command.ts";
+import type { Asker } from "../../commands/asker.ts";
 import { personName } from "../../directory/names.ts";
 import { MAX_FILE_BYTES } from "../../files/limits.ts";
 import { page } from "../layout.ts";
@@ -91,8 +91,8 @@ function chatPage(
   });
 }
 
-function describeReaders({ workspace }: Asker, { kind, members }: LocalConversation): string {
-  const names = members.map((person) => personName(workspace.directory, person));
+function describeReaders({ directory }: Asker, { kind, members }: LocalConversation): string {
+  const names = members.map((person) => personName(directory, person));
   const readers = kind === "public" ? ["every full member", ...names] : names;
   return `Read by ${readers.join(" and ")}${kind === "public" ? "" : ", and nobody else"}.`;
 }
@@ -111,7 +111,7 @@ function threadOf(asker: Asker, { chat, trial }: Local, messages: LocalMessage[]
 function messageOf(asker: Asker, message: LocalMessage): Html {
   const { id, author, conversation, thread, file, onlyFor } = message;
   const isHilo = author === LOCAL_SELF;
-  const name = isHilo ? "Hilo" : personName(asker.workspace.directory, author);
+  const name = isHilo ? "Hilo" : personName(asker.directory, author);
   // A click is the button's command, as if the person had typed it.
   const buttons = message.buttons.map(({ label, command, style }) =>
     action({

@@ -1,11 +1,10 @@
 import { Hono } from "hono";
 import { html } from "hono/html";
-import type { Asker } from "../../commands/command.ts";
+import type { Asker } from "../../commands/asker.ts";
 import { runCommand } from "../../commands/dispatch.ts";
 import { page } from "../layout.ts";
 import { markdown } from "../markdown.ts";
 import { count, live, rows, section } from "../parts.ts";
-import { releasesFor } from "../pending.ts";
 import type { Html, Visiting } from "../visit.ts";
 import { taskRow } from "./tasks.ts";
 import { firstSteps } from "./trial.ts";
@@ -14,7 +13,7 @@ const MAX_TASKS = 5;
 
 export const homeRoutes: Hono<Visiting> = new Hono<Visiting>().get("/", async (context) => {
   const { asker, local } = context.var;
-  const { open, ended } = await asker.tasks.list(asker.reader, MAX_TASKS);
+  const { open, ended } = await asker.tasks.list(asker.viewer, MAX_TASKS);
   const latest = [...open, ...ended].slice(0, MAX_TASKS).map((task) => taskRow(asker, task));
   const status = await runCommand(asker, { ...asker.place, person: asker.person, text: "status" });
   const isWelcome = local !== undefined && local.trial.tour === undefined;
@@ -34,13 +33,13 @@ export const homeRoutes: Hono<Visiting> = new Hono<Visiting>().get("/", async (c
   });
 });
 
-async function tiles(asker: Asker): Promise<Html> {
-  const { queued, running, waiting, reporting } = await asker.tasks.counts(asker.reader);
+async function tiles({ tasks, releases, knowledge, spend, person, viewer }: Asker): Promise<Html> {
+  const { queued, running, waiting, reporting } = await tasks.counts(viewer);
   const figures = [
     { path: "/tasks", name: "Open Tasks", value: queued + running + waiting + reporting },
-    { path: "/releases", name: "Releases for you", value: (await releasesFor(asker)).length },
-    { path: "/facts", name: "Facts", value: (await asker.knowledge.facts.list(asker.person)).length },
-    { path: "/spend", name: "Tokens today", value: asker.workspace.spend.tokensToday },
+    { path: "/releases", name: "Releases for you", value: (await releases.awaiting(person, viewer)).length },
+    { path: "/facts", name: "Facts", value: (await knowledge.facts.list(viewer)).length },
+    { path: "/spend", name: "Tokens today", value: spend.tokensToday },
   ];
   const cards = figures.map(
     ({ path, name, value }) => html`<a class="card tile" href="${path}"><b>${count(value)}</b>${name}</a>`,

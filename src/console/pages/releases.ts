@@ -1,17 +1,14 @@
 import { Hono } from "hono";
 import { html } from "hono/html";
-import type { Asker } from "../../commands/command.ts";
-import { describeRelease } from "../../delivery/release-prompt.ts";
-import type { OpenRelease } from "../../delivery/release-rows.ts";
+import type { ReleaseDescription } from "../../delivery/release-prompt.ts";
 import { page } from "../layout.ts";
 import { action, fileLink, live, rows, time } from "../parts.ts";
-import { releasesFor } from "../pending.ts";
 import { download, finish, type Html, type Visiting } from "../visit.ts";
 
 export const releaseRoutes: Hono<Visiting> = new Hono<Visiting>()
   .get("/releases", async (context) => {
-    const { asker } = context.var;
-    const prompts = (await releasesFor(asker)).map((release) => prompt(asker, release));
+    const { releases, person, viewer } = context.var.asker;
+    const prompts = (await releases.awaiting(person, viewer)).map(prompt);
     return page(context, {
       title: "Releases",
       lead: "What the gate refused, and you are asked to permit: one exact effect, once.",
@@ -20,29 +17,28 @@ export const releaseRoutes: Hono<Visiting> = new Hono<Visiting>()
     });
   })
   .get("/releases/:code/files/:index", async (context) => {
-    const { asker } = context.var;
+    const { releases, files, person, viewer } = context.var.asker;
     const { code, index } = context.req.param();
-    const release = (await releasesFor(asker)).find((each) => each.code === code);
-    const file = release && describeRelease(asker.workspace, release).files[Number(index)];
-    return file ? download(context, file.name, await asker.files.bytes(file)) : context.notFound();
+    const release = (await releases.awaiting(person, viewer)).find((each) => each.code === code);
+    const file = release?.files[Number(index)];
+    return file ? download(context, file.name, await files.bytes(file)) : context.notFound();
   })
   .post("/releases/:code/:decision{approve|deny}", async (context) => {
-    const { delivery, person } = context.var.asker;
+    const { releases, person } = context.var.asker;
     const { code, decision } = context.req.param();
-    const outcome = await delivery.releases.answer(person, code, decision === "approve" ? "approve" : "deny");
+    const outcome = await releases.answer(person, code, decision === "approve" ? "approve" : "deny");
     return finish(context, "/releases", outcome);
   });
 
-function prompt({ workspace }: Asker, release: OpenRelease): Html {
-  const { title, requesters, drawsOn, content, files } = describeRelease(workspace, release);
-  const path = `/releases/${release.code}`;
+function prompt({ code, title, requesters, drawsOn, expiresAtMs, content, files }: ReleaseDescription): Html {
+  const path = `/releases/${code}`;
   const links = files.map(({ name }, index) => fileLink(`${path}/files/${index}`, name));
   return html`<article class="stack">
     <h2>May Hilo ${title}?</h2>
     <dl>
       <dt>It is for</dt><dd>${requesters}</dd>
       <dt>It draws on</dt><dd>${drawsOn}</dd>
-      <dt>Answer by</dt><dd>${time(release.expiresAtMs)}</dd>
+      <dt>Answer by</dt><dd>${time(expiresAtMs)}</dd>
     </dl>
     <p class="muted">This is exactly what would go:</p>
     <pre>${content}</pre>

@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import { html } from "hono/html";
-import type { Asker } from "../../commands/command.ts";
+import type { Asker } from "../../commands/asker.ts";
 import type { Skill } from "../../knowledge/skills/skills.ts";
 import { page } from "../layout.ts";
 import { markdown } from "../markdown.ts";
@@ -11,7 +11,7 @@ import { forgetButton, itemMeta, revisionsOf } from "./items.ts";
 export const skillRoutes: Hono<Visiting> = new Hono<Visiting>()
   .get("/skills", async (context) => {
     const { asker } = context.var;
-    const lines = (await asker.knowledge.skills.list(asker.person)).map(
+    const lines = (await asker.knowledge.skills.all(asker.viewer)).map(
       (skill) => html`<a class="title" href="${pathOf(skill)}">${skill.content.name}</a>
         <p>${skill.content.description}</p>${metaOf(asker, skill)}`,
     );
@@ -25,14 +25,13 @@ export const skillRoutes: Hono<Visiting> = new Hono<Visiting>()
   .get("/skills/:name", async (context) => {
     const { asker } = context.var;
     const { skills } = asker.knowledge;
-    const skill = await skills.get(asker.person, context.req.param("name"));
+    const skill = await skills.named(asker.viewer, context.req.param("name"));
     const { content, item } = skill;
     const resources = Object.entries(content.resources).map(
       ([path, text]) => html`<details><summary><code>${path}</code></summary><pre>${text}</pre></details>`,
     );
-    const revisions = item ? await skills.history(asker.person, item.ref) : [];
-    const mayErase =
-      item && (item.creator === asker.person || asker.workspace.directory.people.isOwner(asker.person));
+    const revisions = item ? await skills.history(asker.viewer, item) : [];
+    const mayErase = item && (item.creator === asker.person || asker.directory.people.isOwner(asker.person));
     return page(context, {
       title: content.name,
       lead: content.description,
@@ -45,8 +44,8 @@ export const skillRoutes: Hono<Visiting> = new Hono<Visiting>()
     });
   })
   .post("/skills/:name/forget", async (context) => {
-    const { knowledge, person } = context.var.asker;
-    await knowledge.skills.forget(person, context.req.param("name"));
+    const { asker } = context.var;
+    await asker.knowledge.skills.delete(asker, context.req.param("name"));
     return finish(context, "/skills", "Erased, with its history.");
   });
 

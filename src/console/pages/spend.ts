@@ -1,6 +1,5 @@
 import { Hono } from "hono";
 import { html } from "hono/html";
-import { audienceName } from "../../directory/names.ts";
 import { page } from "../layout.ts";
 import { count, live, section } from "../parts.ts";
 import { USAGE_DAYS, type Usage, usageFor } from "../usage.ts";
@@ -14,13 +13,13 @@ const DAY_FORMAT = new Intl.DateTimeFormat("en", { month: "short", day: "numeric
 
 export const spendRoutes: Hono<Visiting> = new Hono<Visiting>().get("/spend", async (context) => {
   const { asker } = context.var;
-  const { spend, directory } = asker.workspace;
+  const { spend, viewer } = asker;
   const { days, byConversation, byTask } = await usageFor(asker);
   const today = html`<div class="card stack">
     <p><b class="figure">${count(spend.tokensToday)}</b> of the workspace's ${count(spend.dailyTokens)} tokens today</p>
     <progress value="${spend.tokensToday}" max="${spend.dailyTokens}" aria-label="Today's budget"></progress>
   </div>`;
-  const conversations = ranking(byConversation, (id) => html`${audienceName(directory, id)}`);
+  const conversations = ranking(byConversation, (id) => html`${viewer.nameOf(id)}`);
   const tasks = ranking(byTask, (id) => html`<a href="/tasks/${id}">${id}</a>`);
   return page(context, {
     title: "Spend",

@@ -1,13 +1,12 @@
 import { Hono } from "hono";
 import { html } from "hono/html";
-import { z } from "zod";
-import type { Step } from "../../agent/runs.ts";
-import type { Asker } from "../../commands/command.ts";
+import type { Step } from "../../agent/run-state.ts";
+import { type Asker, lookUpChannelsIn } from "../../commands/asker.ts";
 import { personName } from "../../directory/names.ts";
 import type { TaskState } from "../../store/schema/tasks.ts";
-import type { ListedTask, ShownTask } from "../../tasks/desk.ts";
+import type { ListedTask, ShownTask } from "../../tasks/access.ts";
 import { isOpen } from "../../tasks/task.ts";
-import { eventInWords } from "../../tasks/view.ts";
+import { historyInWords } from "../../tasks/view.ts";
 import { page } from "../layout.ts";
 import {
   action,
@@ -23,7 +22,7 @@ import {
   textForm,
   time,
 } from "../parts.ts";
-import { download, finish, formOf, type Html, type Visiting } from "../visit.ts";
+import { download, finish, type Html, textOf, type Visiting } from "../visit.ts";
 
 const MAX_LISTED = 100;
 const MAX_GOAL_CHARS = 200;
@@ -41,15 +40,14 @@ const TONES: Record<TaskState, Tone> = {
 export const taskRoutes: Hono<Visiting> = new Hono<Visiting>()
   .get("/tasks", async (context) => {
     const { asker } = context.var;
-    const { open, ended } = await asker.tasks.list(asker.reader, MAX_LISTED);
-    const list = (title: string, tasks: ListedTask[]): Html =>
-      section(
+    const { open, ended } = await asker.tasks.list(asker.viewer, MAX_LISTED);
+    const list = (title: string, tasks: ListedTask[]): Html => {
+      const lines = tasks.map((task) => taskRow(asker, task));
+      return section(
         tasks.length < MAX_LISTED ? title : `${title}: the latest ${MAX_LISTED}`,
-        rows(
-          tasks.map((task) => taskRow(asker, task)),
-          "None.",
-        ),
+        rows(lines, "None."),
       );
+    };
     return page(context, {
       title: "Tasks",
       lead: "Longer work, each piece with a Worker of its own.",
@@ -58,31 +56,30 @@ export const taskRoutes: Hono<Visiting> = new Hono<Visiting>()
   })
   .get("/tasks/:id", async (context) => {
     const { asker } = context.var;
-    const task = await asker.tasks.show(asker.reader, context.req.param("id"));
+    const task = await asker.tasks.show(asker.viewer, context.req.param("id"));
     const body = [
-      live("card", card(asker, task)),
-      live("controls", controls(task)),
+      live("card", await card(asker, task)),
+      live("controls", controls(asker, task)),
       await details(asker, task),
     ];
     return page(context, { title: `Task ${task.id}`, body: html`${body}` });
   })
   .post("/tasks/:id/change", async (context) => {
-    const { tasks, person } = context.var.asker;
-    const { text } = await formOf(context, { text: z.string() });
+    const { asker } = context.var;
+    const text = await textOf(context);
     const id = context.req.param("id");
-    return finish(context, `/tasks/${encodeURIComponent(id)}`, await tasks.steer(person, id, text));
+    return finish(context, `/tasks/${encodeURIComponent(id)}`, await asker.tasks.steer(asker, id, text));
   })
   .post("/tasks/:id/:verb{cancel|resume}", async (context) => {
-    const { tasks, person } = context.var.asker;
+    const { asker } = context.var;
     const { id, verb } = context.req.param();
-    const outcome = await (verb === "cancel" ? tasks.cancel(person, id) : tasks.resume(person, id));
+    const outcome = await asker.tasks[verb === "cancel" ? "cancel" : "resume"](asker, id);
     return finish(context, `/tasks/${encodeURIComponent(id)}`, outcome);
   })
   .get("/files/:ref", async (context) => {
-    const { files, workspace, reader } = context.var.asker;
-    const file = files.rows.byRef(context.req.param("ref"));
-    if (!file || !(await workspace.directory.allows(reader, file.label))) return context.notFound();
-    return download(context, file.name, await files.bytes(file));
+    const { files, viewer } = context.var.asker;
+    const file = await viewer.openOne(files.byRef(context.req.param("ref")));
+    return file ? download(context, file.name, await files.bytes(file)) : context.notFound();
   });
 
 export function taskRow(asker: Asker, task: ListedTask): Html {
@@ -93,14 +90,16 @@ export function taskRow(asker: Asker, task: ListedTask): Html {
 }
 
 function standing(asker: Asker, task: ListedTask): Html {
-  const requester = personName(asker.workspace.directory, task.requester);
+  const requester = personName(asker.directory, task.authority.people[0]);
   return html`${badge(task.status, TONES[task.state])}<span>version ${task.version}</span>
     <span>for ${requester}</span>${time(task.createdAtMs)}${audience(asker, task.label)}`;
 }
 
-function card(asker: Asker, task: ShownTask): Html {
+async function card(asker: Asker, task: ShownTask): Promise<Html> {
   const { place } = task;
-  const thread = place.thread && asker.workspace.chat.link(place, place.thread);
+  // A link tells where the Task was asked for, so it is shown only to those who read there.
+  const mayReadThread = await asker.viewer.allows([place.conversation]);
+  const thread = mayReadThread && place.thread && asker.chat.link(place, place.thread);
   return html`<div class="card">
     <p class="title">${task.goal}</p>
     <p class="meta">
@@ -110,11 +109,17 @@ function card(asker: Asker, task: ShownTask): Html {
   </div>`;
 }
 
-function controls(task: ShownTask): Html | undefined {
+function controls(asker: Asker, task: ShownTask): Html | undefined {
   if (!isOpen(task)) return undefined;
   const path = `/tasks/${task.id}`;
   const confirm = "Cancel this Task? What it has already done is not undone.";
-  return html`${textForm(`${path}/change`, "What should change?", "Steer")}
+  const form = {
+    path: `${path}/change`,
+    question: "What should change?",
+    button: "Steer",
+    label: task.label,
+  };
+  return html`${textForm(asker, form)}
     <div class="actions">
       ${task.waitsFor === "go_ahead" && action({ path: `${path}/resume`, text: "Resume", style: "primary" })}
       ${action({ path: `${path}/cancel`, text: "Cancel the Task", style: "danger", confirm })}
@@ -123,14 +128,15 @@ function controls(task: ShownTask): Html | undefined {
 
 /** The result, each file, each event and the Worker's steps have labels of their own. */
 async function details(asker: Asker, task: ShownTask): Promise<Html> {
-  const { directory } = asker.workspace;
-  const files = await directory.readable(asker.reader, asker.files.ofTask(task.id));
+  const { directory, viewer } = asker;
+  await lookUpChannelsIn(directory, task.result?.text ?? "");
+  const files = await viewer.open(asker.files.ofTask(task.id));
   const links = files.map(({ ref, name, sizeBytes }) => fileLink(`/files/${ref}`, name, sizeBytes));
   const events = task.history.map(
-    (event) => html`<p class="meta"><b>${eventInWords(directory, event)}</b>${time(event.atMs)}</p>
+    (event) => html`<p class="meta"><b>${historyInWords(directory, event)}</b>${time(event.atMs)}</p>
       ${prose(asker, event.text)}`,
   );
-  const steps = await asker.tasks.steps(asker.reader, task.id);
+  const steps = await asker.tasks.steps(viewer, task.id);
   return live("details", [
     task.result && section("Result", html`<div class="card">${prose(asker, task.result.text)}</div>`),
     links.length > 0 && section("Files", html`<div class="actions">${links}</div>`),

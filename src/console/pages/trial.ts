@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import { html } from "hono/html";
 import { z } from "zod";
-import type { Asker } from "../../commands/command.ts";
+import type { Asker } from "../../commands/asker.ts";
 import { RequestError } from "../../support/errors.ts";
 import { inline } from "../../support/inline.ts";
 import { action, badge } from "../parts.ts";
@@ -57,15 +57,13 @@ async function playNext(context: PageContext, tour: Tour): Promise<Response> {
 }
 
 /** Hilo serves a guest only once the owner allows it. Whoever switches person here is the owner too. */
-async function allowGuest({ workspace: { directory, store } }: Asker, person: string): Promise<void> {
+async function allowGuest({ directory, store }: Asker, person: string): Promise<void> {
   if (directory.people.isServed(person)) return;
-  await store.commit(() => directory.people.setGuestAccess(person, "allowed"));
+  await store.commit((tx) => directory.people.setGuestAccess(tx, person, "allowed"));
 }
 
-export function firstSteps({ workspace }: Asker, { trial }: Local): Html {
-  const state = trial.model.isConnected
-    ? badge(workspace.spend.model.name, "good")
-    : badge("none yet", "warning");
+export function firstSteps({ spend }: Asker, { trial }: Local): Html {
+  const state = trial.model.isConnected ? badge(spend.modelName, "good") : badge("none yet", "warning");
   return html`<div class="halves">
     <section class="card stack">
       <h2>Take the tour ${badge("needs no key", "good")}</h2>

@@ -1,12 +1,10 @@
 import type { LocalChat } from "../../chat/local.ts";
 import { type ConversationId, type Place, UNTHREADED } from "../../chat/types.ts";
-import type { Services } from "../../commands/services.ts";
 import type { PersonId } from "../../ifc/readers.ts";
 import { LINES, type ScriptedModel } from "./model.ts";
 
 interface Stage {
   readonly chat: LocalChat;
-  readonly services: Services;
   readonly model: ScriptedModel;
   /** Resolves when Hilo has nothing left to do but wait. */
   readonly settle: () => Promise<void>;
@@ -83,7 +81,7 @@ export const STORY: readonly [Scene, ...Scene[]] = [
   {
     title: "The gate refuses a send",
     narration:
-      "Ada may read #pricing, so Hilo searches it for her. The model then tries to post in #sales and **declares no source**. The runtime knows what it saw, and refuses. The thread gets only a fixed notice.",
+      "Ada may read #pricing, so Hilo searches it for her. The thread at once gets **one fixed notice**, and all else goes to her DM. The model still tries to post in #sales, and **declares no source**. The runtime knows what it saw, and refuses.",
     person: "ada",
     conversation: "sales",
     play: ({ chat }) => chat.say("ada", proposalThread(chat), LINES.question),
@@ -102,10 +100,10 @@ export const STORY: readonly [Scene, ...Scene[]] = [
       "Ada approves, and code posts the stored text, which the model can no longer alter. The floor never left #pricing. The audit trail has the refusal and the release, for those who may read them.",
     person: "ada",
     conversation: "sales",
-    async play({ chat, services }) {
-      for (const { code } of services.delivery.releases.pending()) {
-        await chat.command("ada", topOf("dm-ada"), `approve ${code}`);
-      }
+    async play({ chat }) {
+      const buttons = chat.messages("ada", "dm-ada").flatMap((message) => message.buttons);
+      const approve = buttons.find(({ label }) => label === "Approve");
+      if (approve) await chat.command("ada", topOf("dm-ada"), approve.command);
     },
   },
 ];

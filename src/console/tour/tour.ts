@@ -2,6 +2,7 @@ import type { LocalChat } from "../../chat/local.ts";
 import type { Services } from "../../commands/services.ts";
 import { SECOND_MS, sleep } from "../../support/clock.ts";
 import { RequestError } from "../../support/errors.ts";
+import { openTasks } from "../../tasks/rows.ts";
 import { ScriptedModel } from "./model.ts";
 import { type Scene, STORY } from "./story.ts";
 
@@ -71,7 +72,7 @@ export class Tour {
 
   /** It waits for quiet and not for an outcome, so a visitor who stops a Task cannot hang the tour. */
   async #settle(): Promise<void> {
-    const { clock } = this.services.workspace;
+    const { clock } = this.services;
     const giveUpAtMs = clock.now() + MAX_SCENE_MS;
     for (let quietLooks = 0; quietLooks < QUIET_LOOKS; ) {
       if (clock.now() > giveUpAtMs) throw new RequestError("The tour is stuck. Start it again.");
@@ -81,9 +82,8 @@ export class Tour {
   }
 
   #isQuiet(): boolean {
-    const { router, delivery, tasks } = this.services;
-    const working = tasks.lifecycle.rows.unfinished().length;
-    const isIdle = router.busy.length === 0 && delivery.outbox.waiting === 0;
-    return isIdle && working === this.#theatre.model.waitingWorkers;
+    const { store, router, waitingPosts } = this.services;
+    const isIdle = router.busy.length === 0 && waitingPosts() === 0;
+    return isIdle && openTasks(store).length === this.#theatre.model.waitingWorkers;
   }
 }

@@ -1,6 +1,9 @@
 import { styleText } from "node:util";
 import { LOCAL_SELF, type LocalMessage } from "../../chat/local.ts";
-import { audienceName, personName } from "../../directory/names.ts";
+import { UNTHREADED } from "../../chat/types.ts";
+import { askerFor, openAudit } from "../../commands/asker.ts";
+import { describeAudience, personName } from "../../directory/names.ts";
+import { auditRecords } from "../../store/audit.ts";
 import { TOUR_NOTICE, type Tour } from "./tour.ts";
 
 const COLUMNS = 96;
@@ -19,12 +22,12 @@ export class Transcript {
     return `${styleText("bold", "A tour of Hilo")}\n${wrap(TOUR_NOTICE, "")}\n`;
   }
 
-  latestScene(): string {
+  async latestScene(): Promise<string> {
     const { scene, played, length } = this.#tour;
-    const happenings = [...this.#newMessages(), ...this.#newRefusals()].sort((a, b) => a.atMs - b.atMs);
     return [
       styleText(["bold", "cyan"], `${played}/${length}  ${scene.title}`),
-      ...happenings.map(({ text }) => text),
+      ...this.#newMessages(),
+      ...(await this.#newRefusals()),
       `${styleText("cyan", wrap(plain(scene.narration), ""))}\n`,
     ].join("\n\n");
   }
@@ -34,35 +37,39 @@ export class Transcript {
   }
 
   /** Those of the scene's own conversation, and whatever people wrote elsewhere. */
-  #newMessages(): { atMs: number; text: string }[] {
+  #newMessages(): string[] {
     const { chat, scene } = this.#tour;
     const all = chat.people.flatMap(({ id }) =>
       chat.conversationsOf(id).flatMap((conversation) => chat.messages(id, conversation.id)),
     );
     const lines = [];
-    for (const message of all) {
+    for (const message of all.toSorted((a, b) => a.atMs - b.atMs)) {
       const isInScene = message.conversation === scene.conversation || message.author !== LOCAL_SELF;
       if (!isInScene || this.#printed.has(message.id)) continue;
       this.#printed.add(message.id);
-      lines.push({ atMs: message.atMs, text: this.#describe(message) });
+      lines.push(this.#describe(message));
     }
     return lines;
   }
 
-  #newRefusals(): { atMs: number; text: string }[] {
-    const { audit } = this.#tour.services.workspace;
-    const records = audit.list({ event: "refused", limit: 10 }).filter(({ id }) => id > this.#lastAuditId);
+  /** Those that the scene's person may read. */
+  async #newRefusals(): Promise<string[]> {
+    const { services, scene } = this.#tour;
+    const asker = await askerFor(services, scene.person, { conversation: "", thread: UNTHREADED });
+    const latest = auditRecords(services.store, { event: "refused", limit: 10 });
+    const unprinted = latest.filter(({ id }) => id > this.#lastAuditId);
+    const records = await openAudit(asker, unprinted);
     this.#lastAuditId = records[0]?.id ?? this.#lastAuditId;
-    return records.map(({ atMs, detail }) => ({
-      atMs,
-      text: `  ${styleText(["bold", "red"], "The gate")}\n${wrap(detail, "    ")}`,
-    }));
+    return records.map(
+      ({ detail }) => `  ${styleText(["bold", "red"], "The gate")}\n${wrap(detail, "    ")}`,
+    );
   }
 
   #describe({ author, conversation, text, file }: LocalMessage): string {
-    const { directory } = this.#tour.services.workspace;
+    const { directory } = this.#tour.services;
     const name = author === LOCAL_SELF ? "Hilo" : personName(directory, author);
-    const place = styleText("dim", `in ${audienceName(directory, conversation)}`);
+    // In the story, a channel's id is its name.
+    const place = styleText("dim", `in ${describeAudience(directory, conversation, `#${conversation}`)}`);
     return `  ${styleText("bold", name)} ${place}\n${wrap(file ? `[file] ${file.name}` : plain(text), "    ")}`;
   }
 }

@@ -12,7 +12,7 @@ const AMOUNT =
   /^(?<before>(?:[A-Z]{3} )?[-+−(\p{Sc}\s]*)(?<digits>[.,]?\d[\d.,'’\s]*?)(?<after>[-)%\p{Sc}\s]*| \p{L}{1,4})$/u;
 const MAX_AMOUNT_CHARS = 40;
 const PLAIN_NUMBER = /^[-+]?(\d+|\d*\.\d+)(e[-+]?\d+)?$/i;
-/** Ordinary spaces are not among them: they also group phone numbers. */
+/** Marks that show that digits are a number. An ordinary space does not, since phone numbers have those too. */
 const MARK_OF_A_NUMBER = /[.,'’−\u00a0\u202f]/;
 const IP_ADDRESS = /^\d+(\.\d+){3}$/;
 const DAY_AND_MONTH = /^(\d{1,2})[/.-](\d{1,2})[/.-](\d{2}|\d{4})(\s|$)/;
@@ -27,7 +27,7 @@ interface Amount {
   readonly before: string;
   readonly digits: string;
   readonly after: string;
-  /** The one decimal mark under which it is a number. "1,5" proves a comma; "1,500" proves nothing. */
+  /** Set if only one decimal mark makes it a valid number: "1,5" proves a comma, but "1,500" proves nothing. */
   readonly provenMark: DecimalMark | undefined;
 }
 
@@ -102,7 +102,7 @@ function rewrite({ cells }: Column, mark: DecimalMark): string | undefined {
   return example;
 }
 
-/** To awk, "$12" is 0 and "1 200" is 1, and it gives no error. */
+/** Such values spoil a sum silently: awk reads "$12" as 0 and "1 200" as 1. */
 function doubtAboutValues({ cells }: Column): string | undefined {
   const odd = cells.slice(1).find((cell) => cell !== "" && !PLAIN_NUMBER.test(String(cell)));
   if (odd === undefined) return undefined;

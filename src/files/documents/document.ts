@@ -2,7 +2,7 @@ import { z } from "zod";
 
 export interface Upload {
   readonly name: string;
-  /** What the sender claimed, if anything. The bytes have the last word. */
+  /** What the sender claimed, if anything. It counts only where the bytes do not tell the format. */
   readonly mediaType: string;
   readonly bytes: Uint8Array;
 }
@@ -12,7 +12,7 @@ export interface ParsedText {
   readonly kind: "plain" | "prose" | "table";
   /** One for each sheet of a workbook, and otherwise just one, with no title. */
   readonly parts: readonly { readonly title?: string | undefined; readonly text: string }[];
-  /** What was rewritten, left out or in doubt. They cite the file, so they are quoted like it. */
+  /** What was rewritten, left out or in doubt. They hold words from the file, so quote them too. */
   readonly notes: readonly string[];
 }
 

@@ -3,7 +3,7 @@ import type { Image } from "./document.ts";
 
 /** Providers scale anything larger down, or refuse it. */
 const MAX_SIDE_PIXELS = 1568;
-/** An image is sent again with every later step of its run. */
+/** A larger image becomes a JPEG, because it is sent again with every later step of its run. */
 const MAX_PNG_BYTES = 500_000;
 
 /** Every image is encoded anew: a damaged one fails here and not at the provider, and its metadata goes. */

@@ -22,7 +22,7 @@ export async function readDocument(upload: Upload, queue: PQueue, signal: AbortS
   return present(await parseDocument(upload, queue, signal));
 }
 
-/** In a child process, so that no file can stall or exhaust this one. */
+/** Parses in a child process, so that no file can stall this process or use up its memory. */
 export async function parseDocument(
   { name, mediaType, bytes }: Upload,
   queue: PQueue,

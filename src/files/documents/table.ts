@@ -2,7 +2,7 @@ import Papa from "papaparse";
 import { type Column, tidyColumns } from "./columns.ts";
 import { cited } from "./document.ts";
 
-/** A number is one that a workbook stored as such, so its meaning is not in doubt. */
+/** A cell is a `number` only if a workbook stored it as one. Digits in text may be read in several ways. */
 export type Cell = string | number;
 
 export interface Table {
@@ -12,9 +12,9 @@ export interface Table {
 }
 
 interface Row {
-  /** As a spreadsheet counts it. */
+  /** Its place in the file, counted from 1. */
   readonly number: number;
-  /** Without the empty ones at its end. */
+  /** The empty cells at its end are left off. */
   readonly cells: Cell[];
 }
 
@@ -68,7 +68,7 @@ function withoutMargin(rows: readonly Row[]): Row[] {
   return rows.map((row) => ({ ...row, cells: row.cells.slice(margin) }));
 }
 
-/** A title fills at most half the width of a usual row. */
+/** Counts the first rows that fill at most half the width of a usual row, which are taken to be titles. */
 function countTitleRows(rows: readonly Row[]): number {
   const widths = rows.slice(0, 100).map((row) => row.cells.length);
   const usualWidth = widths.toSorted((a, b) => a - b)[Math.floor(widths.length / 2)] ?? 0;
@@ -76,7 +76,7 @@ function countTitleRows(rows: readonly Row[]): number {
   return count > 0 && count <= MAX_TITLE_ROWS ? count : 0;
 }
 
-/** Rows that would spoil a sum. They stay in the table, since each may be real data. */
+/** Notes the rows that would spoil a sum. They stay in the table, since each may be real data. */
 function noteOddRows(header: Row, body: readonly Row[]): string[] {
   const tests: Record<string, (cells: Cell[]) => boolean> = {
     "has more cells than the header": (cells) => cells.length > header.cells.length,

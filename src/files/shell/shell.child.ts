@@ -9,7 +9,7 @@ const MAX_STDERR_CHARS = 4000;
 /** Room for what just-bash itself puts in /bin and /proc. */
 const SHELL_BYTES = 64 * 1024;
 
-/** The process has limits of time and memory. These would only stop honest work on a large table sooner. */
+/** just-bash's own limits would stop honest work on a large table. The process has limits of time and memory. */
 const LIFTED_LIMITS = {
   maxCommandCount: Infinity,
   maxLoopIterations: Infinity,
@@ -54,7 +54,7 @@ async function runCommand({ command, files, diskBytes }: ShellInput): Promise<Sh
     .catch((error: Error) => ({ exitCode: 1, stdout: "", stderr: error.message }));
 
   const after = await readFolder(fs);
-  // In memory, hard links share their bytes. Once stored, they would not.
+  // Hard links count only once against the limit in memory, but each is stored as a file of its own.
   if (countBytes(after) > maxTotalBytes) {
     throw new RequestError(`The folder would hold more than ${formatSize(diskBytes)}. Nothing was changed.`);
   }

@@ -2,17 +2,18 @@ import type PQueue from "p-queue";
 import { z } from "zod";
 import type { Feature } from "../../agent/feature.ts";
 import { quote } from "../../agent/render.ts";
+import type { ToolResult } from "../../agent/result.ts";
 import type { Run } from "../../agent/run.ts";
-import { defineTool, type ToolResult } from "../../agent/tool.ts";
-import type { Workspace } from "../../agent/workspace.ts";
+import type { WorkerState } from "../../agent/run-state.ts";
+import { defineTool } from "../../agent/tool.ts";
+import type { SandboxOptions } from "../../sandbox/options.ts";
+import { LimitError, runChild } from "../../sandbox/process.ts";
 import { RequestError } from "../../support/errors.ts";
 import type { Files } from "../files.ts";
-import { Folder } from "../folder.ts";
+import type { Folder } from "../folder.ts";
 import { bringIn } from "../bring-in.ts";
 import { FOLDER, MB } from "../limits.ts";
 import { SHELL_SCRIPT, type ShellInput, type ShellOutput, shellOutput } from "./job.ts";
-import type { SandboxOptions } from "../../sandbox/options.ts";
-import { LimitError, runChild } from "../../sandbox/process.ts";
 
 const DESCRIPTION = `Run a bash command in your Task's own folder, ${FOLDER}. It has python3 (standard library only), \
 node (a subset), awk, sed, grep, jq, xan and tar, and no network. Use it for all but trivial sums. Python reads and writes \
@@ -26,25 +27,18 @@ const schema = z.object({
   files: z.array(z.string()).max(20).optional().describe("Refs of more files to bring into the folder"),
 });
 
-export function createShell(
-  workspace: Workspace,
-  files: Files,
-  options: SandboxOptions,
-  queue: PQueue,
-): Feature {
+export function createShell(files: Files, options: SandboxOptions, queue: PQueue): Feature {
   /** A command changes nothing until its result is stored, so after a crash it can simply run again. */
-  async function shell({ command, files: refs = [] }: z.infer<typeof schema>, run: Run): Promise<ToolResult> {
-    const folder = new Folder(workspace, files.rows, run);
-    const arrivals = await bringIn(folder, files, run, { command, refs });
-    const output = await queue.add(() => runCommand(command, folder, options, run.signal), {
-      signal: run.signal,
-    });
+  async function shell(
+    { command, files: refs = [] }: z.infer<typeof schema>,
+    run: Run<WorkerState>,
+  ): Promise<ToolResult> {
+    const folder = files.folderOf(run);
+    const arrivals = await bringIn(folder, files, run, command, refs);
+    const { signal } = run;
+    const output = await queue.add(() => runCommand(command, folder, options, signal), { signal });
     await folder.stage(output.written, output.removed);
-
-    return run.commit(() => {
-      const changes = folder.apply();
-      return { text: [...arrivals, ...describe(output), ...changes].join("\n") };
-    });
+    return run.commit((tx) => ({ text: [...arrivals, ...describe(output), ...folder.apply(tx)].join("\n") }));
   }
 
   return { tools: { worker: [defineTool({ name: "shell", description: DESCRIPTION, schema, run: shell })] } };

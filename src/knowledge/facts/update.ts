@@ -3,24 +3,24 @@ import type { Executor } from "../../agent/feature.ts";
 import { quote } from "../../agent/render.ts";
 import type { Run } from "../../agent/run.ts";
 import { defineTool, type Tool } from "../../agent/tool.ts";
+import type { Effects } from "../../delivery/effects.ts";
+import { whoSees } from "../../directory/names.ts";
+import { collapse } from "../../ifc/flow.ts";
+import { WORKSPACE } from "../../ifc/label.ts";
+import type { Transaction } from "../../store/store.ts";
 import { RequestError } from "../../support/errors.ts";
-import type { Items } from "../items/items.ts";
-import { type Placement, whoSees } from "../items/placement.ts";
+import { bareRef } from "../items/item.ts";
+import type { Placement } from "../items/placement.ts";
 import type { Shelf } from "../items/shelf.ts";
-import {
-  attemptWrite,
-  audienceSchema,
-  authorFrom,
-  type ItemEffect,
-  itemToChange,
-  placementFor,
-  placementOf,
-} from "../items/write.ts";
-import type { KnowledgeOptions } from "../options.ts";
-import { checkRelevance, rejectionId } from "./check.ts";
-import { type Fact, factText } from "./facts.ts";
+import * as write from "../items/write.ts";
+import { type CheckNeeds, checkRelevance, rejectionId } from "./check.ts";
+import type { Fact, Facts } from "./facts.ts";
 
-interface FactsUpdate extends ItemEffect {
+export interface UpdateNeeds extends CheckNeeds {
+  readonly effects: Effects;
+}
+
+interface FactsUpdate extends write.ItemEffect {
   readonly kind: "facts_update";
   readonly add: readonly string[];
   /** As the run saw them. */
@@ -33,25 +33,28 @@ const schema = z.object({
   add: z.array(z.string()).max(MAX_CHANGES).default([]),
   remove: z.array(z.string()).max(MAX_CHANGES).default([]),
   override: z.string().optional().describe("A rejection's id, to insist"),
-  for: audienceSchema,
+  for: write.audienceSchema,
 });
 
-export function updateTool(items: Items<string>, shelf: Shelf<string>, options: KnowledgeOptions): Tool {
+export function updateTool(facts: Facts, shelf: Shelf<string>, needs: UpdateNeeds): Tool {
+  const executor = updateExecutor(facts);
   return defineTool({
     name: "facts_update",
     description: "Add one-line premises that bind other threads; remove outdated ones by id.",
     schema,
     async run(args, run) {
-      const add = [...new Set(args.add.map((text) => factText(text, options)))];
-      const removed = await factsToRemove(run, items, args.remove);
+      const add = [...new Set(args.add.map((text) => facts.checked(text)))];
+      const removed: Fact[] = [];
+      for (const ref of new Set(args.remove.map(bareRef)))
+        removed.push(await write.itemToChange(run, facts, ref));
       if (add.length + removed.length === 0) throw new RequestError("Give a fact to add or an id to remove.");
-      const shown = await run.readable(run.here, shelf.candidatesFor(run));
+      const lines = (await shelf.open(run)).map((line) => line.text);
       const placement = await placementOfUpdate(run, removed, args.for);
 
       const change = { add, remove: removed.map((fact) => fact.ref) };
-      const id = rejectionId(run, placement.home, change);
-      const lines = shown.map((line) => line.text);
-      const objection = args.override?.trim() === id ? undefined : await checkRelevance(run, change, lines);
+      const id = rejectionId(facts.store.workspace, placement.home, change);
+      const objection =
+        args.override?.trim() === id ? undefined : await checkRelevance(needs, run, change, lines);
       if (objection !== undefined) {
         const advice = `If it belongs all the same, make the same call with override "${id}".`;
         const text = `Rejected by the relevance check (rejection id ${id}):\n${quote(objection)}\n${advice}`;
@@ -60,19 +63,13 @@ export function updateTool(items: Items<string>, shelf: Shelf<string>, options: 
 
       const remove = removed.map(({ ref, revision, content }) => ({ ref, revision, content }));
       const effect: FactsUpdate = { kind: "facts_update", home: placement.home, add, remove };
-      const revises = (): (Fact | undefined)[] => add.map((text) => items.namesake(placement, text));
-      return attemptWrite(run, items, { effect, placement, revises });
+      const hold = (tx: Transaction): undefined => {
+        for (const text of add) write.seeRevised(run, facts.namesake(tx, placement, text));
+      };
+      await facts.prepare(placement, add.map(facts.nameOf));
+      return needs.effects.attempt(run, executor, { effect, destination: placement.label }, { hold });
     },
   });
-}
-
-async function factsToRemove(run: Run, items: Items<string>, refs: readonly string[]): Promise<Fact[]> {
-  const facts = new Map<string, Fact>();
-  for (const ref of refs) {
-    const fact = await itemToChange(run, items, ref);
-    facts.set(fact.ref, fact);
-  }
-  return [...facts.values()];
 }
 
 /** An update that removes facts is seen by all who read any of them, and what it adds takes their place. */
@@ -81,7 +78,7 @@ async function placementOfUpdate(
   removed: readonly Fact[],
   audience: "here" | "team" | undefined,
 ): Promise<Placement> {
-  const asked = await placementFor(run, audience);
+  const asked = await write.placementFor(run, audience);
   const [first] = removed;
   if (!first) return asked;
 
@@ -89,20 +86,14 @@ async function placementOfUpdate(
   if (removed.some((fact) => fact.home !== home)) {
     throw new RequestError("These changes are for different audiences. Make one call for each.");
   }
-  const label = first.label.filter((shared) => removed.every((fact) => fact.label.includes(shared)));
-  return { home, label };
+  if (audience === "team") return asked;
+  const shared = first.label.filter((each) => removed.every((fact) => fact.label.includes(each)));
+  // A new fact for the team does not rest on the public channels where the facts that it replaces were made.
+  return { home, label: home === WORKSPACE ? collapse(shared, run.here.directory) : shared };
 }
 
-export function updateExecutor(items: Items<string>): Executor<FactsUpdate> {
-  const { directory } = items.keeper;
-
-  /** Nobody removes a correction that they have not seen. */
-  function unchanged({ ref, revision }: FactsUpdate["remove"][number]): Fact {
-    const fact = items.current(ref);
-    if (fact.revision === revision) return fact;
-    throw new RequestError(`The fact ${ref} has been corrected meanwhile. Nothing was changed.`);
-  }
-
+export function updateExecutor(facts: Facts): Executor<FactsUpdate> {
+  const { directory } = facts;
   return {
     kind: "facts_update",
     title: (_, destination) => `change the facts for ${whoSees(directory, destination)}`,
@@ -110,16 +101,21 @@ export function updateExecutor(items: Items<string>): Executor<FactsUpdate> {
       const removals = remove.map(({ ref, content }) => `Remove ${ref}: ${content}`);
       return { text: [...removals, ...add.map((text) => `Add: ${text}`)].join("\n") };
     },
-    apply(admitted, origin) {
-      const author = authorFrom(origin);
-      const placement = placementOf(admitted);
+    apply(tx, admitted, origin) {
+      const author = write.authorFrom(origin);
+      const placement = write.placementOf(admitted);
       const lines = [`Updated the facts for ${whoSees(directory, placement.label)}.`];
-      for (const fact of admitted.effect.remove.map(unchanged)) {
-        items.remove(fact, author);
-        lines.push(`Removed ${fact.ref}.`);
+      for (const { ref, revision } of admitted.effect.remove) {
+        const fact = facts.current(ref);
+        // Nobody may remove a correction that they have not seen.
+        if (fact.revision !== revision) {
+          throw new RequestError(`The fact ${ref} has been corrected meanwhile. Nothing was changed.`);
+        }
+        facts.remove(tx, fact, author);
+        lines.push(`Removed ${ref}.`);
       }
       for (const content of admitted.effect.add) {
-        lines.push(factLine(items.put(placement, { content, author })));
+        lines.push(factLine(facts.put(tx, placement, { content, author })));
       }
       return lines.join("\n");
     },

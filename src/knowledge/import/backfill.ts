@@ -1,13 +1,18 @@
-import type { Feature } from "../../agent/feature.ts";
-import type { Workspace } from "../../agent/workspace.ts";
 import { ChatError } from "../../chat/errors.ts";
+import type { HistoryReader } from "../../chat/port.ts";
 import type { ChatMessage, ConversationId } from "../../chat/types.ts";
-import { Background } from "../../support/background.ts";
-import { backoffMs } from "../../support/clock.ts";
+import type { Log } from "../../store/log.ts";
+import { setSetting, settingsUnder } from "../../store/settings.ts";
+import type { Store, Transaction } from "../../store/store.ts";
+import type { Background } from "../../support/background.ts";
+import { Drain } from "../../support/drain.ts";
+import { retry } from "../../support/retry.ts";
 
-export interface Backfill extends Feature {
-  /** Inside a commit: has the conversation's recent history stored, and so indexed, in the background. */
-  request(conversation: ConversationId): void;
+interface Needs {
+  readonly store: Store;
+  readonly log: Log;
+  readonly history: HistoryReader;
+  readonly background: Background;
 }
 
 const PENDING = "backfill:";
@@ -15,76 +20,54 @@ const RECENT_MESSAGES = 1000;
 const MESSAGES_PER_COMMIT = 50;
 const MAX_ATTEMPTS = 8;
 
-/** It reads one conversation at a time, to spare the rate limit. Nothing goes to the mailbox, so no turn starts. */
-export function createBackfill(workspace: Workspace): Backfill {
-  const { store, settings } = workspace;
-  const background = new Background(workspace.clock, workspace.logger);
-  let hasStarted = false;
-  let isWorking = false;
+/** Stores the recent history of conversations. Nothing goes to the mailbox, so no turn starts. */
+export class Backfill {
+  readonly #needs: Needs;
+  /** It has a single key, so that one conversation is read at a time, which spares the rate limit. */
+  readonly #drain: Drain<typeof PENDING, ConversationId>;
 
-  const nextPending = (): ConversationId | undefined => settings.under(PENDING).keys().next().value;
-
-  function wake(): void {
-    if (!hasStarted || isWorking) return;
-    isWorking = true;
-    background.insist("reading a channel's history", async () => {
-      for (let next = nextPending(); next !== undefined; next = nextPending()) {
-        const conversation = next;
-        await readPatiently(workspace, conversation, background);
-        await store.commit(() => settings.set(PENDING + conversation, undefined));
-      }
-      isWorking = false;
+  constructor(needs: Needs) {
+    this.#needs = needs;
+    this.#drain = new Drain(needs.background, {
+      what: "reading a channel's history",
+      next: () => settingsUnder(needs.store, PENDING).keys().next().value,
+      handle: (conversation) => this.#handle(conversation),
     });
   }
 
-  return {
-    request(conversation) {
-      settings.set(PENDING + conversation, "pending");
-      store.afterCommit(wake);
-    },
-    start() {
-      hasStarted = true;
-      wake();
-    },
-    stop: () => background.stop(),
-  };
-}
+  request(tx: Transaction, conversation: ConversationId): void {
+    setSetting(tx, PENDING + conversation, "pending");
+    tx.afterCommit(() => this.#drain.wake(PENDING));
+  }
 
-/** Gives up on a conversation that the platform will not serve, so that it does not hold up the others. */
-async function readPatiently(
-  workspace: Workspace,
-  conversation: ConversationId,
-  background: Background,
-): Promise<void> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await readRecent(workspace, conversation, background.signal);
-    } catch (error) {
-      if (!(error instanceof ChatError) || background.signal.aborted) throw error;
-      if (error.kind === "rejected" || attempt === MAX_ATTEMPTS) {
-        return workspace.logger.warn({ err: error, conversation }, "a channel's history could not be read");
-      }
-      await background.sleep(error.retryAfterMs || backoffMs(attempt));
+  start(): void {
+    this.#drain.start([PENDING]);
+  }
+
+  /** Gives up on a conversation that the platform will not serve, so that it does not hold up the others. */
+  async #handle(conversation: ConversationId): Promise<void> {
+    const { clock, signal, logger } = this.#needs.background;
+    const shouldRetry = (error: unknown, failures: number): boolean =>
+      error instanceof ChatError && error.kind !== "rejected" && failures < MAX_ATTEMPTS;
+    await retry(() => this.#readRecent(conversation), { clock, signal, shouldRetry }).catch((error) => {
+      if (!(error instanceof ChatError)) throw error;
+      logger.warn({ err: error, conversation }, "a channel's history could not be read");
+    });
+    await this.#needs.store.commit((tx) => setSetting(tx, PENDING + conversation, undefined));
+  }
+
+  async #readRecent(conversation: ConversationId): Promise<void> {
+    const { history, store, log, background } = this.#needs;
+    const batch: ChatMessage[] = [];
+    const storeBatch = (): Promise<void> =>
+      store.commit((tx) => {
+        for (const message of batch.splice(0)) log.recordFromHistory(tx, message);
+      });
+
+    for await (const message of history.recent(conversation, RECENT_MESSAGES)) {
+      background.signal.throwIfAborted();
+      if (batch.push(message) === MESSAGES_PER_COMMIT) await storeBatch();
     }
+    await storeBatch();
   }
-}
-
-async function readRecent(
-  workspace: Workspace,
-  conversation: ConversationId,
-  signal: AbortSignal,
-): Promise<void> {
-  const { chat, store, log } = workspace;
-  const batch: ChatMessage[] = [];
-  const storeBatch = (): Promise<void> =>
-    store.commit(() => {
-      for (const message of batch.splice(0)) log.recordFromHistory(message);
-    });
-
-  signal.throwIfAborted();
-  for await (const message of chat.history.recent(conversation, RECENT_MESSAGES)) {
-    signal.throwIfAborted();
-    if (batch.push(message) === MESSAGES_PER_COMMIT) await storeBatch();
-  }
-  await storeBatch();
 }

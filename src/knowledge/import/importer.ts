@@ -1,6 +1,13 @@
 import type { ChatEvent, Conversation, Person } from "../../chat/types.ts";
-import { storeConversation, storedConversations, storedPeople, storePerson } from "../../directory/stored.ts";
-import type { Records } from "../../store/records.ts";
+import {
+  storeConversation,
+  storedConversations,
+  storedPeople,
+  storePerson,
+} from "../../directory/stored-rows.ts";
+import { Log } from "../../store/log.ts";
+import type { Store, Transaction } from "../../store/store.ts";
+import { removeOrphans } from "../memory/orphans.ts";
 import { Indexer } from "../search/indexer.ts";
 
 type MessageEvent = Extract<ChatEvent, { kind: "message" | "deleted" }>;
@@ -10,28 +17,30 @@ const EVENTS_PER_COMMIT = 2000;
 /** Stores and indexes history from outside. Nothing goes to the mailbox, and a repeat changes nothing. */
 export class Importer {
   readonly counts = { added: 0, updated: 0, unchanged: 0, deleted: 0 };
-  readonly #records: Records;
+  readonly #store: Store;
+  readonly #log: Log;
   readonly #indexer: Indexer;
   readonly #waiting: MessageEvent[] = [];
 
-  /** Nothing else may be indexing `records`. */
-  constructor(records: Records) {
-    this.#records = records;
-    this.#indexer = new Indexer(records);
+  /** No other indexer may be listening to `log`. */
+  constructor(store: Store, log: Log = new Log()) {
+    this.#store = store;
+    this.#log = log;
+    this.#indexer = new Indexer(store, log.changes);
+    removeOrphans(log.changes, this.#indexer);
   }
 
   /** What Hilo already knows is likely newer than an export, which may therefore only make a channel private. */
   addDirectory(people: readonly Person[], conversations: readonly Conversation[]): Promise<void> {
-    const records = this.#records;
-    return records.store.commit(() => {
-      const knownPeople = new Set(storedPeople(records).map((person) => person.id));
-      for (const person of people) if (!knownPeople.has(person.id)) storePerson(records, person);
+    return this.#store.commit((tx) => {
+      const knownPeople = new Set(storedPeople(tx).map((person) => person.id));
+      for (const person of people) if (!knownPeople.has(person.id)) storePerson(tx, person);
 
-      const known = new Map(storedConversations(records).map((stored) => [stored.id, stored]));
+      const known = new Map(storedConversations(tx).map((stored) => [stored.id, stored]));
       for (const conversation of conversations) {
         const before = known.get(conversation.id);
         if (before && (!before.surely.allMembers || conversation.surely.allMembers)) continue;
-        storeConversation(records, conversation);
+        storeConversation(tx, conversation);
         known.set(conversation.id, conversation);
       }
     });
@@ -45,22 +54,21 @@ export class Importer {
 
   async finish(): Promise<void> {
     await this.#storeWaiting();
-    await this.#records.store.commit(() => this.#indexer.terms.compact());
+    await this.#store.commit((tx) => this.#indexer.terms.compact(tx));
   }
 
   #storeWaiting(): Promise<void> {
-    return this.#records.store.commit(() => {
-      for (const event of this.#waiting.splice(0)) this.counts[this.#store(event)]++;
+    return this.#store.commit((tx) => {
+      for (const event of this.#waiting.splice(0)) this.counts[this.#apply(tx, event)]++;
     });
   }
 
-  #store(event: MessageEvent): keyof Importer["counts"] {
-    const { log, clock } = this.#records;
+  #apply(tx: Transaction, event: MessageEvent): keyof Importer["counts"] {
     if (event.kind === "deleted") {
-      log.removeMessage(event.conversation, event.message, clock.now());
+      this.#log.deleteMessage(tx, event.conversation, event.message);
       return "deleted";
     }
-    const { before, after } = log.record(event.message);
+    const { before, after } = this.#log.record(tx, event.message);
     if (!after) return "unchanged";
     return before ? "updated" : "added";
   }

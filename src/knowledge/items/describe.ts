@@ -1,19 +1,31 @@
 import { formatTime } from "../../agent/render.ts";
 import type { Directory } from "../../directory/directory.ts";
-import { authorName, type Item, type Revision } from "./item.ts";
-import { whoSees } from "./placement.ts";
+import { personName, whoSees } from "../../directory/names.ts";
+import type { Viewer } from "../../directory/viewer.ts";
+import { type Author, hasLostSources, type Item, OPERATOR, type Revision } from "./item.ts";
+
+export function authorName(directory: Directory, { person, run }: Author): string {
+  if (person === OPERATOR) return run ? "Hilo" : "the operator";
+  const name = personName(directory, person);
+  return run ? `Hilo for ${name}` : name;
+}
 
 /** Who wrote it and when, as plain text. */
 export function byline(directory: Directory, { author, atMs }: Item<unknown> | Revision<unknown>): string {
   return `${authorName(directory, author)}, ${formatTime(atMs)}`;
 }
 
+export function readersOf(viewer: Viewer, item: Item<unknown>): string {
+  return viewer.withNames(whoSees(viewer.directory, item.label));
+}
+
 /** Who sees it, and who last wrote it, as plain text. */
-export function provenance(directory: Directory, item: Item<unknown>): string {
-  return `for ${whoSees(directory, item.label)}; ${byline(directory, item)}`;
+export function provenance(viewer: Viewer, item: Item<unknown>): string {
+  return `for ${readersOf(viewer, item)}; ${byline(viewer.directory, item)}`;
 }
 
 export function standing(item: Item<unknown>, { number }: Revision<unknown>): string {
   if (number < item.revision) return "Superseded";
+  if (hasLostSources(item)) return "Removed, because its sources were deleted";
   return item.isRemoved ? "Removed" : "Current";
 }

@@ -1,17 +1,26 @@
-import type { Directory } from "../../directory/directory.ts";
-import { personName } from "../../directory/names.ts";
+import type { Viewer } from "../../directory/viewer.ts";
 import type { Label } from "../../ifc/label.ts";
 import type { PersonId } from "../../ifc/readers.ts";
+import type { Sealed } from "../../ifc/sealed.ts";
 import type { Placement } from "./placement.ts";
 
 /** Stands for whoever runs the `hilo` command. */
 export const OPERATOR: PersonId = "";
+
+/** A person who changes an item by a command or in the console. */
+export interface Caller {
+  readonly person: PersonId;
+  readonly viewer: Viewer;
+}
 
 export interface Author {
   readonly person: PersonId;
   /** Set when an agent wrote it for them. */
   readonly run?: string | undefined;
 }
+
+/** Stands as the author of a removal that Hilo made because all of the item's sources were deleted. */
+export const SOURCES_DELETED: Author = { person: OPERATOR, run: "sources-deleted" };
 
 /** It keeps its own label, because a release can make an item wider than what it rests on. */
 export interface ItemSource {
@@ -31,22 +40,26 @@ export interface Revision<Content> extends Required<Writing<Content>> {
   readonly atMs: number;
 }
 
-/** A memory, a fact or a skill as its latest revision has it. Its label covers all of this, and its history. */
-export interface Item<Content> extends Placement {
+/** What code may know of an item without opening it. */
+export interface ItemEnvelope extends Placement {
   readonly ref: string;
-  readonly name: string;
   readonly creator: PersonId;
   readonly revision: number;
   readonly isRemoved: boolean;
-  readonly content: Content;
   readonly author: Author;
   readonly atMs: number;
 }
 
-export function authorName(directory: Directory, { person, run }: Author): string {
-  if (person === OPERATOR) return run ? "Hilo" : "the operator";
-  const name = personName(directory, person);
-  return run ? `Hilo for ${name}` : name;
+/** A memory, a fact or a skill as its latest revision has it. Its label also covers its history. */
+export interface Item<Content> extends ItemEnvelope {
+  readonly name: string;
+  readonly content: Content;
+}
+
+export type SealedItem<Content> = Sealed<Item<Content>, ItemEnvelope>;
+
+export function hasLostSources({ author }: ItemEnvelope): boolean {
+  return author.run === SOURCES_DELETED.run;
 }
 
 export function oneLine(text: string): string {

@@ -1,179 +1,197 @@
-import { isDeepStrictEqual } from "node:util";
 import type { Directory } from "../../directory/directory.ts";
-import type { Reader } from "../../ifc/flow.ts";
+import type { Viewer } from "../../directory/viewer.ts";
 import { type Label, OPEN, union } from "../../ifc/label.ts";
 import type { PersonId } from "../../ifc/readers.ts";
-import type { Records } from "../../store/records.ts";
+import { audit } from "../../store/audit.ts";
 import type { ItemKind } from "../../store/schema/items.ts";
+import type { Store, Transaction } from "../../store/store.ts";
 import { RequestError } from "../../support/errors.ts";
-import { type Author, bareRef, type Item, type ItemSource, type Revision, type Writing } from "./item.ts";
+import { Signal } from "../../support/signal.ts";
+import type { KnowledgeOptions } from "../options.ts";
+import type { Author, Caller, Item, ItemEnvelope, Revision, SealedItem, Writing } from "./item.ts";
+import { bareRef } from "./item.ts";
 import { haveSameReaders, type Placement } from "./placement.ts";
-import { ItemRows } from "./rows.ts";
+import * as rows from "./rows.ts";
 
 const MAX_HISTORY = 20;
 
-/** All that items need: no platform and no model, so the command line has it too. */
-export interface Keeper extends Records {
+/** What memory, facts and skills have in common: labelled items with revisions, authors and sources. */
+export abstract class Items<Content> {
+  abstract readonly kind: ItemKind;
+  /** How many items one audience can have, and how to get below that. */
+  protected abstract readonly bound: { readonly maxItems: number; readonly advice: string };
+  /** Emitted in the transaction of a change. The last argument is missing if the item was removed or erased. */
+  readonly changes: Signal<[Transaction, ItemEnvelope, Item<Content>?]> = new Signal();
+  readonly store: Store;
   readonly directory: Directory;
-}
+  readonly options: KnowledgeOptions;
 
-/** What sets one kind of item apart. */
-export interface ItemRules<Content> {
-  readonly kind: ItemKind;
-  /** Writing under a name that its audience already has makes a revision of that item. */
-  nameOf(content: Content, atMs: number): string;
-  /** For one audience. */
-  readonly maxItems: number;
-  /** How to get below `maxItems`. */
-  readonly howToMakeRoom: string;
-}
-
-/** Runs in the transaction of a change. `isGone` once the item is removed or erased. */
-type Listener<Content> = (item: Item<Content>, change: { isGone: boolean }) => void;
-
-/** The labelled items of one kind. Methods that take a reader check it; writes belong in a commit. */
-export class Items<Content> {
-  readonly keeper: Keeper;
-  readonly rows: ItemRows<Content>;
-  readonly #rules: ItemRules<Content>;
-  readonly #listeners: Listener<Content>[] = [];
-
-  constructor(keeper: Keeper, rules: ItemRules<Content>) {
-    this.keeper = keeper;
-    this.rows = new ItemRows(keeper, rules.kind);
-    this.#rules = rules;
+  constructor(store: Store, directory: Directory, options: KnowledgeOptions) {
+    this.store = store;
+    this.directory = directory;
+    this.options = options;
   }
 
-  onChange(listener: Listener<Content>): void {
-    this.#listeners.push(listener);
+  /** Writing under a name that the same readers already have makes a revision of that item. */
+  abstract nameOf(content: Content, atMs: number): string;
+
+  /** Throws if a person who may read the item may not change or erase it. */
+  protected abstract requirePermission(person: PersonId, item: ItemEnvelope): void;
+
+  /** Latest change first. Hidden items do not use up the limit. */
+  async list(viewer: Viewer, { limit }: { limit?: number } = {}): Promise<Item<Content>[]> {
+    const labels = (await viewer.readable(rows.census(this.store, this.kind))).map(({ label }) => label);
+    return viewer.open(rows.itemsUnder<Content>(this.store, this.kind, labels, limit));
   }
 
-  /** Latest change first. Readers are checked before `matches` and the limit are applied. */
-  async list(
-    reader: Reader,
-    limit: number = Number.POSITIVE_INFINITY,
-    matches: (item: Item<Content>) => boolean = () => true,
-  ): Promise<Item<Content>[]> {
-    const groups = await this.keeper.directory.readable(reader, this.rows.census());
-    const items = this.rows.withLabels(groups.map((group) => group.label));
-    return items.filter(matches).take(limit).toArray();
+  /** Finds a removed one too, as `find` and `get` do. */
+  byRef(ref: string): SealedItem<Content> | undefined {
+    return rows.itemByRef(this.store, this.kind, bareRef(ref));
   }
 
-  /** Finds a removed one too. */
-  async find(reader: Reader, ref: string): Promise<Item<Content> | undefined> {
-    const item = this.rows.byRef(bareRef(ref));
-    return item && (await this.keeper.directory.allows(reader, item.label)) ? item : undefined;
+  find(viewer: Viewer, ref: string): Promise<Item<Content> | undefined> {
+    return viewer.openOne(this.byRef(ref));
   }
 
-  /** What is hidden fails as what does not exist. */
-  async get(reader: Reader, ref: string): Promise<Item<Content>> {
-    const item = await this.find(reader, ref);
-    if (!item) throw this.#missing();
-    return item;
+  async get(viewer: Viewer, ref: string): Promise<Item<Content>> {
+    return (await this.find(viewer, ref)) ?? this.failAsMissing();
   }
 
-  /** Inside a commit: an item that was found earlier, as it is now. */
-  current(ref: string): Item<Content> {
-    const item = this.rows.byRef(ref);
-    if (!item || item.isRemoved) throw this.#missing();
-    return item;
+  /** An item that was found earlier, as it is now. Fails if it has been removed since. */
+  current(ref: string): SealedItem<Content> {
+    const item = this.byRef(ref);
+    return item && !item.isRemoved ? item : this.failAsMissing();
   }
 
-  /** The latest revisions, newest first, each with the sources that the reader may read. */
+  /** An item that is hidden gives the same error as one that does not exist. */
+  failAsMissing(): never {
+    throw new RequestError(`There is no ${this.kind} with that id that you may read.`);
+  }
+
+  /** The latest revisions, newest first, each with the sources that the viewer may read. */
   async history(
-    reader: Reader,
+    viewer: Viewer,
     item: Item<Content>,
     limit: number = MAX_HISTORY,
   ): Promise<Revision<Content>[]> {
-    const revisions = this.rows.revisions(item, limit);
-    const sources = revisions.flatMap((revision) => revision.sources);
-    const readable = new Set(await this.keeper.directory.readable(reader, sources));
-    return revisions.map((revision) => ({
-      ...revision,
-      sources: revision.sources.filter((source) => readable.has(source)),
-    }));
+    const revisions: Revision<Content>[] = [];
+    for (const sealed of rows.revisionsOf<Content>(this.store, item, limit)) {
+      const revision = await viewer.openOne(sealed);
+      if (revision) revisions.push({ ...revision, sources: await viewer.open(sealed.sources) });
+    }
+    return revisions;
   }
 
-  /** Reads the rosters that `namesake` and `put` rest on. */
-  async prepare({ home, label }: Placement): Promise<void> {
-    const neighbours = this.rows.census(home).flatMap((group) => group.label);
-    await this.keeper.directory.resolve([...label, ...neighbours]);
-  }
-
-  /** The item that `put` would revise. */
-  namesake({ home, label }: Placement, content: Content): Item<Content> | undefined {
-    const { clock, directory } = this.keeper;
-    return this.rows
-      .named(this.#rules.nameOf(content, clock.now()))
-      .findLast((item) => item.home === home && haveSameReaders(item.label, label, directory));
-  }
-
-  put(placement: Placement, writing: Writing<Content>): Item<Content> {
-    const namesake = this.namesake(placement, writing.content);
-    if (namesake) return this.revise(namesake, writing, placement.label);
-
-    this.#requireRoom(placement);
-    const { home, label } = placement;
-    const item = { ref: this.rows.newRef(), home, label, creator: writing.author.person, revision: 1 };
-    return this.#save({ ...item, ...this.#stamp(writing), isRemoved: false }, writing.sources);
-  }
-
-  /** A label only ever narrows, to cover what each revision drew on. Writing the same again changes nothing. */
-  revise(item: Item<Content>, writing: Writing<Content>, drawsOn: Label = OPEN): Item<Content> {
-    if (isDeepStrictEqual(item.content, writing.content) && !writing.sources?.length) return item;
-    const label = union(item.label, drawsOn);
-    const revised = { ...item, ...this.#stamp(writing), label, revision: item.revision + 1 };
-    return this.#save(revised, writing.sources);
-  }
-
-  /** Its history stays, and ends with who removed it. */
-  remove(item: Item<Content>, author: Author): Item<Content> {
-    const atMs = this.keeper.clock.now();
-    return this.#save({ ...item, author, atMs, revision: item.revision + 1, isRemoved: true });
-  }
-
-  /** For good, with all its revisions. */
-  erase(item: Item<Content>): Item<Content> {
-    this.rows.erase(item);
-    for (const listener of this.#listeners) listener(item, { isGone: true });
-    return item;
-  }
-
-  /** Commits a change that a person makes themselves, and audits it. `verb` is in the past tense. */
-  commitFor(person: PersonId, verb: string, change: () => Item<Content>): Promise<Item<Content>> {
-    const { store, audit } = this.keeper;
-    return store.commit(() => {
-      const item = change();
-      const detail = `${verb} the ${this.#rules.kind} ${item.ref}.`;
-      audit.record({ event: "changed", detail, label: item.label, person: person || undefined });
+  /** Erases an item with all its revisions. */
+  async forget(caller: Caller, ref: string): Promise<void> {
+    await this.change(caller, ref, "Erased", (tx, item) => {
+      rows.eraseItem(tx, item.ref);
+      this.changes.emit(tx, item);
       return item;
     });
   }
 
-  #stamp({ content, author }: Writing<Content>): Pick<Item<Content>, "content" | "author" | "atMs" | "name"> {
-    const atMs = this.keeper.clock.now();
-    return { content, author, atMs, name: this.#rules.nameOf(content, atMs) };
+  /** Reads the rosters that `namesake` and `put` will need for these names. */
+  async prepare({ home, label }: Placement, names: readonly string[]): Promise<void> {
+    const groups = rows.census(this.store, this.kind, home);
+    const namesakes = names.flatMap((name) => rows.itemsNamed(this.store, this.kind, name));
+    // The team's items can come from hundreds of channels, whose rosters matter only once the list may be full.
+    const mayBeFull = countOf(groups) + names.length > this.bound.maxItems;
+    const rivals = mayBeFull ? groups : namesakes.filter((item) => item.home === home);
+    await this.directory.resolve([...label, ...rivals.flatMap((rival) => rival.label)]);
   }
 
-  #save(item: Item<Content>, sources: readonly ItemSource[] = []): Item<Content> {
-    this.rows.save(item, sources);
-    for (const listener of this.#listeners) listener(item, { isGone: item.isRemoved });
-    return item;
+  /** The item that `put` would revise. */
+  namesake(tx: Transaction, { home, label }: Placement, content: Content): SealedItem<Content> | undefined {
+    return rows
+      .itemsNamed<Content>(tx, this.kind, this.nameOf(content, tx.nowMs))
+      .findLast((item) => item.home === home && haveSameReaders(item.label, label, this.directory));
   }
 
-  #requireRoom({ home, label }: Placement): void {
-    const { maxItems, howToMakeRoom } = this.#rules;
-    const count = this.rows
-      .census(home)
-      .filter((group) => haveSameReaders(group.label, label, this.keeper.directory))
-      .reduce((sum, group) => sum + group.count, 0);
-    if (count < maxItems) return;
-    throw new RequestError(
-      `The list is full: one audience can have ${maxItems}. Nothing was changed. ${howToMakeRoom}`,
+  put(tx: Transaction, placement: Placement, writing: Writing<Content>): Item<Content> {
+    const namesake = this.namesake(tx, placement, writing.content);
+    if (namesake) return this.revise(tx, namesake, writing, placement.label);
+
+    const { home, label } = placement;
+    const { maxItems, advice } = this.bound;
+    const rivals = rows.census(tx, this.kind, home);
+    if (countOf(rivals.filter((rival) => haveSameReaders(rival.label, label, this.directory))) >= maxItems) {
+      throw new RequestError(
+        `The list is full: one audience can have ${maxItems}. Nothing was changed. ${advice}`,
+      );
+    }
+    return this.#save(
+      tx,
+      { ref: rows.newItemRef(tx), home, label, creator: writing.author.person, revision: 1 },
+      writing,
     );
   }
 
-  #missing(): RequestError {
-    return new RequestError(`There is no ${this.#rules.kind} with that id that you may read.`);
+  /** The label only narrows, so that it covers what every revision drew on. A repeat changes nothing. */
+  revise(
+    tx: Transaction,
+    item: ItemEnvelope,
+    writing: Writing<Content>,
+    drawsOn: Label = OPEN,
+  ): Item<Content> {
+    const { content, sources } = writing;
+    if (!sources?.length && rows.hasContent(tx, item, content)) {
+      return { ...item, content, name: this.nameOf(content, item.atMs) };
+    }
+    return this.#save(
+      tx,
+      { ...item, label: union(item.label, drawsOn), revision: item.revision + 1 },
+      writing,
+    );
   }
+
+  /** Its history stays. */
+  remove(tx: Transaction, item: ItemEnvelope, author: Author): void {
+    rows.markRemoved(tx, item.ref, author);
+    this.changes.emit(tx, item);
+  }
+
+  /** As `commitFor`, for an existing item, which the caller must be able to read and be permitted to change. */
+  protected async change(
+    { person, viewer }: Caller,
+    ref: string,
+    verb: string,
+    work: (tx: Transaction, item: Item<Content>) => Item<Content>,
+  ): Promise<Item<Content>> {
+    this.requirePermission(person, await this.get(viewer, ref));
+    return this.commitFor(person, verb, (tx) => {
+      const sealed = this.byRef(ref) ?? this.failAsMissing();
+      return work(tx, viewer.openNow([sealed])[0] ?? this.failAsMissing());
+    });
+  }
+
+  /** Commits a change that a person makes themselves, and audits it. `verb` is in the past tense. */
+  protected commitFor(
+    person: PersonId,
+    verb: string,
+    work: (tx: Transaction) => Item<Content>,
+  ): Promise<Item<Content>> {
+    return this.store.commit((tx) => {
+      const item = work(tx);
+      const detail = `${verb} the ${this.kind} ${item.ref}.`;
+      audit(tx, { event: "changed", detail, label: item.label, person: person || undefined });
+      return item;
+    });
+  }
+
+  #save(
+    tx: Transaction,
+    identity: Omit<ItemEnvelope, "author" | "atMs" | "isRemoved">,
+    { content, author, sources = [] }: Writing<Content>,
+  ): Item<Content> {
+    const name = this.nameOf(content, tx.nowMs);
+    const item = { ...identity, name, content, author, atMs: tx.nowMs, isRemoved: false };
+    rows.saveItem(tx, this.kind, item, sources);
+    this.changes.emit(tx, item, item);
+    return item;
+  }
+}
+
+function countOf(groups: readonly { count: number }[]): number {
+  return groups.reduce((sum, group) => sum + group.count, 0);
 }

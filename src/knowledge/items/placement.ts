@@ -1,13 +1,13 @@
 import type { ConversationId } from "../../chat/types.ts";
-import type { Directory } from "../../directory/directory.ts";
-import { labelName } from "../../directory/names.ts";
 import { collapse, hasMembersOnly, mayRead } from "../../ifc/flow.ts";
 import { encodeLabel, type Label, union, WORKSPACE } from "../../ifc/label.ts";
-import type { PersonId, Readers } from "../../ifc/readers.ts";
+import type { Readers } from "../../ifc/readers.ts";
 import { RequestError } from "../../support/errors.ts";
+import type { Viewer } from "../../directory/viewer.ts";
 
 /** Who may read an item, and whose it is. */
 export interface Placement {
+  /** It keeps public channels beside `workspace`, so that the item follows one that turns private. */
   readonly label: Label;
   /**
    * The conversation that keeps it, or `workspace`. Two turns in one DM can differ in their labels by what they
@@ -18,40 +18,27 @@ export interface Placement {
 
 export const TEAM: Placement = { label: [WORKSPACE], home: WORKSPACE };
 
-/** For something with this label that is written in this conversation. */
-export function placementIn(conversation: ConversationId, label: Label): Placement {
-  if (label.includes(conversation)) return { label, home: conversation };
-  return { label, home: encodeLabel(withoutWorkspace(label)) || WORKSPACE };
+/** For what is written in a conversation. In a public channel without guests, its home is the workspace. */
+export function placementIn(conversation: ConversationId, drawsOn: Label, readers: Readers): Placement {
+  const whole = union([conversation], drawsOn);
+  const collapsed = hasMembersOnly(conversation, readers) ? collapse(whole, readers) : whole;
+  const label = union(whole, collapsed);
+  if (collapsed.includes(conversation)) return { label, home: conversation };
+  return { label, home: encodeLabel(collapsed.filter((audience) => audience !== WORKSPACE)) || WORKSPACE };
 }
 
-/** For what a person stores by command in a conversation, drawing on `source`. */
 export async function placementByCommand(
-  directory: Directory,
-  person: PersonId,
+  viewer: Viewer,
   conversation: ConversationId,
-  source: Label,
+  drawsOn: Label,
 ): Promise<Placement> {
-  const label = union([conversation], source);
-  if (!(await directory.allows({ people: [person] }, label))) {
-    throw new RequestError("I cannot tell who reads this conversation. Ask in one that I am in, or by DM.");
+  if (await viewer.allows(union([conversation], drawsOn))) {
+    return placementIn(conversation, drawsOn, viewer.directory);
   }
-  const mayCollapse = hasMembersOnly(conversation, directory);
-  return placementIn(conversation, mayCollapse ? collapse(label, directory) : label);
+  throw new RequestError("I cannot tell who reads this conversation. Ask in one that I am in, or by DM.");
 }
 
-/** Names and bounds apply only between such labels, so that neither tells of an item that is hidden. */
+/** Names and bounds apply only among items with the same readers, so that neither reveals a hidden item. */
 export function haveSameReaders(first: Label, second: Label, readers: Readers): boolean {
   return mayRead({ destination: first }, second, readers) && mayRead({ destination: second }, first, readers);
-}
-
-/** Names conversations, so it is only for those who may read the label. */
-export function whoSees(directory: Directory, label: Label): string {
-  const conversations = withoutWorkspace(label);
-  if (conversations.length === 0) return "the whole team";
-  const names = conversations.map((conversation) => labelName(directory, [conversation]));
-  return `readers of ${names.join(" who also read ")}`;
-}
-
-function withoutWorkspace(label: Label): Label {
-  return label.filter((audience) => audience !== WORKSPACE);
 }

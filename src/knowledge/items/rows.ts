@@ -1,136 +1,182 @@
-import type { Selectable } from "kysely";
+import { type Selectable, sql } from "kysely";
 import { decodeLabel, encodeLabel, type Label } from "../../ifc/label.ts";
-import type { Records } from "../../store/records.ts";
+import { type Sealed, seal } from "../../ifc/sealed.ts";
+import { addCitations, forgetCitations } from "../../store/citations.ts";
+import { entryByRef } from "../../store/entries.ts";
+import { db } from "../../store/query.ts";
 import type { ItemKind, ItemTables } from "../../store/schema/items.ts";
+import type { Queryable, Transaction } from "../../store/store.ts";
 import { randomToken } from "../../support/random.ts";
-import type { Item, ItemSource, Revision } from "./item.ts";
+import type { Author, Item, ItemEnvelope, ItemSource, Revision, SealedItem } from "./item.ts";
 
 type RevisionRow = Selectable<ItemTables["item_revisions"]>;
 type ItemRow = Selectable<ItemTables["items"]> & RevisionRow;
 
-/** The queries for one kind of item. They check no readers. Writes belong in a commit. */
-export class ItemRows<Content> {
-  readonly #records: Records;
-  readonly #kind: ItemKind;
+export type SealedRevision<C> = Sealed<Omit<Revision<C>, "sources">, { sources: Sealed<ItemSource>[] }>;
 
-  constructor(records: Records, kind: ItemKind) {
-    this.#records = records;
-    this.#kind = kind;
-  }
+const withContent = ({ workspace }: Queryable) =>
+  db
+    .selectFrom("items")
+    .innerJoin("item_revisions", (join) =>
+      join.onRef("item_revisions.ref", "=", "items.ref").onRef("number", "=", "revision"),
+    )
+    .selectAll()
+    .where("workspace", "=", workspace);
+const current = (store: Queryable, kind: ItemKind) =>
+  withContent(store).where("kind", "=", kind).where("is_removed", "=", 0);
+const ROW_ID = db.dynamic.ref("items.rowid");
 
-  /** Finds a removed one too. */
-  byRef(ref: string): Item<Content> | undefined {
-    return [...this.#select("ref = ?", ref)][0];
-  }
+/** Finds a removed one too. */
+export function itemByRef<C>(store: Queryable, kind: ItemKind, ref: string): SealedItem<C> | undefined {
+  const row = store.get(withContent(store).where("items.ref", "=", ref).where("kind", "=", kind));
+  return row && sealItem<C>(row);
+}
 
-  /** Oldest first, as is `inHome`. */
-  named(name: string): Item<Content>[] {
-    return [...this.#select("is_removed = 0 AND name = ? ORDER BY items.rowid", name)];
-  }
+/** Oldest first. */
+export function itemsNamed<C>(store: Queryable, kind: ItemKind, name: string): SealedItem<C>[] {
+  return store.all(current(store, kind).where("name", "=", name).orderBy(ROW_ID)).map(sealItem<C>);
+}
 
-  inHome(home: string): Item<Content>[] {
-    return [...this.#select("is_removed = 0 AND home = ? ORDER BY items.rowid", home)];
-  }
+/** Oldest first. Only what `pick` takes from each item is kept, since a whole skill can be large. */
+export function itemsInHome<C, Part>(
+  store: Queryable,
+  kind: ItemKind,
+  home: string,
+  pick: (item: Item<C>) => Part,
+): Sealed<Part, ItemEnvelope>[] {
+  const rows = store.all(current(store, kind).where("home", "=", home).orderBy(ROW_ID));
+  return rows.map((row) => seal(decodeLabel(row.label), pick(itemOf(row)), envelopeOf(row)));
+}
 
-  /** Latest change first, and lazy. Nothing can be written until it is used up or closed. */
-  withLabels(labels: readonly Label[]): IteratorObject<Item<Content>> {
-    const condition = `is_removed = 0 AND label IN (SELECT value FROM json_each(?))
-                       ORDER BY changed_ms DESC, items.rowid DESC`;
-    return this.#select(condition, JSON.stringify(labels.map(encodeLabel)));
-  }
+/** Latest change first. SQLite takes a limit of -1 for none. */
+export function itemsUnder<C>(
+  store: Queryable,
+  kind: ItemKind,
+  labels: Label[],
+  limit = -1,
+): SealedItem<C>[] {
+  const json = JSON.stringify(labels.map(encodeLabel));
+  const query = current(store, kind)
+    .where("label", "in", sql<string>`(SELECT value FROM json_each(${json}))`)
+    .orderBy("changed_ms", "desc")
+    .orderBy(ROW_ID, "desc");
+  return store.all(query.limit(limit)).map(sealItem<C>);
+}
 
-  /** How many current items there are of each home and label. */
-  census(home?: string): { home: string; label: Label; count: number }[] {
-    const { store, id } = this.#records;
-    const query = store.db
-      .selectFrom("items")
-      .select((row) => ["home", "label", row.fn.countAll<number>().as("count")])
-      .where("workspace", "=", id)
-      .where("kind", "=", this.#kind)
-      .where("is_removed", "=", 0)
-      .groupBy(["home", "label"]);
-    const rows = store.all(home === undefined ? query : query.where("home", "=", home));
-    return rows.map((row) => ({ ...row, label: decodeLabel(row.label) }));
-  }
+/** How many current items there are of each home and label. */
+export function census(
+  store: Queryable,
+  kind: ItemKind,
+  home?: string,
+): { home: string; label: Label; count: number }[] {
+  const query = db
+    .selectFrom("items")
+    .select((row) => ["home", "label", row.fn.countAll<number>().as("count")])
+    .where((row) => row.and({ workspace: store.workspace, kind, is_removed: 0, home }))
+    .groupBy(["home", "label"]);
+  return store.all(query).map((row) => ({ ...row, label: decodeLabel(row.label) }));
+}
 
-  /** Newest first. None later than `item`, whose label may not cover those. */
-  revisions({ ref, revision }: Item<Content>, limit: number): Revision<Content>[] {
-    const { store } = this.#records;
-    const query = store.db
-      .selectFrom("item_revisions")
-      .selectAll()
-      .where("ref", "=", ref)
-      .where("number", "<=", revision);
-    return store.all(query.orderBy("number", "desc").limit(limit)).map((row) => ({
-      number: row.number,
-      content: JSON.parse(row.content),
-      sources: JSON.parse(row.sources),
-      author: { person: row.author, run: row.run ?? undefined },
-      atMs: row.at_ms,
-    }));
-  }
-
-  newRef(): string {
-    const { store, random } = this.#records;
-    for (;;) {
-      const ref = `k${randomToken(random, 7)}`;
-      if (!store.get(store.db.selectFrom("items").select("ref").where("ref", "=", ref))) return ref;
-    }
-  }
-
-  /** Stores an item as it now is, with the revision that made it so. */
-  save(item: Item<Content>, sources: readonly ItemSource[]): void {
-    const { store, id } = this.#records;
-    const { ref, home, name, creator, revision, author, atMs } = item;
-    const state = {
-      label: encodeLabel(item.label),
-      name,
-      revision,
-      is_removed: item.isRemoved ? 1 : 0,
-      changed_ms: atMs,
-    } as const;
-    store.run(
-      store.db
-        .insertInto("items")
-        .values({ ref, workspace: id, kind: this.#kind, home, creator, ...state })
-        .onConflict((conflict) => conflict.column("ref").doUpdateSet(state)),
+/** Newest first, without deleted sources. Revisions after `item` are left out: its label may not cover them. */
+export function revisionsOf<C>(store: Queryable, item: ItemEnvelope, limit: number): SealedRevision<C>[] {
+  const query = db.selectFrom("item_revisions").selectAll().where("ref", "=", item.ref);
+  const rows = store.all(query.where("number", "<=", item.revision).orderBy("number", "desc").limit(limit));
+  return rows.map((row) => {
+    const sources = (JSON.parse(row.sources) as ItemSource[])
+      .filter(({ ref }) => !isDeleted(store, ref))
+      .map((source) => seal(source.label, source));
+    return seal(
+      item.label,
+      { ...stampOf(row), number: row.number, content: JSON.parse(row.content) },
+      { sources },
     );
-    store.run(
-      store.db.insertInto("item_revisions").values({
-        ref,
-        number: revision,
-        content: JSON.stringify(item.content),
-        sources: JSON.stringify(sources),
-        author: author.person,
-        run: author.run ?? null,
-        at_ms: atMs,
-      }),
-    );
-  }
+  });
+}
 
-  erase({ ref }: Item<Content>): void {
-    const { store } = this.#records;
-    store.run(store.db.deleteFrom("item_revisions").where("ref", "=", ref));
-    store.run(store.db.deleteFrom("items").where("ref", "=", ref));
-  }
+/** Retention removes entries too, but their messages are still in the chat, and it leaves their citations. */
+export function isDeleted(store: Queryable, source: string): boolean {
+  const ref = /^e\w{7}(?=$|\.\d+$)/.exec(source)?.[0];
+  if (ref === undefined || entryByRef(store, ref)) return false;
+  return !store.get(db.selectFrom("citations").select("ref").where("ref", "=", ref));
+}
 
-  *#select(condition: string, ...values: unknown[]): Generator<Item<Content>> {
-    const { store, id } = this.#records;
-    const sql = `SELECT * FROM items JOIN item_revisions USING (ref)
-                 WHERE number = revision AND workspace = ? AND kind = ? AND ${condition}`;
-    for (const row of store.statement<ItemRow>(sql).iterate(id, this.#kind, values)) {
-      yield {
-        ref: row.ref,
-        label: decodeLabel(row.label),
-        home: row.home,
-        name: row.name,
-        creator: row.creator,
-        revision: row.revision,
-        isRemoved: row.is_removed === 1,
-        content: JSON.parse(row.content),
-        author: { person: row.author, run: row.run ?? undefined },
-        atMs: row.at_ms,
-      };
-    }
+export function hasContent(store: Queryable, { ref, revision }: ItemEnvelope, content: unknown): boolean {
+  const same = { ref, number: revision, content: JSON.stringify(content) };
+  const query = db.selectFrom("item_revisions").select("ref");
+  return store.get(query.where((row) => row.and(same))) !== undefined;
+}
+
+export function newItemRef(tx: Transaction): string {
+  for (;;) {
+    const ref = `k${randomToken(tx.random, 7)}`;
+    if (!tx.get(db.selectFrom("items").select("ref").where("ref", "=", ref))) return ref;
   }
+}
+
+/** Stores an item as it now is, with the revision that made it so. */
+export function saveItem(
+  tx: Transaction,
+  kind: ItemKind,
+  item: Item<unknown>,
+  sources: readonly ItemSource[],
+): void {
+  const { ref, home, name, creator, revision } = item;
+  const state = { label: encodeLabel(item.label), name, revision, changed_ms: tx.nowMs };
+  tx.run(
+    db
+      .insertInto("items")
+      .values({ ref, workspace: tx.workspace, kind, home, creator, is_removed: 0, ...state })
+      .onConflict((conflict) => conflict.column("ref").doUpdateSet(state)),
+  );
+  addRevision(tx, { ref, number: revision, content: JSON.stringify(item.content) }, item.author, sources);
+}
+
+/** Ends an item's history with who removed it. Returns false if there is no such current item. */
+export function markRemoved(tx: Transaction, ref: string, author: Author): boolean {
+  const row = tx.get(withContent(tx).where("items.ref", "=", ref).where("is_removed", "=", 0));
+  if (!row) return false;
+  const revision = row.revision + 1;
+  tx.run(
+    db.updateTable("items").set({ revision, is_removed: 1, changed_ms: tx.nowMs }).where("ref", "=", ref),
+  );
+  addRevision(tx, { ref, number: revision, content: row.content }, author, []);
+  return true;
+}
+
+export function eraseItem(tx: Transaction, ref: string): void {
+  forgetCitations(tx, ref);
+  tx.run(db.deleteFrom("item_revisions").where("ref", "=", ref));
+  tx.run(db.deleteFrom("items").where("ref", "=", ref));
+}
+
+function addRevision(
+  tx: Transaction,
+  row: Pick<RevisionRow, "ref" | "number" | "content">,
+  { person, run }: Author,
+  sources: readonly ItemSource[],
+): void {
+  const stamp = { author: person, run: run ?? null, at_ms: tx.nowMs };
+  tx.run(db.insertInto("item_revisions").values({ ...row, ...stamp, sources: JSON.stringify(sources) }));
+  // An item that cited itself could never lose its last source.
+  const cited = sources.map(({ ref }) => ref).filter((ref) => ref !== row.ref);
+  forgetCitations(tx, row.ref);
+  addCitations(tx, row.ref, cited);
+}
+
+function stampOf(row: RevisionRow): Pick<ItemEnvelope, "author" | "atMs"> {
+  return { author: { person: row.author, run: row.run ?? undefined }, atMs: row.at_ms };
+}
+
+function envelopeOf(row: ItemRow): ItemEnvelope {
+  const { ref, home, creator, revision } = row;
+  const isRemoved = row.is_removed === 1;
+  return { ref, home, creator, revision, isRemoved, label: decodeLabel(row.label), ...stampOf(row) };
+}
+
+function itemOf<C>(row: ItemRow): Item<C> {
+  return { ...envelopeOf(row), name: row.name, content: JSON.parse(row.content) };
+}
+
+function sealItem<C>(row: ItemRow): SealedItem<C> {
+  return seal(decodeLabel(row.label), itemOf<C>(row), envelopeOf(row));
 }

@@ -1,15 +1,13 @@
 import type { Run } from "../../agent/run.ts";
 import { belongsInView } from "../../ifc/flow.ts";
-import { type Label, WORKSPACE } from "../../ifc/label.ts";
-import type { Item } from "./item.ts";
+import { WORKSPACE } from "../../ifc/label.ts";
+import type { Sealed } from "../../ifc/sealed.ts";
+import type { Item, ItemEnvelope } from "./item.ts";
 import type { Items } from "./items.ts";
+import { census, itemsInHome } from "./rows.ts";
 
 /** An item as one line of a prompt. */
-export interface Line {
-  readonly ref: string;
-  readonly name: string;
-  readonly label: Label;
-  readonly revision: number;
+export interface Line extends Pick<Item<unknown>, "ref" | "name" | "revision"> {
   readonly text: string;
 }
 
@@ -17,58 +15,51 @@ export interface Line {
 export class Shelf<Content> {
   readonly #items: Items<Content>;
   readonly #render: (item: Item<Content>) => string;
-  readonly #lines = new Map<string, Line[]>();
-  #homes: Set<string> | undefined;
+  readonly #lines = new Map<string, Sealed<Line, ItemEnvelope>[]>();
+  /** May hold a home that is now empty. */
+  readonly #homes: Set<string>;
 
   constructor(items: Items<Content>, render: (item: Item<Content>) => string) {
     this.#items = items;
     this.#render = render;
-    // At once, not after the commit: a `send` later in the same transaction must find the change.
-    items.onChange(({ home }) => {
+    this.#homes = new Set([WORKSPACE, ...census(items.store, items.kind).map((group) => group.home)]);
+    // This does not wait for the commit, because a `send` later in the same transaction must find the change.
+    items.changes.listen((_, { home }) => {
       this.#lines.delete(home);
-      this.#homes?.add(home);
+      this.#homes.add(home);
     });
   }
 
+  async open(run: Run): Promise<Line[]> {
+    // Reading the rosters may show that a channel has turned private, so the lines are chosen again afterwards.
+    await run.here.readable(this.candidatesFor(run));
+    return run.here.openNow(this.candidatesFor(run));
+  }
+
   /**
-   * The rule of the view: what the run's own conversation keeps, then what all full members may read. Other
-   * private items get in only through a tool. The lines must still pass `run.readable`.
+   * What the run's own conversation keeps, whatever else those items drew on, and then what all full members
+   * may read. Other private items get in only through a tool.
    */
-  candidatesFor({ place }: Run): Line[] {
-    const { lastKnown } = this.#items.keeper.directory;
-    const homes = this.#knownHomes();
-    const lines = homes.has(place.conversation) ? [...this.#linesOf(place.conversation)] : [];
-    for (const home of homes) {
-      if (home === place.conversation || !lastKnown.roster(home)?.surely.allMembers) continue;
-      lines.push(
-        ...this.#linesOf(home).filter((line) => belongsInView(place.conversation, line.label, lastKnown)),
-      );
+  candidatesFor({ place: { conversation } }: Run): Sealed<Line, ItemEnvelope>[] {
+    const { lastKnown } = this.#items.directory;
+    const lines = this.#homes.has(conversation) ? [...this.#linesOf(conversation)] : [];
+    for (const home of this.#homes) {
+      if (home === conversation || !lastKnown.roster(home)?.surely.allMembers) continue;
+      lines.push(...this.#linesOf(home).filter(({ label }) => belongsInView(conversation, label, lastKnown)));
     }
     return lines;
   }
 
-  /** May hold a home that is now empty. */
-  #knownHomes(): Set<string> {
-    if (this.#homes) return this.#homes;
-    const homes = new Set([WORKSPACE, ...this.#items.rows.census().map((group) => group.home)]);
-    if (this.#mayCache()) this.#homes = homes;
-    return homes;
-  }
-
-  #linesOf(home: string): Line[] {
+  #linesOf(home: string): Sealed<Line, ItemEnvelope>[] {
     const cached = this.#lines.get(home);
     if (cached) return cached;
-    const lines = this.#items.rows.inHome(home).map((item) => {
-      const { ref, name, label, revision } = item;
-      return { ref, name, label, revision, text: this.#render(item) };
+    const { store, kind } = this.#items;
+    const lines = itemsInHome(store, kind, home, (item: Item<Content>) => {
+      const { ref, name, revision } = item;
+      return { ref, name, revision, text: this.#render(item) };
     });
-    if (this.#mayCache()) this.#lines.set(home, lines);
+    if (!store.isCommitting) this.#lines.set(home, lines);
     return lines;
-  }
-
-  /** What is read inside a transaction may yet be undone. */
-  #mayCache(): boolean {
-    return !this.#items.keeper.store.sqlite.inTransaction;
   }
 }
 

@@ -1,12 +1,11 @@
 import { z } from "zod";
-import type { Origin } from "../../agent/feature.ts";
 import type { Run } from "../../agent/run.ts";
-import type { ToolResult } from "../../agent/tool.ts";
-import { attempt } from "../../delivery/attempt.ts";
+import type { Origin } from "../../agent/run-state.ts";
+import { Viewer } from "../../directory/viewer.ts";
 import type { Admitted, Effect } from "../../ifc/gate.ts";
 import { union } from "../../ifc/label.ts";
 import { RequestError } from "../../support/errors.ts";
-import { type Author, type Item, OPERATOR } from "./item.ts";
+import type { Author, Item, ItemEnvelope, SealedItem } from "./item.ts";
 import type { Items } from "./items.ts";
 import { type Placement, placementIn, TEAM } from "./placement.ts";
 
@@ -20,54 +19,42 @@ export const audienceSchema: z.ZodType<"here" | "team" | undefined> = z.enum(["h
 
 /** Where a run's write goes: under its own label, unless it asks for the whole team. */
 export async function placementFor(run: Run, audience: "here" | "team" | undefined): Promise<Placement> {
-  const { conversation } = run.place;
+  const { directory } = run.here;
   if (audience !== "team") {
-    await run.workspace.directory.resolve([conversation]);
-    run.see([conversation]);
-    return placementIn(conversation, run.label);
+    await directory.resolve(run.label);
+    return placementIn(run.place.conversation, run.label, directory);
   }
   // Elsewhere, a name that is taken or a list that is full would tell guests of the team's items.
-  if (await run.workspace.directory.allows(run.here, TEAM.label)) return TEAM;
+  if (await run.here.allows(TEAM.label)) return TEAM;
   throw new RequestError('Only a conversation of full members can write for the team. Leave out "for".');
 }
 
-/** An item that a run wants to change, and so has to see. */
+/** Opens an item that a run wants to change. It uses the requester's access only if the run already has. */
 export async function itemToChange<Content>(
   run: Run,
   items: Items<Content>,
   ref: string,
 ): Promise<Item<Content>> {
-  const isReadableHere = (await items.find(run.here, ref)) !== undefined;
-  const mayReadWider = run.state.hasReadWider && !run.state.isConfined;
-  const item = await items.get(!isReadableHere && mayReadWider ? run.reader("requester") : run.here, ref);
-  run.see(item.label);
-  return items.current(item.ref);
+  for (const viewer of run.inheritance.usesOwnAccess ? run.viewers : [run.here]) {
+    const item = await viewer.openOne(items.current(ref));
+    if (item) return item;
+  }
+  return items.failAsMissing();
 }
 
-export interface Write<Content, E extends ItemEffect> {
-  readonly effect: E;
-  readonly placement: Placement;
-  /** Asked in the transaction: the items that the effect would revise. Its result tells of them. */
-  revises(): (Item<Content> | undefined)[];
-  /** Throws if the run may not revise this one, so that nobody is asked to release it in vain. */
-  check?(item: Item<Content>): void;
+/** A write's result tells of the item that it revises, so call this before the gate is asked. */
+export function seeRevised(run: Run, item: ItemEnvelope | undefined): undefined {
+  if (item) run.see(item.label);
 }
 
-export async function attemptWrite<Content, E extends ItemEffect>(
-  run: Run,
+/** Opens the item that an effect revises, if the effect's run or its destination already covers that item. */
+export function openRevised<Content>(
   items: Items<Content>,
-  write: Write<Content, E>,
-): Promise<ToolResult> {
-  const { effect, placement } = write;
-  await items.prepare(placement);
-  const seeRevised = (): undefined => {
-    for (const item of write.revises()) {
-      if (!item) continue;
-      run.see(item.label);
-      write.check?.(item);
-    }
-  };
-  return attempt(run, { effect, destination: placement.label }, { hold: seeRevised });
+  { proposal }: Admitted<ItemEffect>,
+  item: SealedItem<Content> | undefined,
+): Item<Content> | undefined {
+  const viewer = new Viewer(items.directory, { flowsTo: union(proposal.label, proposal.destination) });
+  return item && (viewer.openNow([item])[0] ?? items.failAsMissing());
 }
 
 /**
@@ -79,6 +66,6 @@ export function placementOf({ proposal, effect }: Admitted<ItemEffect>): Placeme
   return { home: effect.home, label: release ? destination : union(destination, label) };
 }
 
-export function authorFrom({ requesters, run }: Origin): Author {
-  return { person: requesters[0] ?? OPERATOR, run };
+export function authorFrom({ authority, run }: Origin): Author {
+  return { person: authority.people[0], run };
 }

@@ -1,8 +1,7 @@
-import type { PersonId } from "../../ifc/readers.ts";
+import type { Viewer } from "../../directory/viewer.ts";
 import { RequestError } from "../../support/errors.ts";
-import { fold, type Item, type Revision } from "../items/item.ts";
-import { Items, type Keeper } from "../items/items.ts";
-import type { KnowledgeOptions } from "../options.ts";
+import { type Caller, fold, type Item } from "../items/item.ts";
+import { Items } from "../items/items.ts";
 
 export const MEMORY_KINDS = ["person", "environment", "general", "episode"] as const;
 export const MAX_MEMORY_CHARS = 4000;
@@ -15,65 +14,45 @@ export interface MemoryContent {
 
 export type MemoryItem = Item<MemoryContent>;
 
-export function memoryItems(keeper: Keeper, options: KnowledgeOptions): Items<MemoryContent> {
-  return new Items(keeper, {
-    kind: "memory",
-    nameOf,
-    maxItems: options.max_memories,
-    howToMakeRoom: "Someone must remove a memory with /hilo forget.",
-  });
-}
-
-/** An episode is dated: next week's "planning meeting" is another one, and supersedes nothing. */
-function nameOf({ kind, subject }: MemoryContent, atMs: number): string {
-  const day = kind === "episode" ? new Date(atMs).toISOString().slice(0, 10) : "";
-  return `${kind}:${day}:${fold(subject)}`;
-}
-
 export function memoryText({ subject, text }: MemoryContent): string {
   return `${subject}: ${text}`;
 }
 
-/** Memory as a person has it. Whoever may read a memory may correct it or have it forgotten. */
-export class Memory {
-  readonly #items: Items<MemoryContent>;
+export class Memory extends Items<MemoryContent> {
+  readonly kind = "memory";
+  protected readonly bound = {
+    maxItems: this.options.max_memories,
+    advice: "Someone must remove a memory with /hilo forget.",
+  };
 
-  constructor(items: Items<MemoryContent>) {
-    this.#items = items;
+  /** An episode is dated: next week's "planning meeting" is another one, and supersedes nothing. */
+  nameOf({ kind, subject }: MemoryContent, atMs: number): string {
+    const day = kind === "episode" ? new Date(atMs).toISOString().slice(0, 10) : "";
+    return `${kind}:${day}:${fold(subject)}`;
   }
 
-  /** Latest change first. With `words`, only those that hold them all. */
-  list(person: PersonId, { limit, words = "" }: { limit: number; words?: string }): Promise<MemoryItem[]> {
-    const wanted = fold(words).split(" ");
-    return this.#items.list({ people: [person] }, limit, ({ content }) => {
+  /** With `words`, only those that hold them all. */
+  override async list(viewer: Viewer, query: { limit?: number; words?: string } = {}): Promise<MemoryItem[]> {
+    if (!query.words) return super.list(viewer, query);
+    const wanted = fold(query.words).split(" ");
+    const matches = ({ content }: MemoryItem): boolean => {
       const text = fold(`${content.kind} ${memoryText(content)}`);
       return wanted.every((word) => text.includes(word));
-    });
+    };
+    return (await super.list(viewer)).filter(matches).slice(0, query.limit);
   }
 
-  find(person: PersonId, ref: string): Promise<MemoryItem | undefined> {
-    return this.#items.find({ people: [person] }, ref);
-  }
-
-  async history(person: PersonId, ref: string): Promise<Revision<MemoryContent>[]> {
-    const reader = { people: [person] };
-    return this.#items.history(reader, await this.#items.get(reader, ref));
-  }
-
-  async correct(person: PersonId, ref: string, correction: string): Promise<MemoryItem> {
+  async correct(caller: Caller, ref: string, correction: string): Promise<MemoryItem> {
     const text = correction.trim();
     if (text === "" || text.length > MAX_MEMORY_CHARS) {
       throw new RequestError(`A memory has 1 to ${MAX_MEMORY_CHARS} characters; this has ${text.length}.`);
     }
-    const found = await this.#items.get({ people: [person] }, ref);
-    return this.#items.commitFor(person, "Corrected", () => {
-      const item = this.#items.current(found.ref);
-      return this.#items.revise(item, { content: { ...item.content, text }, author: { person } });
-    });
+    const author = { person: caller.person };
+    return this.change(caller, ref, "Corrected", (tx, { content }) =>
+      this.revise(tx, this.current(ref), { content: { ...content, text }, author }),
+    );
   }
 
-  async forget(person: PersonId, ref: string): Promise<void> {
-    const item = await this.#items.get({ people: [person] }, ref);
-    await this.#items.commitFor(person, "Erased", () => this.#items.erase(item));
-  }
+  /** Whoever may read a memory may correct it or have it forgotten. */
+  protected requirePermission(): void {}
 }

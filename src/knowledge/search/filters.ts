@@ -17,11 +17,11 @@ export interface Filters {
   readonly until?: string | undefined;
 }
 
-interface Limits extends Omit<Bounds, "reach"> {
+interface Limits extends Omit<Bounds, "within"> {
   readonly conversations: readonly ConversationId[] | undefined;
 }
 
-export const NO_LIMITS: Omit<Bounds, "reach"> = { authors: undefined, firstDay: 0, lastDay: MEMORY_DAY };
+export const NO_LIMITS: Omit<Bounds, "within"> = { authors: undefined, firstDay: 0, lastDay: MEMORY_DAY };
 
 const MAX_NAMESAKES = 50;
 const IsoDate = z.iso.date();

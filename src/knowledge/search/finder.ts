@@ -1,18 +1,20 @@
-import type { ConversationId } from "../../chat/types.ts";
 import type { Directory } from "../../directory/directory.ts";
-import type { Reader } from "../../ifc/flow.ts";
+import type { Viewer } from "../../directory/viewer.ts";
 import type { PersonId } from "../../ifc/readers.ts";
+import type { Sealed } from "../../ifc/sealed.ts";
+import { entryById } from "../../store/entries.ts";
 import type { Entry } from "../../store/entry.ts";
-import type { Records } from "../../store/records.ts";
+import type { Clock } from "../../support/clock.ts";
 import { type Filters, hasFilter, limitsOf, NO_LIMITS } from "./filters.ts";
-import { type Indexer, labelAsHit, type SearchItem } from "./indexer.ts";
+import type { Indexer } from "./indexer.ts";
 import { dayOf, idOf, isMemory, type Key } from "./keys.ts";
 import { addCommonTerms, bestMatched, type Effort, findMatches } from "./matches.ts";
 import { type Passage, readPassages } from "./passages.ts";
 import { type Question, readQuestion } from "./question.ts";
 import { favourOf, rank } from "./rank.ts";
-import { mayFind, Reaches, type Searcher } from "./reach.ts";
-import { NO_CONVERSATION, type Scope } from "./scopes.ts";
+import { type Scope, type SearchItem, searchItem } from "./rows.ts";
+import { ScopeSets } from "./scope-sets.ts";
+import { NO_CONVERSATION } from "./scopes.ts";
 import { ANY_TERM, type Bounds } from "./terms.ts";
 import { termOf, wordsOf } from "./words.ts";
 
@@ -43,21 +45,21 @@ interface Plan {
 
 /** Searches one workspace. What it finds for a reader depends on nothing that they may not read. */
 export class Finder {
-  readonly #records: Records;
+  readonly #clock: Clock;
   readonly #directory: Directory;
   readonly #indexer: Indexer;
-  readonly #reaches: Reaches;
+  readonly #scopeSets: ScopeSets;
 
-  constructor(records: Records, directory: Directory, indexer: Indexer) {
-    this.#records = records;
+  constructor(indexer: Indexer, directory: Directory, clock: Clock) {
+    this.#clock = clock;
     this.#directory = directory;
     this.#indexer = indexer;
-    this.#reaches = new Reaches(indexer.scopes, directory);
+    this.#scopeSets = new ScopeSets(indexer.scopes, directory);
   }
 
   /** The best hits that the reader may read, best first. Filters with no text give the latest that pass them. */
-  async query(reader: Reader, query: Query): Promise<Hit[]> {
-    await this.#reaches.readMissingRosters();
+  async query(viewer: Viewer, query: Query): Promise<Hit[]> {
+    await this.#scopeSets.readMissingRosters();
     const { conversations, ...limits } = await limitsOf(query, this.#directory);
     const isWanted = ({ conversation }: Scope): boolean => {
       if (conversation === NO_CONVERSATION && query.skipsMemory) return false;
@@ -65,53 +67,45 @@ export class Finder {
     };
     const { text, limit, skipped = new Set<number>() } = query;
     const effort = { ...THOROUGH, seeds: Math.max(THOROUGH.seeds, limit) };
-    const question = this.#withMentions(readQuestion(text, effort.keywords, this.#records.clock.now()));
+    const question = this.#withMentions(readQuestion(text, effort.keywords, this.#clock.now()));
     const isListing = text.trim() === "" && hasFilter(query);
 
-    return this.#confirmed({ reader }, () => {
-      const reach = this.#reaches.within(this.#reaches.of({ reader }).scopes.filter(isWanted));
-      const bounds = { ...limits, reach };
+    return this.#confirmed(viewer, () => {
+      const within = this.#scopeSets.within(this.#scopeSets.of(viewer.reader).scopes.filter(isWanted));
+      const bounds = { ...limits, within };
       if (isListing) return this.#indexer.terms.latest([ANY_TERM], bounds, limit);
       return this.#search({ question, effort, bounds, skipped }).slice(0, limit);
     });
   }
 
-  /** Hits for the view of a turn in a conversation. To be cheap, it reads only a common term's latest documents. */
-  glance(
-    conversation: ConversationId,
-    text: string,
-    limit: number,
-    skipped: ReadonlySet<number>,
-  ): Promise<Hit[]> {
-    const question = readQuestion(text, QUICK.keywords, this.#records.clock.now());
-    const searcher = { reader: { destination: [conversation] }, viewOf: conversation };
-    return this.#confirmed(searcher, () => {
-      const bounds = { ...NO_LIMITS, reach: this.#reaches.of(searcher) };
+  /** Hits for a turn's opening prompt. To be cheap, it reads only the latest documents of a common term. */
+  glance(viewer: Viewer, text: string, limit: number, skipped: ReadonlySet<number>): Promise<Hit[]> {
+    const question = readQuestion(text, QUICK.keywords, this.#clock.now());
+    return this.#confirmed(viewer, () => {
+      const bounds = { ...NO_LIMITS, within: this.#scopeSets.of(viewer.reader) };
       return this.#search({ question, effort: QUICK, bounds, skipped }).slice(0, limit);
     });
   }
 
-  async #confirmed(searcher: Searcher, search: () => Key[]): Promise<Hit[]> {
-    const directory = this.#directory;
-    const { reader } = searcher;
-    await directory.resolve("destination" in reader ? reader.destination : []);
+  /** A search goes by the rosters last known, so its hits are checked against the current ones. */
+  async #confirmed(viewer: Viewer, search: () => Key[]): Promise<Hit[]> {
+    // This reads the roster of the viewer's own destination.
+    await viewer.readable([]);
     for (let attempt = 1; ; attempt++) {
-      const hits = search().flatMap((key) => this.#hit(key) ?? []);
-      const readable = await directory.readable(reader, hits);
-      const kept = readable.filter((hit) => mayFind(searcher, hit.label, directory));
-      // Otherwise a roster was out of date and has now been read. A gap in the list would tell of a hidden hit.
-      if (kept.length === hits.length || attempt === MAX_ATTEMPTS) return kept;
+      const found = search().flatMap((key) => this.#document(key) ?? []);
+      const kept = await viewer.readable(found);
+      // A gap in the list would reveal a hidden hit, so the search is repeated with the rosters just read.
+      if (kept.length === found.length || attempt === MAX_ATTEMPTS) return viewer.openNow(kept).map(hitOf);
     }
   }
 
   #search({ question, effort, bounds, skipped }: Plan): Key[] {
-    const { store, id } = this.#records;
     const isSkipped = (key: Key): boolean => !isMemory(key) && skipped.has(idOf(key));
 
     const matches = findMatches(this.#indexer.terms, question.keywords.values(), bounds, effort);
     const seeds = bestMatched(matches, effort.seeds, (key) => (isSkipped(key) ? 0 : favourOf(key, question)));
     // A neighbour has the label of its seed, but it may be another person's or another day's.
-    const passages = readPassages(store, id, seeds, effort.neighbours).filter(
+    const passages = readPassages(this.#indexer.store, seeds, effort.neighbours).filter(
       (passage) => isWithin(bounds, passage) && !isSkipped(passage.key),
     );
     if (effort.digs) {
@@ -136,13 +130,14 @@ export class Finder {
     return person ? `${person.id} ${person.name} ${person.handle}` : "";
   }
 
-  #hit(key: Key): Hit | undefined {
-    if (isMemory(key)) return this.#indexer.item(idOf(key));
-    const entry = this.#records.log.byId(idOf(key));
-    if (!entry) return undefined;
-    const { ref, text, author, atMs } = entry;
-    return { ref, label: labelAsHit(entry), text, author, atMs, entry };
+  #document(key: Key): Sealed<Entry | SearchItem> | undefined {
+    return (isMemory(key) ? searchItem : entryById)(this.#indexer.store, idOf(key));
   }
+}
+
+function hitOf(document: Entry | SearchItem): Hit {
+  const { ref, label, text, author, atMs } = document;
+  return { ref, label, text, author, atMs, entry: "kind" in document ? document : undefined };
 }
 
 function isWithin({ firstDay, lastDay, authors }: Bounds, { key, author }: Passage): boolean {

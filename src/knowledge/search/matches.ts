@@ -9,9 +9,9 @@ export interface Effort {
   readonly keywords: number;
   /** How many of a term's documents are read, latest first. */
   readonly documentsPerTerm: number;
-  /** Whether it makes up for the documents that were not read, by intersections and by reading its seeds. */
+  /** Whether it also looks for older documents of common terms, by intersecting them and by reading its seeds. */
   readonly digs: boolean;
-  /** How many of the best matches are ranked with care. */
+  /** How many of the best matches, its seeds, are read and ranked with their neighbours. */
   readonly seeds: number;
   /** How many messages to each side of a seed are read. */
   readonly neighbours: number;

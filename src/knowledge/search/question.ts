@@ -27,8 +27,8 @@ export function readQuestion(query: string, maxKeywords: number, nowMs: number):
   const text = query.slice(0, MAX_QUERY_CHARS);
   const words = wordsOf(text);
   const keywords = keywordsOf(words)
-    .map((word) => ({ word, promise: promiseOf(word) }))
-    .sort((a, b) => b.promise - a.promise)
+    .map((word) => ({ word, rarity: rarityOf(word) }))
+    .sort((a, b) => b.rarity - a.rarity)
     .slice(0, maxKeywords);
   return {
     keywords: new Map(keywords.map(({ word }) => [word, termOf(word)])),
@@ -38,7 +38,7 @@ export function readQuestion(query: string, maxKeywords: number, nowMs: number):
 }
 
 /** A guess at how rare a word is, for a query with more of them than can be looked up. */
-function promiseOf(word: string): number {
+function rarityOf(word: string): number {
   if (/\p{L}\d|\d\p{L}/u.test(word)) return 20;
   if (/^[\p{sc=Han}\p{sc=Katakana}]{2}$/u.test(word)) return 8;
   return word.length;
@@ -57,7 +57,7 @@ function writtenPeriod(allWords: readonly string[], nowMs: number): Period | und
     const [before = "", after = "", next = ""] = [words[index - 1], words[index + 1], words[index + 2]];
     const year = [after, next].find((part) => YEAR.test(part));
     const day = DAY_OF_MONTH.exec(before)?.[1] ?? DAY_OF_MONTH.exec(after)?.[1];
-    // "May" and "Jan" are often no month.
+    // "May" and "Jan" often mean something else, so a month needs a day, a year or "in".
     if (!year && !day && before !== "in" && before !== "en") continue;
     return periodOf(year ? Number(year) : latestYearWith(month, nowMs), month, Number(day));
   }

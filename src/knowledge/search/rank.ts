@@ -28,7 +28,7 @@ const BY_A_NAMED_PERSON = 1.7;
 const IN_THE_NAMED_PERIOD = 2.5;
 const TELLS_WHEN = 1.4;
 const ONLY_ASKS = 0.8;
-/** A name in a query mostly says who wrote something, and in a message whom it greets. */
+/** A name in a query usually means the author. The same name in a message is often only a greeting. */
 const NAME_AS_A_TERM = 0.2;
 
 /** People tell of an event for some days after it. */
@@ -36,7 +36,7 @@ const DAYS_OF_TELLING = 7;
 const ASKS = /[?？]/;
 const ENDS_ASKING = /[?？]\s*$/;
 
-/** What can be said for a document from its key alone. */
+/** The factor on a document's score that follows from its key alone. */
 export function favourOf(key: Key, { period }: Question): number {
   if (isMemory(key)) return FROM_MEMORY;
   if (!period) return 1;

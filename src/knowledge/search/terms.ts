@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
+import { type Compilable, CompiledQuery } from "kysely";
 import type { PersonId } from "../../ifc/readers.ts";
-import type { Records } from "../../store/records.ts";
-import type { Store } from "../../store/store.ts";
+import type { Queryable, Transaction } from "../../store/store.ts";
 import { fits, idOf, type Key, keyOf, rowIdOf, SCOPE_BITS } from "./keys.ts";
-import type { Reach } from "./reach.ts";
+import type { ScopeSet } from "./scope-sets.ts";
 import { termsOf } from "./words.ts";
 
 export interface Document {
@@ -15,13 +15,13 @@ export interface Document {
 
 /** The part of the index that a search reads. */
 export interface Bounds {
-  readonly reach: Reach;
+  readonly within: ScopeSet;
   readonly authors: readonly PersonId[] | undefined;
   readonly firstDay: number;
   readonly lastDay: number;
 }
 
-/** The mask is tested before the limit, so what is out of reach takes nobody's place. */
+/** The mask is tested before the limit, so a hidden document never takes the place of a readable one. */
 const LATEST_KEYS = `
   SELECT json_group_array(key) AS keys FROM (
     SELECT rowid >> ${SCOPE_BITS} AS key FROM search_terms
@@ -37,62 +37,69 @@ export const ANY_TERM = "_";
 const COMMITS_BETWEEN_MERGES = 2;
 const MERGE_PAGES = 8;
 
-/** Which documents have which terms, in one workspace. Writes belong in a commit. */
+/** Which documents have which terms, in one workspace. */
 export class TermIndex {
-  readonly #store: Store;
-  /** Starts each term, so that no search wades through another workspace's lists. Scopes keep them apart. */
+  readonly #store: Queryable;
+  /** Starts each term, so that a search need not skip other workspaces' documents. Scopes enforce the split. */
   readonly #prefix: string;
   #commits = 0;
   #isCounted = false;
 
-  constructor({ store, id }: Records) {
+  constructor(store: Queryable) {
     this.#store = store;
-    this.#prefix = createHash("sha256").update(id).digest("hex").slice(0, 3);
+    this.#prefix = createHash("sha256").update(store.workspace).digest("hex").slice(0, 3);
   }
 
-  add(document: Document): void {
-    this.#mergeWhenDue();
-    this.#write("INSERT INTO search_terms (rowid, terms) VALUES (?, ?)", document);
+  add(tx: Transaction, document: Document): void {
+    this.#mergeWhenDue(tx);
+    this.#write(tx, "INSERT INTO search_terms (rowid, terms) VALUES (?, ?)", document);
   }
 
   /** The document must be just as it was added. */
-  remove(document: Document): void {
-    this.#write("INSERT INTO search_terms (search_terms, rowid, terms) VALUES ('delete', ?, ?)", document);
+  remove(tx: Transaction, document: Document): void {
+    this.#write(
+      tx,
+      "INSERT INTO search_terms (search_terms, rowid, terms) VALUES ('delete', ?, ?)",
+      document,
+    );
   }
 
   /** Merges the whole index, which makes lookups quickest. It is too slow to do while people wait. */
-  compact(): void {
-    this.#store.statement("INSERT INTO search_terms (search_terms) VALUES ('optimize')").run();
+  compact(tx: Transaction): void {
+    tx.run(raw("INSERT INTO search_terms (search_terms) VALUES ('optimize')"));
   }
 
   /** The latest documents that have all the terms, latest first. */
-  latest(terms: readonly string[], { reach, authors, firstDay, lastDay }: Bounds, limit: number): Key[] {
-    if (reach.scopes.length === 0 || authors?.length === 0) return [];
+  latest(terms: readonly string[], { within, authors, firstDay, lastDay }: Bounds, limit: number): Key[] {
+    if (within.scopes.length === 0 || authors?.length === 0) return [];
     const conditions = terms.map((term) => `"${this.#prefix}${term}"`);
     if (authors) conditions.push(anyOf(authors.map(authorMark)));
-    if (reach.isNarrow) conditions.push(anyOf(reach.scopes.map((scope) => scopeMark(scope.id))));
+    if (within.isNarrow) conditions.push(anyOf(within.scopes.map((scope) => scopeMark(scope.id))));
     const rowIds = [rowIdOf(keyOf(firstDay, 0), 0), rowIdOf(keyOf(lastDay + 1, 0), 0) - 1n];
-    const statement = this.#store.statement<{ keys: string }>(LATEST_KEYS);
-    return JSON.parse(statement.get(conditions.join(" AND "), rowIds, reach.mask, limit)?.keys ?? "[]");
+    const query = raw<{ keys: string }>(LATEST_KEYS, conditions.join(" AND "), ...rowIds, within.mask, limit);
+    return JSON.parse(this.#store.get(query)?.keys ?? "[]");
   }
 
-  #write(sql: string, { key, scope, author, text }: Document): void {
+  #write(tx: Transaction, sql: string, { key, scope, author, text }: Document): void {
     if (!fits(idOf(key), scope)) return;
     let terms = `${scopeMark(scope)} ${authorMark(author)} ${this.#prefix}${ANY_TERM}`;
     for (const term of termsOf(text)) terms += ` ${this.#prefix}${term}`;
-    this.#store.statement(sql).run(rowIdOf(key, scope), terms);
+    tx.run(raw(sql, rowIdOf(key, scope), terms));
   }
 
-  #mergeWhenDue(): void {
+  #mergeWhenDue(tx: Transaction): void {
     if (this.#isCounted) return;
     this.#isCounted = true;
     // A commit is synchronous, so this runs once it has ended, whether it was kept or undone.
     queueMicrotask(() => (this.#isCounted = false));
     if (++this.#commits % COMMITS_BETWEEN_MERGES !== 0) return;
-    this.#store
-      .statement(`INSERT INTO search_terms (search_terms, rank) VALUES ('merge', ${MERGE_PAGES})`)
-      .run();
+    tx.run(raw(`INSERT INTO search_terms (search_terms, rank) VALUES ('merge', ${MERGE_PAGES})`));
   }
+}
+
+/** Kysely's builder does not know FTS. */
+function raw<Row>(sql: string, ...parameters: unknown[]): Compilable<Row> {
+  return { compile: () => CompiledQuery.raw(sql, parameters) as CompiledQuery<Row> };
 }
 
 /** No word has an underscore, so no text can pass for a mark. */

@@ -1,20 +1,14 @@
 import { z } from "zod";
 import type { Executor } from "../../agent/feature.ts";
 import { defineTool, type Tool } from "../../agent/tool.ts";
-import type { Items } from "../items/items.ts";
-import { whoSees } from "../items/placement.ts";
-import {
-  attemptWrite,
-  audienceSchema,
-  authorFrom,
-  type ItemEffect,
-  placementFor,
-  placementOf,
-} from "../items/write.ts";
+import type { Effects } from "../../delivery/effects.ts";
+import { whoSees } from "../../directory/names.ts";
+import type { Transaction } from "../../store/store.ts";
+import * as write from "../items/write.ts";
 import { checkSkill, type SkillContent } from "./skill.ts";
-import { requireCreator, requireOwnName } from "./skills.ts";
+import { requireCreator, requireOwnName, type Skills } from "./skills.ts";
 
-interface SkillWrite extends ItemEffect {
+interface SkillWrite extends write.ItemEffect {
   readonly kind: "skill_write";
   /** Its resources are laid over those that the skill has. An empty one removes that file. */
   readonly content: SkillContent;
@@ -25,10 +19,11 @@ const schema = z.object({
   description: z.string(),
   instructions: z.string(),
   resources: z.record(z.string(), z.string()).optional().describe("Text by path"),
-  for: audienceSchema,
+  for: write.audienceSchema,
 });
 
-export function writeTool(items: Items<SkillContent>): Tool {
+export function writeTool(skills: Skills, effects: Effects): Tool {
+  const executor = writeExecutor(skills);
   return defineTool({
     name: "skill_write",
     description: "Save or edit the requester's reusable procedure, when asked to.",
@@ -36,20 +31,22 @@ export function writeTool(items: Items<SkillContent>): Tool {
     async run({ name, description, instructions, resources = {}, for: audience }, run) {
       const content = checkSkill({ name: hyphenated(name), description, instructions, resources });
       await requireOwnName(content);
-      const placement = await placementFor(run, audience);
+      const placement = await write.placementFor(run, audience);
       const effect: SkillWrite = { kind: "skill_write", home: placement.home, content };
-      return attemptWrite(run, items, {
-        effect,
-        placement,
-        revises: () => [items.namesake(placement, content)],
-        check: (namesake) => requireCreator(namesake, run.requesters),
-      });
+      const hold = (tx: Transaction): undefined => {
+        const namesake = skills.namesake(tx, placement, content);
+        write.seeRevised(run, namesake);
+        // The executor checks this too, but by then someone would have been asked for a release in vain.
+        requireCreator(namesake, content.name, run.authority.people);
+      };
+      await skills.prepare(placement, [content.name]);
+      return effects.attempt(run, executor, { effect, destination: placement.label }, { hold });
     },
   });
 }
 
-export function writeExecutor(items: Items<SkillContent>): Executor<SkillWrite> {
-  const { directory } = items.keeper;
+export function writeExecutor(skills: Skills): Executor<SkillWrite> {
+  const { directory } = skills;
   return {
     kind: "skill_write",
     title: (_, destination) => `save a skill for ${whoSees(directory, destination)}`,
@@ -57,16 +54,19 @@ export function writeExecutor(items: Items<SkillContent>): Executor<SkillWrite> 
       const files = Object.entries(resources).map(([path, text]) => `Resource ${path}:\n${text}`);
       return { text: [`${name}: ${description}`, instructions, ...files].join("\n\n") };
     },
-    apply(admitted, origin) {
+    apply(tx, admitted, origin) {
       const written = admitted.effect.content;
-      const placement = placementOf(admitted);
-      const earlier = items.namesake(placement, written);
-      if (earlier) requireCreator(earlier, origin.requesters);
+      const placement = write.placementOf(admitted);
+      const earlier = write.openRevised(skills, admitted, skills.namesake(tx, placement, written));
+      requireCreator(earlier, written.name, origin.authority.people);
 
       const files = Object.entries({ ...earlier?.content.resources, ...written.resources });
       const resources = Object.fromEntries(files.filter(([, text]) => text !== ""));
       const content = checkSkill({ ...earlier?.content, ...written, resources });
-      const { name, revision, label } = items.put(placement, { content, author: authorFrom(origin) });
+      const { name, revision, label } = skills.put(tx, placement, {
+        content,
+        author: write.authorFrom(origin),
+      });
       return `Saved skill:${name} (revision ${revision}), for ${whoSees(directory, label)}.`;
     },
   };

@@ -1,14 +1,19 @@
 import { userMessage } from "../../agent/model.ts";
-import { renderEntry } from "../../agent/render.ts";
-import type { Workspace } from "../../agent/workspace.ts";
-import { collapse, hasMembersOnly } from "../../ifc/flow.ts";
-import { decodeLabel, encodeLabel, type Label, OPEN, union, WORKSPACE } from "../../ifc/label.ts";
-import { type Entry, MAIN } from "../../store/entry.ts";
-import type { LogChange } from "../../store/log.ts";
-import { Background } from "../../support/background.ts";
+import { MAX_ENTRY_CHARS, renderEntry } from "../../agent/render.ts";
+import type { Spend } from "../../agent/spend.ts";
+import type { Directory } from "../../directory/directory.ts";
+import { Viewer } from "../../directory/viewer.ts";
+import { flows, hasMembersOnly } from "../../ifc/flow.ts";
+import { type Label, OPEN, union, WORKSPACE } from "../../ifc/label.ts";
+import { lastPosition, streamEntries } from "../../store/entries.ts";
+import { MAIN, type SealedEntry } from "../../store/entry.ts";
+import type { LogChange, LogChanges } from "../../store/log.ts";
+import type { Store, Transaction } from "../../store/store.ts";
+import type { Background } from "../../support/background.ts";
 import { MINUTE_MS } from "../../support/clock.ts";
 import { SUMMARY_INSTRUCTIONS, summaryPrompt } from "./instructions.ts";
-import { MAX_ENTRY_CHARS, ROLLOVER_CHARS, sizeOf, splitAtSize } from "./window.ts";
+import { forgetVersions, type SealedSummary, type Summary, saveVersion, versionsOf } from "./rows.ts";
+import { ROLLOVER_CHARS, sizeOf, splitAtSize } from "./window.ts";
 
 const MAX_SUMMARY_CHARS = 6000;
 /** The latest exchanges stay word for word. */
@@ -16,48 +21,51 @@ const KEPT_CHARS = 6000;
 const MAX_BATCH_CHARS = 60_000;
 /** What is further behind than this is left to search. */
 const MAX_BACKLOG_ENTRIES = 1000;
-/** Earlier versions are what a summary is rebuilt from when an entry in it is deleted. */
-const VERSIONS_KEPT = 4;
 const REST_AFTER_FAILURE_MS = 5 * MINUTE_MS;
 
-export interface Summary {
-  readonly text: string;
-  readonly label: Label;
-  /** The last position of its stream that it covers. */
-  readonly through: number;
+interface Needs {
+  readonly store: Store;
+  readonly directory: Directory;
+  readonly spend: Spend;
+  readonly background: Background;
+  readonly logChanges: LogChanges;
 }
 
 /** One rolling summary for each stream, written in the background from what its whole audience may read. */
 export class Summaries {
-  readonly #workspace: Workspace;
-  readonly #background: Background;
+  readonly #needs: Needs;
   /** The streams that are being summarised, and whether one of their entries has changed meanwhile. */
   readonly #writing = new Map<string, { isSpoiled: boolean }>();
   #restUntilMs = 0;
 
-  constructor(workspace: Workspace) {
-    this.#workspace = workspace;
-    this.#background = new Background(workspace.clock, workspace.logger);
-    workspace.log.onChange((change) => this.#forgetChanged(change));
+  constructor(needs: Needs) {
+    this.#needs = needs;
+    needs.logChanges.listen((tx, change) => this.#forgetRetracted(tx, change));
   }
 
-  latest(stream: string): Summary | undefined {
-    const { store, id } = this.#workspace;
-    const sql =
-      "SELECT text, label, through FROM summaries WHERE workspace = ? AND stream = ? ORDER BY through DESC";
-    const row = store.statement<{ text: string; label: string; through: number }>(sql).get(id, stream);
-    return row && { ...row, label: decodeLabel(row.label) };
+  /**
+   * The main stream passes over the versions that draw on a channel which has turned private. The entries after
+   * an earlier version then fill the window, and the next rollover summarises them without that channel.
+   */
+  latest(stream: string): SealedSummary | undefined {
+    const { store, directory } = this.#needs;
+    const mayCollapse = hasMembersOnly(audienceOf(stream), directory.lastKnown);
+    const shorten = (label: Label): Label => (mayCollapse ? directory.collapseAsLastKnown(label) : label);
+    return versionsOf(store, stream, shorten).find(
+      ({ label }) => stream !== MAIN || flows(label, [WORKSPACE], directory.lastKnown),
+    );
   }
 
   /** Returns at once. Only a turn calls it, so a workspace at rest costs nothing. */
   rollOver(stream: string): void {
-    if (this.#writing.has(stream) || this.#workspace.clock.now() < this.#restUntilMs) return;
+    const { background } = this.#needs;
+    if (this.#writing.has(stream) || background.clock.now() < this.#restUntilMs) return;
     this.#writing.set(stream, { isSpoiled: false });
-    this.#background.run("a summary", async () => {
+    background.run("a summary", async () => {
       try {
         while (await this.#writeNext(stream));
       } catch (error) {
-        this.#restUntilMs = this.#workspace.clock.now() + REST_AFTER_FAILURE_MS;
+        this.#restUntilMs = background.clock.now() + REST_AFTER_FAILURE_MS;
         throw error;
       } finally {
         this.#writing.delete(stream);
@@ -65,55 +73,57 @@ export class Summaries {
     });
   }
 
-  stop(): Promise<void> {
-    return this.#background.stop();
-  }
-
   /** Returns whether there may be more to do. */
   async #writeNext(stream: string): Promise<boolean> {
-    const { directory, store } = this.#workspace;
+    const { directory, store } = this.#needs;
+    // A channel that is in doubt must be settled first, since that decides which version to build on.
+    await directory.resolve(this.latest(stream)?.label ?? OPEN);
     const previous = this.latest(stream);
-    const batch = this.#dueEntries(stream, previous?.through ?? 0);
+    const after = previous?.through ?? 0;
+    const batch = this.#dueEntries(stream, after);
     const through = batch.at(-1)?.position;
     if (through === undefined) return false;
 
-    const audience = stream === MAIN ? WORKSPACE : stream;
-    const reader = { destination: [audience] };
-    const entries = await directory.readable(reader, batch);
-    const [base] = await directory.readable(reader, previous ? [previous] : []);
+    const destination = [audienceOf(stream)];
+    let label: Label = destination;
+    const viewer = new Viewer(directory, { destination }, (seen) => (label = union(label, seen)));
+    const entries = await viewer.open(batch);
+    const base = await viewer.openOne(previous);
     // What could not be checked just now would be missing from every later summary.
-    const seen = [...batch, ...(previous ? [previous] : [])].flatMap((item) => item.label);
-    if (![audience, ...seen].every((each) => directory.roster(each))) return false;
+    const audiences = [
+      ...destination,
+      ...(previous?.label ?? OPEN),
+      ...batch.flatMap((entry) => entry.label),
+    ];
+    if (!directory.isKnown(audiences)) return false;
 
-    let whole = union([audience], base?.label ?? OPEN);
-    const viewer = { workspace: this.#workspace, see: (label: Label) => (whole = union(whole, label)) };
     const rendered = entries.map((entry) => renderEntry(viewer, entry, MAX_ENTRY_CHARS));
-    const label = hasMembersOnly(audience, directory) ? collapse(whole, directory) : whole;
     const text = entries.length === 0 ? (base?.text ?? "") : await this.#ask(stream, base, rendered);
 
-    return store.commit(() => {
+    return store.commit((tx) => {
       if (this.#writing.get(stream)?.isSpoiled) return false;
-      this.#save(stream, { text, label, through });
+      forgetVersions(tx, stream, ">", after);
+      saveVersion(tx, stream, { text, label: union(label, base?.label ?? OPEN), through });
       return true;
     });
   }
 
-  #dueEntries(stream: string, after: number): Entry[] {
-    const { log } = this.#workspace;
-    const from = Math.max(after, log.lastPosition(stream) - MAX_BACKLOG_ENTRIES);
-    const backlog = log.inStream(stream, from, MAX_BACKLOG_ENTRIES);
+  #dueEntries(stream: string, after: number): SealedEntry[] {
+    const { store } = this.#needs;
+    const from = Math.max(after, lastPosition(store, stream) - MAX_BACKLOG_ENTRIES);
+    const backlog = streamEntries(store, stream, from, MAX_BACKLOG_ENTRIES);
     const size = sizeOf(backlog);
     return size < ROLLOVER_CHARS ? [] : splitAtSize(backlog, Math.min(size - KEPT_CHARS, MAX_BATCH_CHARS));
   }
 
   async #ask(stream: string, base: Summary | undefined, rendered: string[]): Promise<string> {
-    const { message } = await this.#workspace.spend.complete(
+    const { message } = await this.#needs.spend.complete(
       { kind: "summary", conversation: stream === MAIN ? undefined : stream },
       {
         instructions: SUMMARY_INSTRUCTIONS,
         messages: [userMessage(summaryPrompt(base?.text, rendered))],
         tools: [],
-        signal: this.#background.signal,
+        signal: this.#needs.background.signal,
       },
     );
     const text = message.text.trim().slice(0, MAX_SUMMARY_CHARS).toWellFormed();
@@ -121,31 +131,15 @@ export class Summaries {
     return text;
   }
 
-  #save(stream: string, { text, label, through }: Summary): void {
-    const { store, id } = this.#workspace;
-    const { db } = store;
-    store.run(
-      db.insertInto("summaries").values({ workspace: id, stream, through, text, label: encodeLabel(label) }),
-    );
-    const versions = db
-      .selectFrom("summaries")
-      .select("through")
-      .where("workspace", "=", id)
-      .where("stream", "=", stream);
-    const kept = versions.orderBy("through", "desc").limit(VERSIONS_KEPT);
-    store.run(this.#deletion(stream).where("through", "not in", kept));
-  }
-
   /** Words that were deleted or edited away must not live on in a summary. */
-  #forgetChanged({ before, after }: LogChange): void {
-    if (before?.stream === undefined || before.position === undefined || before.text === after?.text) return;
-    this.#workspace.store.run(this.#deletion(before.stream).where("through", ">=", before.position));
+  #forgetRetracted(tx: Transaction, { before, isRetraction }: LogChange): void {
+    if (!isRetraction || before?.stream === undefined || before.position === undefined) return;
+    forgetVersions(tx, before.stream, ">", before.position - 1);
     const writing = this.#writing.get(before.stream);
     if (writing) writing.isSpoiled = true;
   }
+}
 
-  #deletion(stream: string) {
-    const { store, id } = this.#workspace;
-    return store.db.deleteFrom("summaries").where("workspace", "=", id).where("stream", "=", stream);
-  }
+function audienceOf(stream: string): string {
+  return stream === MAIN ? WORKSPACE : stream;
 }

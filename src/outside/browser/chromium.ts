@@ -10,7 +10,7 @@ const COMMANDS = ["chromium", "chromium-browser", "google-chrome", "google-chrom
 const INHERITED_VARIABLES = ["PATH", "HOME", "TMPDIR", "LANG", "TZ"];
 
 const FLAGS = [
-  // Chromium would describe every form that it meets to Google.
+  // Without this, Chromium describes every form that it meets to Google.
   "--autofill-server-url=data:,",
   // Playwright cannot hold back what a shared worker posts.
   "--disable-shared-workers",
@@ -38,7 +38,7 @@ export class Chromium {
     this.#options = options;
   }
 
-  /** A profile of its own, in memory. */
+  /** Each context has a profile of its own, which is kept in memory. */
   async newContext(proxy: string): Promise<BrowserContext> {
     const browser = await (this.#browser ??= this.#start());
     return browser.newContext({

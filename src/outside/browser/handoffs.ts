@@ -21,7 +21,7 @@ export interface Offer {
   readonly requester: Identity;
   readonly window: BrowserWindow;
   readonly lifetimeMs: number;
-  /** Each is called at most once. */
+  /** Each of these two is called at most once. */
   onConfirm(): void;
   onEnd(outcome: Outcome): Promise<void>;
 }
@@ -60,7 +60,7 @@ export class Handoffs {
     this.#random = random;
   }
 
-  /** It opens nothing until it is given to `offer`. */
+  /** A token opens nothing until it is given to `offer`. */
   newToken(): string {
     return randomToken(this.#random, TOKEN_CHARS);
   }
@@ -105,7 +105,7 @@ export class Handoffs {
     return false;
   }
 
-  /** Asking counts as a sign of life from the page. */
+  /** Whether the page with this key awaits confirmation. Asking makes it the last page to be dropped. */
   isWaiting(key: string): boolean {
     return this.#byRun.values().some(({ waiting }) => waiting.get(key) !== undefined);
   }
@@ -118,7 +118,7 @@ export class Handoffs {
     return { control, end: (outcome) => this.#end(handoff, outcome) };
   }
 
-  /** Their Workers are told at the next start. */
+  /** Withdraws every hand-off. The Workers that wait for them are told at the next start. */
   stop(): void {
     for (const run of this.#byRun.keys()) this.withdraw(run);
   }

@@ -1,111 +1,162 @@
 import { z } from "zod";
-import type { Feature, Origin } from "../../agent/feature.ts";
+import type { WorkerInbox } from "../../agent/inbox-rows.ts";
+import type { ToolResult } from "../../agent/result.ts";
 import type { Run } from "../../agent/run.ts";
-import { defineTool, type ToolResult } from "../../agent/tool.ts";
-import { type ConversationId, UNTHREADED } from "../../chat/types.ts";
-import { attempt } from "../../delivery/attempt.ts";
-import type { Post } from "../../delivery/effects.ts";
+import { inheritanceOf } from "../../agent/run-rows.ts";
+import { type Origin, outletOf } from "../../agent/run-state.ts";
+import { defineTool, type Tool } from "../../agent/tool.ts";
+import type { Place } from "../../chat/types.ts";
+import type { Directory } from "../../directory/directory.ts";
+import type { Post } from "../../delivery/post.ts";
 import { fenced } from "../../delivery/release-prompt.ts";
+import { OPEN } from "../../ifc/label.ts";
 import type { PersonId } from "../../ifc/readers.ts";
 import { strictestPolicy } from "../../ifc/release.ts";
-import { Background } from "../../support/background.ts";
+import { audit } from "../../store/audit.ts";
+import type { Transaction } from "../../store/store.ts";
+import type { Background } from "../../support/background.ts";
 import { MINUTE_MS } from "../../support/clock.ts";
 import { RequestError } from "../../support/errors.ts";
 import { parseWebUrl } from "../network/hosts.ts";
-import { type WorkspaceBrowser, seenWindow } from "./workspace-browser.ts";
+import { addLogin, removeLogin, runsAwaitingLogin } from "../rows.ts";
 import type { Handoffs, Outcome } from "./handoffs.ts";
 import { soleRequester } from "./jars.ts";
-import { auditLogin, endLogin, forgetLogin } from "./login-records.ts";
 import type { BrowserWindow } from "./window.ts";
+import { seenWindow, type WorkspaceBrowser } from "./workspace-browser.ts";
 
 const WAITING: ToolResult = {
   text: "The requester has been sent a link.",
   end: { kind: "waiting", for: "login" },
 };
 
+/** For each way in which a login ends, what the audit trail says and what the Worker is told. */
+const ENDINGS: Record<Outcome | "lost", { readonly detail: string; readonly news: string }> = {
+  returned: {
+    detail: "A login window was given back.",
+    news: "The requester gave the window back. That proves nothing: take a snapshot and check that the login worked. It authorises no booking or change.",
+  },
+  declined: {
+    detail: "A login was declined.",
+    news: "The requester declined to log in. You are not logged in, and the window has closed.",
+  },
+  expired: {
+    detail: "A login expired.",
+    news: "The time for the login ran out. You are not logged in, and the window has closed.",
+  },
+  lost: {
+    detail: "A login window was lost in a restart or a crash.",
+    news: "The window was lost during the login, by a restart or a crash. You are not logged in, and the link is dead.",
+  },
+};
+
+interface Needs extends WorkspaceBrowser {
+  readonly directory: Directory;
+  readonly workerInbox: WorkerInbox;
+  readonly background: Background;
+  readonly handoffs: Handoffs;
+  readonly publicUrl: () => string;
+}
+
 interface Login {
   readonly window: BrowserWindow;
   readonly origin: Origin;
   readonly person: PersonId;
-  readonly dm: ConversationId;
+  readonly dm: Place;
 }
 
-export function loginFeature(
-  browser: WorkspaceBrowser,
-  handoffs: Handoffs,
-  publicUrl: () => string,
-): Feature {
-  const { workspace, options } = browser;
-  const { store } = workspace;
-  const background = new Background(workspace.clock, workspace.logger);
-
-  function recordConfirmation(run: string): void {
-    const detail = "A login was confirmed from the chat, and its window opened in one browser.";
-    background.insist("auditing a login", () => store.commit(() => auditLogin(workspace, run, detail)));
-  }
-
-  async function end(login: Login, outcome: Outcome): Promise<void> {
-    const isKept = outcome === "returned" && (await takeBack(browser, login, background.signal));
-    if (!isKept) background.run("closing a window", () => browser.windows.close(login.origin.run));
-    const ending = outcome === "returned" && !isKept ? "lost" : outcome;
-    background.insist("ending a login", () => endLogin(workspace, login.origin.run, ending));
-  }
-
-  workspace.runs.onRetire((run) => {
-    forgetLogin(workspace, run, "A login ended with its Task.");
-    store.afterCommit(() => {
-      handoffs.withdraw(run);
-      if (browser.windows.of(run)) background.run("closing a window", () => browser.windows.close(run));
-    });
-  });
-
-  const tool = defineTool({
+/** Lends a Worker's window to its requester for a login, and wakes the Worker when that has ended. */
+export class Logins {
+  readonly tool: Tool = defineTool({
     name: "browser_login",
     description:
       "Give your window, open at a login page, to the requester to log in. You wait until it is back.",
     schema: z.object({}),
-    async run(_, run) {
-      if (browser.windows.of(run.id)?.isHandedOver) return WAITING;
-      const login = await prepare(browser, run);
-      const token = handoffs.newToken();
-      const link = `${publicUrl().replace(/\/$/, "")}/handoff/open#${token}`;
-      const effect = invitation(login, link, options.login_minutes);
-
-      const done = (): ToolResult => {
-        store.run(store.db.replaceInto("handoffs").values({ run: run.id, workspace: workspace.id }));
-        const detail = `A login at ${login.window.site} was offered by DM, for ${run.task}.`;
-        const { id, label, place } = run;
-        workspace.audit.record({ event: "changed", detail, run: id, label, place, person: login.person });
-        if (run.place.conversation !== login.dm) {
-          browser.delivery.outbox.notice(
-            run.place,
-            "This needs a login first. I have sent you a link by DM.",
-          );
-        }
-        store.afterCommit(() => {
-          login.window.isHandedOver = true;
-          handoffs.offer({
-            run: run.id,
-            token,
-            requester: { workspace: workspace.id, person: login.person },
-            window: login.window,
-            lifetimeMs: options.login_minutes * MINUTE_MS,
-            onConfirm: () => recordConfirmation(run.id),
-            onEnd: (outcome) => end(login, outcome),
-          });
-        });
-        return WAITING;
-      };
-      return attempt(run, { effect, destination: [login.dm] }, { done });
-    },
+    run: (_, run) => this.#invite(run),
   });
+  readonly #needs: Needs;
+  /** The runs that were waiting when the last process ended, and took their windows with it. */
+  readonly #lost: readonly string[];
 
-  return { tools: { worker: [tool] }, stop: () => background.stop() };
+  constructor(needs: Needs) {
+    this.#needs = needs;
+    this.#lost = runsAwaitingLogin(needs.store);
+  }
+
+  /** Call this even if the browser is off, since it may have been on before. */
+  start(): void {
+    for (const run of this.#lost) this.#report(run, "lost");
+  }
+
+  /** Ends the login of a Worker whose Task has ended, and closes its window. */
+  retire(tx: Transaction, run: string): void {
+    const { handoffs, windows } = this.#needs;
+    if (removeLogin(tx, run)) auditLogin(tx, run, "A login ended with its Task.");
+    tx.afterCommit(() => {
+      handoffs.withdraw(run);
+      if (windows.of(run)) windows.closeSoon(run);
+    });
+  }
+
+  async #invite(run: Run): Promise<ToolResult> {
+    const { windows, handoffs, effects, options, publicUrl } = this.#needs;
+    if (windows.of(run.id)?.isHandedOver) return WAITING;
+    const login = await prepare(this.#needs, run);
+    const { window, person, dm } = login;
+    const token = handoffs.newToken();
+    const link = `${publicUrl().replace(/\/$/, "")}/handoff/open#${token}`;
+    const intent = { effect: invitation(login, link, options.login_minutes), destination: [dm.conversation] };
+
+    const done = (tx: Transaction): ToolResult => {
+      addLogin(tx, run.id);
+      const detail = `A login at ${window.site} was offered by DM, for ${run.origin.task}.`;
+      audit(tx, { event: "changed", detail, run: run.id, label: run.label, place: run.place, person });
+      if (outletOf(run.origin)?.conversation !== dm.conversation) {
+        effects.confirm(tx, run, "This needs a login first. I have sent you a link by DM.");
+      }
+      tx.afterCommit(() => this.#offer(login, token));
+      return WAITING;
+    };
+    return effects.attempt(run, effects.post, intent, { done });
+  }
+
+  #offer(login: Login, token: string): void {
+    const { store, background, handoffs, windows, options } = this.#needs;
+    const { window, person } = login;
+    const { run } = login.origin;
+    const confirmed = "A login was confirmed from the chat, and its window opened in one browser.";
+    window.isHandedOver = true;
+    handoffs.offer({
+      run,
+      token,
+      window,
+      requester: { workspace: store.workspace, person },
+      lifetimeMs: options.login_minutes * MINUTE_MS,
+      onConfirm: () =>
+        background.insist("auditing a login", () => store.commit((tx) => auditLogin(tx, run, confirmed))),
+      onEnd: async (outcome) => {
+        const ending = outcome === "returned" ? await takeBack(this.#needs, login) : outcome;
+        if (ending !== "returned") windows.closeSoon(run);
+        this.#report(run, ending);
+      },
+    });
+  }
+
+  /** Records how a login ended, and wakes its Worker with the news. */
+  #report(run: string, ending: keyof typeof ENDINGS): void {
+    const { store, background, workerInbox } = this.#needs;
+    background.insist("ending a login", () =>
+      store.commit((tx) => {
+        if (!removeLogin(tx, run)) return;
+        auditLogin(tx, run, ENDINGS[ending].detail);
+        workerInbox.post(tx, run, { text: ENDINGS[ending].news, label: OPEN });
+      }),
+    );
+  }
 }
 
-async function prepare(browser: WorkspaceBrowser, run: Run): Promise<Login> {
-  const { directory } = run.workspace;
-  const window = seenWindow(browser, run);
+async function prepare(needs: Needs, run: Run): Promise<Login> {
+  const { directory } = needs;
+  const window = seenWindow(needs, run);
   const person = soleRequester(run.origin);
   if (!person) throw new RequestError("A login needs a Task that one person asked for alone.");
   if (!parseWebUrl(window.page.url())) throw new RequestError("Open the login page first.");
@@ -115,8 +166,8 @@ async function prepare(browser: WorkspaceBrowser, run: Run): Promise<Login> {
       "This window has content that the requester cannot release alone. Tell them to ask by DM.",
     );
   }
-  // From here on the Task uses its requester's own access, and nobody else may steer it.
-  run.reader("requester");
+  // This marks the Task as using its requester's own access, so that nobody else may steer it.
+  run.viewer("requester");
   return { window, origin: run.origin, person, dm: await directory.conversations.dmWith(person) };
 }
 
@@ -127,32 +178,33 @@ function invitation({ window, origin, dm }: Login, link: string, minutes: number
     `[Open the login page](<${link}>), and send me the command that it shows. You then get the browser window: log in and give it back, all within ${minutes} min. The model does not see what you type, and a booking or a change still needs your approval.`,
     "**Never type a code that someone else gives you:** they would get the window, with your cookies.",
   ];
-  return {
-    kind: "post",
-    role: "aside",
-    place: { conversation: dm, thread: UNTHREADED },
-    text: paragraphs.join("\n\n"),
-  };
+  return { kind: "post", role: "aside", place: dm, text: paragraphs.join("\n\n") };
 }
 
-/** Returns whether the window is fit to be used. */
+/** From now on the window holds a person's session, so what it shows is for their DM alone. */
 async function takeBack(
-  browser: WorkspaceBrowser,
+  { windows, jars, background }: Needs,
   { window, origin, person, dm }: Login,
-  signal: AbortSignal,
-): Promise<boolean> {
-  window.taint([dm]);
+): Promise<"returned" | "lost"> {
+  window.taint([dm.conversation]);
   window.login = person;
   window.unreleasedSteps = [];
   try {
-    await browser.windows.use(origin.run, signal, async () => {
+    await windows.use(origin.run, background.signal, async () => {
       await window.settle();
       await window.passwords.emptyFields(window.page);
-      await browser.jars.save(window, origin);
+      await jars.save(window, origin);
     });
   } catch {
-    return false;
+    return "lost";
   }
   window.isHandedOver = false;
-  return true;
+  return "returned";
+}
+
+/** The Worker chose to ask for the login, so only those who may read the Worker may read the record. */
+function auditLogin(tx: Transaction, run: string, detail: string): void {
+  const worker = inheritanceOf(tx, run);
+  if (!worker) return;
+  audit(tx, { event: "changed", detail, run, label: worker.label, person: worker.authority.people[0] });
 }

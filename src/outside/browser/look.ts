@@ -12,11 +12,8 @@ export function lookTools(browser: WorkspaceBrowser): Tool[] {
     schema: z.object({}),
     async run(_, run) {
       const window = seenWindow(browser, run);
-      const { text, isError } = await pageAfter(
-        browser,
-        { window, origin: run.origin, signal: run.signal },
-        async () => {},
-      );
+      const { origin, signal } = run;
+      const { text, isError } = await pageAfter(browser, { window, origin, signal }, async () => {});
       return { text, isError };
     },
   });
@@ -40,7 +37,7 @@ export function lookTools(browser: WorkspaceBrowser): Tool[] {
         return page.screenshot({ type: "jpeg", quality: 70, mask });
       });
       return {
-        text: await browser.saveDownload(run.origin, window.label, { name: "screenshot.jpg", bytes }),
+        text: await browser.answers.saveFile(run.origin, window.label, "screenshot.jpg", bytes),
         images: [{ kind: "image", mediaType: "image/jpeg", base64: bytes.toString("base64") }],
       };
     },

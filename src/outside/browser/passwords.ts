@@ -8,7 +8,7 @@ export const PASSWORD_FIELDS =
 const TYPED_FIELDS =
   'input:not([type="hidden" i], [type="submit" i], [type="button" i], [type="checkbox" i], [type="radio" i])';
 
-/** Removing a shorter one wherever it occurs would spoil every later page. */
+/** A shorter password is not remembered, because removing it wherever it occurs would spoil every later page. */
 const MIN_REMEMBERED_CHARS = 4;
 
 interface Field {
@@ -38,7 +38,7 @@ export class Passwords {
     return forms.filter((form) => form !== "");
   }
 
-  /** Playwright's snapshots show the values of password fields. */
+  /** Takes a snapshot and removes the values of password fields, which Playwright leaves in. */
   async snapshotOf(page: Page): Promise<string> {
     const snapshot = await page.ariaSnapshot({ mode: "ai" });
     const present = new Scrubber();
@@ -54,7 +54,7 @@ export class Passwords {
     return this.#remembered.finds(content);
   }
 
-  /** A person may have typed a secret into a field that nothing marks as one. */
+  /** Empties every text field, since a person may have typed a secret into one that is not marked as a password. */
   async emptyFields(page: Page): Promise<void> {
     await this.remember(page);
     for (const frame of page.frames()) {

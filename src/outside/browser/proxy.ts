@@ -3,20 +3,17 @@ import { createServer, type IncomingMessage, request, type Server, type ServerRe
 import { type AddressInfo, connect, type LookupFunction } from "node:net";
 import { type Duplex, pipeline } from "node:stream";
 import { isPrivateLiteral, lookupPublic, PrivateAddressError } from "../network/addresses.ts";
-import { bareHostname, matchesHost, parseWebUrl } from "../network/hosts.ts";
+import { type AllowedHosts, bareHostname, isAllowed, parseWebUrl } from "../network/hosts.ts";
 
 const MAX_CONNECTIONS = 256;
 const MAX_REFUSALS = 20;
-
-/** Which hosts a window may talk to. */
-export type AllowedHosts = "any" | readonly string[];
 
 /**
  * One window's only way to the network. Whatever makes a request there (a redirect, a frame, a worker, a
  * WebSocket) has to ask here, and names are looked up here alone.
  */
 export class WindowProxy {
-  /** The hosts that were refused, and why. Its reader clears it. */
+  /** The hosts that were refused, and why. Whoever reports them clears it. */
   readonly refused: Map<string, "private" | "untrusted"> = new Map();
   readonly #server: Server = createServer();
   readonly #mayBePrivate: (url: URL) => boolean;
@@ -40,7 +37,7 @@ export class WindowProxy {
   setAllowedHosts(hosts: AllowedHosts): void {
     this.#allowedHosts = hosts;
     for (const [connection, url] of this.#open) {
-      if (!this.#reaches(url)) connection.destroy();
+      if (!isAllowed(this.#allowedHosts, url)) connection.destroy();
     }
   }
 
@@ -66,7 +63,7 @@ export class WindowProxy {
         response.writeHead(answer.statusCode ?? 502, answer.rawHeaders);
         pipeline(answer, response, () => {});
       } catch {
-        // Node reads statuses and headers that it refuses to write.
+        // Node accepts some statuses and headers from a server that it then refuses to write.
         response.destroy();
       }
     });
@@ -96,14 +93,10 @@ export class WindowProxy {
 
   #admit(url: URL, connection: Duplex | ServerResponse): boolean {
     if (isPrivateLiteral(url) && !this.#mayBePrivate(url)) return this.#refuse(url, "private");
-    if (!this.#reaches(url)) return this.#refuse(url, "untrusted");
+    if (!isAllowed(this.#allowedHosts, url)) return this.#refuse(url, "untrusted");
     this.#open.set(connection, url);
     connection.on("close", () => this.#open.delete(connection));
     return true;
-  }
-
-  #reaches(url: URL): boolean {
-    return this.#allowedHosts === "any" || matchesHost(this.#allowedHosts, url);
   }
 
   #lookup(url: URL): LookupFunction | undefined {

@@ -32,7 +32,18 @@ export interface CheckedStep extends Step {
   readonly target?: string | undefined;
 }
 
-export interface FoundStep {
+/** The effect of `browser_act`: steps on one page, as that page stood when they were checked. */
+export interface Act {
+  readonly kind: "browser_act";
+  readonly address: string;
+  readonly revision: number;
+  readonly isLoggedIn: boolean;
+  /** Steps that were taken earlier without a release. A form that is submitted now may carry what they typed. */
+  readonly earlier: readonly string[];
+  readonly steps: readonly CheckedStep[];
+}
+
+interface FoundStep {
   readonly step: CheckedStep;
   readonly handle: ElementHandle;
   /** As `step.target`, with no password removed. */
@@ -81,6 +92,16 @@ async function targetOf(handle: ElementHandle): Promise<string> {
   const url = parseWebUrl(String(await (await handle.getProperty("href")).jsonValue()));
   if (!url) throw new RequestError("That is not a link to a web page. Use click.");
   return url.href;
+}
+
+/** What an approver is shown. */
+export function describeAct({ address, earlier, steps }: Act): string {
+  const lines = [`On ${address}`];
+  if (earlier.length > 0) lines.push("", "Done before, and not yet submitted:", ...earlier, "", "Now:");
+  for (const step of steps) {
+    lines.push(describeStep(step) + (step.frame === address ? "" : ` (in a frame from ${step.frame})`));
+  }
+  return lines.join("\n");
 }
 
 export function describeStep({ action, element, text = "", target }: CheckedStep): string {

@@ -3,9 +3,10 @@ import { type Label, OPEN, union } from "../../ifc/label.ts";
 import type { PersonId } from "../../ifc/readers.ts";
 import { SECOND_MS } from "../../support/clock.ts";
 import { RequestError } from "../../support/errors.ts";
+import type { AllowedHosts } from "../network/hosts.ts";
 import type { Chromium } from "./chromium.ts";
 import { Passwords } from "./passwords.ts";
-import { type AllowedHosts, WindowProxy } from "./proxy.ts";
+import { WindowProxy } from "./proxy.ts";
 
 const ACTION_TIMEOUT_MS = 10 * SECOND_MS;
 const LOAD_TIMEOUT_MS = 30 * SECOND_MS;
@@ -20,7 +21,7 @@ export class BrowserWindow {
   /** The host that it was opened for. */
   readonly site: string;
   readonly passwords: Passwords = new Passwords();
-  /** Files that its pages have offered. Their reader takes them out. */
+  /** Files that its pages have offered. Whoever saves them removes them from here. */
   readonly downloads: Download[] = [];
   /** What the model has done to its pages that no approver has been shown. */
   unreleasedSteps: string[] = [];
@@ -59,7 +60,7 @@ export class BrowserWindow {
     }
   }
 
-  /** The latest one, since a login or a link may open another. */
+  /** The page in front. That is the latest one, since a login or a link may open another. */
   get page(): Page {
     const page = this.#context.pages().at(-1);
     if (!page) throw new RequestError("The window has closed. Use browser_open.");
@@ -98,7 +99,7 @@ export class BrowserWindow {
     this.#mayWrite = mayWrite;
   }
 
-  /** What a page posts as it loads is the site's own doing, and many sites need that to show anything. */
+  /** A page may post while it loads: that is the site's own doing, and many sites show nothing without it. */
   async load(url: string, hosts: AllowedHosts): Promise<void> {
     // The earlier pages may hold the model's text, and must be gone before the rules loosen.
     const { page } = this;

@@ -1,6 +1,5 @@
-import type { Basics } from "../../store/records.ts";
-import { Background } from "../../support/background.ts";
-import { type Clock, MINUTE_MS } from "../../support/clock.ts";
+import type { Background } from "../../support/background.ts";
+import { MINUTE_MS } from "../../support/clock.ts";
 import { RequestError } from "../../support/errors.ts";
 import type { BrowserOptions } from "../options.ts";
 import { Chromium } from "./chromium.ts";
@@ -12,7 +11,7 @@ const GIVES_WAY_AFTER_MS = MINUTE_MS;
 
 export interface WindowRequest {
   readonly site: string;
-  mayBePrivate(url: URL): boolean;
+  readonly mayBePrivate: (url: URL) => boolean;
   /** Whether the window must stay as it is, because its Worker waits for a release. */
   isAwaited(): boolean;
 }
@@ -28,15 +27,13 @@ interface Slot {
 /** The windows of the whole process, one for each run. Idle ones close, and Chromium ends with the last. */
 export class Windows {
   readonly #options: BrowserOptions;
-  readonly #clock: Clock;
   readonly #background: Background;
   readonly #chromium: Chromium;
   readonly #slots = new Map<string, Slot>();
 
-  constructor({ clock, logger }: Basics, options: BrowserOptions) {
+  constructor(background: Background, options: BrowserOptions) {
     this.#options = options;
-    this.#clock = clock;
-    this.#background = new Background(clock, logger);
+    this.#background = background;
     this.#chromium = new Chromium(options);
   }
 
@@ -54,9 +51,7 @@ export class Windows {
     this.#slots.set(run, slot);
     try {
       await earlier?.window?.close();
-      slot.window = await BrowserWindow.open(this.#chromium, request.site, (url) =>
-        request.mayBePrivate(url),
-      );
+      slot.window = await BrowserWindow.open(this.#chromium, request.site, request.mayBePrivate);
       this.#closeWhenIdle(run, slot);
       return slot.window;
     } catch (error) {
@@ -68,8 +63,8 @@ export class Windows {
   /** A page can keep a call waiting for ever. Closing its window is the one sure way to end that. */
   async use<T>(run: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
     signal.throwIfAborted();
-    const close = (): void => this.#background.run("closing a window", () => this.close(run));
-    const cancelLimit = this.#clock.after(USE_LIMIT_MS, close);
+    const close = (): void => this.closeSoon(run);
+    const cancelLimit = this.#background.clock.after(USE_LIMIT_MS, close);
     signal.addEventListener("abort", close);
     const slot = this.#slots.get(run);
     slot?.cancelIdleTimer?.();
@@ -79,7 +74,7 @@ export class Windows {
     } catch (error) {
       signal.throwIfAborted();
       if (error instanceof RequestError) throw error;
-      // Playwright's messages quote the page.
+      // Playwright's own message is left out, because it quotes the page.
       throw new RequestError(
         this.of(run)
           ? "The page did not respond as expected. Take a snapshot to see where things stand."
@@ -97,8 +92,12 @@ export class Windows {
     if (this.#slots.size === 0) await this.#chromium.close();
   }
 
+  closeSoon(run: string): void {
+    this.#background.run("closing a window", () => this.close(run));
+  }
+
+  /** Stop its `Background` first, so that no more windows open. */
   async stop(): Promise<void> {
-    await this.#background.stop();
     await Promise.all(this.#slots.keys().map((run) => this.close(run)));
   }
 
@@ -111,7 +110,7 @@ export class Windows {
 
   /** The run whose window gives way. */
   #longestIdle(): string {
-    const nowMs = this.#clock.now();
+    const nowMs = this.#background.clock.now();
     const idleMs = (slot: Slot): number => (isWaiting(slot) ? 0 : nowMs - (slot.idleSinceMs ?? nowMs));
     const [longest] = [...this.#slots].sort(([, a], [, b]) => idleMs(b) - idleMs(a));
     if (longest && idleMs(longest[1]) >= GIVES_WAY_AFTER_MS) return longest[0];
@@ -121,11 +120,11 @@ export class Windows {
   }
 
   #closeWhenIdle(run: string, slot: Slot): void {
-    slot.idleSinceMs = this.#clock.now();
+    slot.idleSinceMs = this.#background.clock.now();
     slot.cancelIdleTimer?.();
-    slot.cancelIdleTimer = this.#clock.after(this.#options.idle_minutes * MINUTE_MS, () => {
+    slot.cancelIdleTimer = this.#background.clock.after(this.#options.idle_minutes * MINUTE_MS, () => {
       if (isWaiting(slot)) this.#closeWhenIdle(run, slot);
-      else this.#background.run("closing a window", () => this.close(run));
+      else this.closeSoon(run);
     });
   }
 }

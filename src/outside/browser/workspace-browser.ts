@@ -1,13 +1,13 @@
-import { readFile, stat } from "node:fs/promises";
 import type { Download } from "playwright-core";
-import type { Labelled, Origin } from "../../agent/feature.ts";
+import type { ToolResult } from "../../agent/result.ts";
 import type { Run } from "../../agent/run.ts";
-import type { ToolResult } from "../../agent/tool.ts";
-import type { Workspace } from "../../agent/workspace.ts";
-import type { Delivery } from "../../delivery/feature.ts";
+import type { Origin } from "../../agent/run-state.ts";
+import type { Effects } from "../../delivery/effects.ts";
+import type { Labelled } from "../../ifc/label.ts";
+import type { Store } from "../../store/store.ts";
 import { RequestError } from "../../support/errors.ts";
+import { readAtMost } from "../../support/read-at-most.ts";
 import type { Answers } from "../network/answers.ts";
-import type { SaveDownload } from "../network/downloads.ts";
 import type { BrowserOptions } from "../options.ts";
 import type { Permits } from "../web/permits.ts";
 import { type Jars, soleRequester } from "./jars.ts";
@@ -18,14 +18,13 @@ const MAX_DOWNLOAD_MB = 20;
 
 /** What the browser's tools work with in one workspace. */
 export interface WorkspaceBrowser {
-  readonly workspace: Workspace;
-  readonly delivery: Delivery;
+  readonly store: Store;
+  readonly effects: Effects;
   readonly options: BrowserOptions;
   readonly windows: Windows;
   readonly jars: Jars;
   readonly permits: Permits;
   readonly answers: Answers;
-  readonly saveDownload: SaveDownload;
 }
 
 /** The run's window, if it has one that it may use now. */
@@ -37,7 +36,7 @@ export function ownWindow({ windows }: WorkspaceBrowser, origin: Origin): Browse
   return window?.login === undefined || window.login === soleRequester(origin) ? window : undefined;
 }
 
-/** The run's window, whose label it has then seen. */
+/** As `ownWindow`, but the run must have one, and takes its label. */
 export function seenWindow(browser: WorkspaceBrowser, run: Run): BrowserWindow {
   const window = ownWindow(browser, run.origin);
   if (!window) throw new RequestError("No window is open: idle ones close. Use browser_open.");
@@ -82,12 +81,10 @@ async function keep(
   download: Download,
 ): Promise<string> {
   if (await download.failure()) return "A download failed.";
-  const path = await download.path();
-  const isTooLarge = (await stat(path)).size > MAX_DOWNLOAD_MB * 2 ** 20;
-  const bytes = isTooLarge ? undefined : await readFile(path);
+  const bytes = await readAtMost(await download.createReadStream(), MAX_DOWNLOAD_MB * 2 ** 20);
   await download.delete();
   if (!bytes) return `A download was dropped: it is larger than ${MAX_DOWNLOAD_MB} MB.`;
   if (window.passwords.finds(bytes)) return "A download was dropped: it holds a password.";
   const name = window.passwords.scrub(download.suggestedFilename());
-  return browser.saveDownload(origin, window.label, { name, bytes });
+  return browser.answers.saveFile(origin, window.label, name, bytes);
 }

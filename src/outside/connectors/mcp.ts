@@ -1,8 +1,8 @@
 import type { CallToolResult, Client, Transport } from "@modelcontextprotocol/client";
-import type { Basics } from "../../store/records.ts";
-import { Background } from "../../support/background.ts";
-import { backoffMs, SECOND_MS } from "../../support/clock.ts";
+import type { Background } from "../../support/background.ts";
+import { SECOND_MS } from "../../support/clock.ts";
 import { RequestError } from "../../support/errors.ts";
+import { retry } from "../../support/retry.ts";
 import type { Credentials } from "../credentials/credentials.ts";
 import type { Answer } from "../network/answers.ts";
 import type { ConnectorOptions } from "../options.ts";
@@ -26,26 +26,21 @@ export class McpConnection implements Connection {
   #session: { readonly settings: string; readonly client: Promise<Client> } | undefined;
   #isRetrying = false;
 
-  constructor(
-    name: string,
-    options: McpOptions,
-    credentials: Credentials,
-    { clock, logger }: Pick<Basics, "clock" | "logger">,
-  ) {
+  constructor(name: string, options: McpOptions, credentials: Credentials, background: Background) {
     this.#name = name;
     this.#options = options;
     this.#credentials = credentials;
-    this.#background = new Background(clock, logger.child({ connector: name }));
+    this.#background = background;
   }
 
   start(): void {
     if (this.#isRetrying) return;
     this.#isRetrying = true;
     this.#background.run("connecting", async () => {
-      for (let failures = 1; ; failures++) {
-        await this.#background.sleep(backoffMs(failures));
-        if (await this.#client().catch(() => undefined)) break;
-      }
+      const { clock, signal } = this.#background;
+      // Without this wait, a server that closes each connection at once would be started in a tight loop.
+      await this.#background.sleep(SECOND_MS);
+      await retry(() => this.#client(), { clock, signal, shouldRetry: () => true });
       this.#isRetrying = false;
     });
   }
@@ -80,11 +75,6 @@ export class McpConnection implements Connection {
     }
   }
 
-  async stop(): Promise<void> {
-    await this.#background.stop();
-    await this.#close();
-  }
-
   #limits(signal: AbortSignal): { signal: AbortSignal; timeout: number } {
     return { signal, timeout: this.#options.timeout_seconds * SECOND_MS };
   }
@@ -97,7 +87,7 @@ export class McpConnection implements Connection {
       options.kind === "stdio" ? options.env : options.headers,
     );
     if (this.#session?.settings !== JSON.stringify(settings)) {
-      this.#background.run("closing", () => this.#close());
+      this.#background.run("closing", () => this.stop());
       this.#session = { settings: JSON.stringify(settings), client: this.#connect(settings) };
     }
     return this.#session.client;
@@ -124,11 +114,12 @@ export class McpConnection implements Connection {
   #drop(reason: string): void {
     const setting = this.#options.kind === "stdio" ? "command" : "url";
     this.problem = `The connector ${this.#name} is down (${reason}). Hilo keeps trying; check its ${setting} and credentials.`;
-    this.#background.run("closing", () => this.#close());
+    this.#background.run("closing", () => this.stop());
     this.start();
   }
 
-  async #close(): Promise<void> {
+  /** Ends the session. Another can start unless its `Background` has been stopped. */
+  async stop(): Promise<void> {
     const session = this.#session;
     this.#session = undefined;
     const client = await session?.client.catch(() => undefined);
@@ -172,7 +163,7 @@ function canBeShown({ mimeType, data }: { mimeType: string; data: string }): boo
   return IMAGE_TYPES.includes(mimeType) && data.length <= MAX_IMAGE_BASE64_CHARS;
 }
 
-/** A code, and never a message: that may quote the server. */
+/** Gives a code and never the message, which may quote the server. */
 function reasonOf(error: unknown): string {
   const { code, status, cause } = error as { code?: unknown; status?: number; cause?: { code?: string } };
   if (status) return `HTTP ${status}`;

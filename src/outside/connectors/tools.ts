@@ -2,40 +2,36 @@ import { z } from "zod";
 import type { Executor, Feature } from "../../agent/feature.ts";
 import type { Run } from "../../agent/run.ts";
 import { defineTool, type Tool } from "../../agent/tool.ts";
-import { attempt, type Draft } from "../../delivery/attempt.ts";
-import { type Label, OPEN } from "../../ifc/label.ts";
+import type { Effects } from "../../delivery/effects.ts";
+import type { Sealed } from "../../ifc/sealed.ts";
 import { RequestError } from "../../support/errors.ts";
-import { inViewOf, mayUse, usableBy } from "../credentials/audience.ts";
+import { openForUse, openUsable } from "../credentials/audience.ts";
 import type { Answers } from "../network/answers.ts";
-import type { ConnectorOptions } from "../options.ts";
+import { type Call, connectorIntent, type ToolRules } from "../policy.ts";
 import type { Connection, ConnectorTool } from "./connection.ts";
 
 /** An approver must be able to read all of it. */
 const MAX_ARGUMENT_CHARS = 20_000;
 
-export interface Connector {
+interface Listing {
   readonly name: string;
-  /** Its audience. Even its name is for them alone. */
-  readonly label: Label;
-  readonly options: ConnectorOptions;
-  readonly connection: Connection;
+  readonly description: string;
 }
 
-interface Call {
-  readonly kind: "connector";
-  readonly connector: string;
-  readonly tool: string;
-  readonly arguments: Record<string, unknown>;
-}
+/** Even its name and description are for its audience alone. */
+export type Connector = Sealed<Listing, { readonly rules: ToolRules; readonly connection: Connection }>;
+
+/** By name. */
+type Connectors = ReadonlyMap<string, Connector>;
 
 /** Two tools serve every connector, so that all Workers have the same tools and none learns of a hidden one. */
-export function connectorsFeature(connectors: readonly Connector[], answers: Answers): Feature {
+export function connectorsFeature(connectors: Connectors, effects: Effects, answers: Answers): Feature {
   const executor: Executor<Call> = {
     kind: "connector",
     title: ({ connector }) => `call the connector ${connector}`,
     content: (call) => ({ text: `${call.tool} ${JSON.stringify(call.arguments, null, 2)}` }),
     async perform({ effect }, origin, signal) {
-      const connector = connectors.find(({ name }) => name === effect.connector);
+      const connector = connectors.get(effect.connector);
       if (!connector) throw new RequestError("That connector has been removed, so nothing was done.");
       return answers.receive(origin.run, connector.label, () =>
         connector.connection.call(effect.tool, effect.arguments, signal),
@@ -44,20 +40,17 @@ export function connectorsFeature(connectors: readonly Connector[], answers: Ans
   };
 
   return {
-    tools: { worker: [listTool(connectors, answers), callTool(connectors)] },
+    tools: { worker: [listTool(connectors, answers), callTool(connectors, effects, executor)] },
     executors: [executor],
-    start() {
-      for (const { connection } of connectors) connection.start?.();
-    },
     async section(run) {
-      if (run.kind === "triage") return undefined;
-      const usable = await inViewOf(run, connectors);
+      if (run.state.kind === "triage") return undefined;
+      const usable = await openUsable(run, run.view, connectors.values());
       return usable.length > 0 ? `Connectors that a Task can use:\n${catalogue(usable)}` : undefined;
     },
   };
 }
 
-function listTool(connectors: readonly Connector[], answers: Answers): Tool {
+function listTool(connectors: Connectors, answers: Answers): Tool {
   return defineTool({
     name: "connector_tools",
     description: "List a connector's tools and their arguments. Without a connector, list the connectors.",
@@ -70,22 +63,20 @@ function listTool(connectors: readonly Connector[], answers: Answers): Tool {
     }),
     async run({ connector: name, scope }, run) {
       if (name === undefined) {
-        return { text: catalogue(await usableBy(run, connectors, scope)) || "There are no connectors." };
+        const usable = await openUsable(run, run.viewer(scope), connectors.values());
+        return { text: catalogue(usable) || "There are no connectors." };
       }
-      const { label, options, connection } = await findConnector(run, connectors, name);
+      const { label, rules, connection } = await findConnector(run, connectors, name);
       const { text, isError } = await answers.receive(run.id, label, async () => {
-        const tools = await connection.tools(run.signal);
-        return {
-          header: `The tools of ${name}:`,
-          body: tools.map((tool) => describe(tool, options)).join("\n\n"),
-        };
+        const tools = (await connection.tools(run.signal)).map((tool) => describe(tool, rules));
+        return { header: `The tools of ${name}:`, body: tools.join("\n\n") };
       });
       return { text, isError };
     },
   });
 }
 
-function callTool(connectors: readonly Connector[]): Tool {
+function callTool(connectors: Connectors, effects: Effects, executor: Executor<Call>): Tool {
   return defineTool({
     name: "connector_call",
     description: "Call a tool of a connector. One that changes something may need a release.",
@@ -99,31 +90,24 @@ function callTool(connectors: readonly Connector[]): Tool {
       if (JSON.stringify(call.arguments).length > MAX_ARGUMENT_CHARS) {
         throw new RequestError(`The arguments are over ${MAX_ARGUMENT_CHARS} characters. Nothing was done.`);
       }
-      const connector = await findConnector(run, connectors, call.connector);
-      return attempt<Call>(run, { effect: { kind: "connector", ...call }, ...ruleFor(connector, call.tool) });
+      const { rules } = await findConnector(run, connectors, call.connector);
+      return effects.attempt(run, executor, connectorIntent({ kind: "connector", ...call }, rules));
     },
   });
 }
 
-/** Only the owner's word counts. What a server says of its own tools does not. */
-function ruleFor({ options, label }: Connector, tool: string): Omit<Draft<Call>, "effect"> {
-  if (options.read_only.includes(tool)) return { destination: OPEN, rule: "trusted" };
-  if (options.unconfirmed.includes(tool)) return { destination: label };
-  return { destination: OPEN, rule: "confirm" };
-}
-
-async function findConnector(run: Run, connectors: readonly Connector[], name: string): Promise<Connector> {
-  const connector = connectors.find((candidate) => candidate.name === name);
-  if (connector && (await mayUse(run, connector))) return connector;
+async function findConnector(run: Run, connectors: Connectors, name: string): Promise<Connector> {
+  const connector = connectors.get(name);
+  if (connector && (await openForUse(run, connector))) return connector;
   throw new RequestError(`There is no connector ${JSON.stringify(name)} that you may use.`);
 }
 
-function catalogue(connectors: readonly Connector[]): string {
-  return connectors.map(({ name, options }) => `- ${name}: ${options.description}`).join("\n");
+function catalogue(listings: readonly Listing[]): string {
+  return listings.map(({ name, description }) => `- ${name}: ${description}`).join("\n");
 }
 
-function describe({ name, description = "", inputSchema }: ConnectorTool, options: ConnectorOptions): string {
-  const isFree = options.read_only.includes(name) || options.unconfirmed.includes(name);
+function describe({ name, description = "", inputSchema }: ConnectorTool, rules: ToolRules): string {
+  const isFree = rules.read_only.includes(name) || rules.unconfirmed.includes(name);
   const schema = JSON.stringify({ ...inputSchema, $schema: undefined });
   return `${name}${isFree ? "" : " (needs a release)"}: ${description}\n${schema}`;
 }

@@ -1,34 +1,17 @@
 import type { Run } from "../../agent/run.ts";
-import { belongsInView } from "../../ifc/flow.ts";
-import type { Label } from "../../ifc/label.ts";
+import type { Viewer } from "../../directory/viewer.ts";
+import type { Sealed } from "../../ifc/sealed.ts";
 
-interface Guarded {
-  readonly label: Label;
+// A credential or a connector can be used only if every one of the run's people is in its audience.
+
+/** Opens those that the run may use and that `viewer` may be told of. */
+export async function openUsable<T>(run: Run, viewer: Viewer, items: Iterable<Sealed<T>>): Promise<T[]> {
+  return viewer.open(await run.permitted(await viewer.readable([...items])));
 }
 
-/** The credentials or connectors that every requester may use, and that may be named to the run in `scope`. */
-export async function usableBy<T extends Guarded>(
-  run: Run,
-  items: readonly T[],
-  scope: "here" | "requester" | undefined,
-): Promise<T[]> {
-  const permitted = await run.workspace.directory.readable({ people: run.requesters }, items);
-  return run.readable(run.reader(scope), permitted);
-}
-
-/** Those that an opening prompt names. Another private conversation's would narrow the run before it asked. */
-export async function inViewOf<T extends Guarded>(run: Run, items: readonly T[]): Promise<T[]> {
-  const { directory } = run.workspace;
-  await directory.resolve(items.flatMap(({ label }) => label));
-  const inView = items.filter(({ label }) => belongsInView(run.place.conversation, label, directory));
-  return usableBy(run, inView, "here");
-}
-
-/** Draws on the requester's own access only where the run's destination lacks it. */
-export async function mayUse(run: Run, item: Guarded): Promise<boolean> {
-  if ((await usableBy(run, [item], "here")).length > 0) return true;
-  // Asking with the wider scope marks the run, which would tell a hidden name from an unknown one.
-  const isPermitted = await run.workspace.directory.allows({ people: run.requesters }, item.label);
-  if (!isPermitted || run.state.isConfined) return false;
-  return (await usableBy(run, [item], "requester")).length > 0;
+/** Draws on the requester's own access only if not everyone in the run's thread has it. */
+export async function openForUse<T>(run: Run, item: Sealed<T> | undefined): Promise<T | undefined> {
+  // This comes first because the wider scope marks the run, which would tell a hidden name from an unknown one.
+  if (!item || (await run.permitted([item])).length === 0) return undefined;
+  return (await run.here.openOne(item)) ?? run.viewer(run.authority.scope).openOne(item);
 }

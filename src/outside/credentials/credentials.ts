@@ -1,3 +1,4 @@
+import { type Sealed, seal } from "../../ifc/sealed.ts";
 import { RequestError, SetupError } from "../../support/errors.ts";
 import { matchesHost } from "../network/hosts.ts";
 import { Scrubber } from "./scrubber.ts";
@@ -19,10 +20,11 @@ export class Credentials {
     this.#vault = vault;
   }
 
-  /** Those that `web_fetch` can name. */
-  forWeb(workspace: string): Binding[] {
+  /** Those that `web_fetch` can use, by name. Even a name and its hosts are for the credential's audience alone. */
+  forWeb(workspace: string): Map<string, Sealed<Binding>> {
     const bindings = this.#openAll().opened.map(({ binding }) => binding);
-    return bindings.filter((binding) => binding.hosts.length > 0 && isIn(workspace, binding));
+    const usable = bindings.filter((binding) => binding.hosts.length > 0 && isIn(workspace, binding));
+    return new Map(usable.map((binding) => [binding.name, seal([binding.audience], binding)]));
   }
 
   /** Undefined unless the credential is bound to the URL's host. */
@@ -46,7 +48,7 @@ export class Credentials {
     );
   }
 
-  /** A server can echo what it was sent before a restart, so this learns every stored value first. */
+  /** A server can echo what it was sent before a restart, so the scrubber is first given every stored value. */
   currentScrubber(): Scrubber {
     for (const { value } of this.#openAll().opened) this.scrubber.add(value);
     return this.scrubber;

@@ -1,11 +1,13 @@
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import type { Labelled } from "../../agent/feature.ts";
 import { pageOf } from "../../agent/paging.ts";
 import { quote } from "../../agent/render.ts";
-import type { Run } from "../../agent/run.ts";
-import { defineTool, type Tool, type ToolResult } from "../../agent/tool.ts";
-import type { Label } from "../../ifc/label.ts";
+import type { ToolResult } from "../../agent/result.ts";
+import type { Origin } from "../../agent/run-state.ts";
+import { defineTool, type Tool } from "../../agent/tool.ts";
+import { plainName } from "../../directory/names.ts";
+import type { Files } from "../../files/files.ts";
+import type { Label, Labelled } from "../../ifc/label.ts";
 import { RequestError } from "../../support/errors.ts";
 import { type Random, randomToken } from "../../support/random.ts";
 import type { Credentials } from "../credentials/credentials.ts";
@@ -27,9 +29,10 @@ export interface Answer extends Pick<ToolResult, "isError" | "images"> {
 export class Answers {
   readonly #credentials: Credentials;
   readonly #random: Random;
+  readonly #files: Files;
+  /** An answer that is longer than the limit is kept too, alone. */
   readonly #kept = new LRUCache<string, Labelled & { readonly run: string }>({
     maxSize: MAX_KEPT_CHARS,
-    // An answer that is larger than the whole cache is still kept, alone.
     sizeCalculation: ({ text }) => Math.min(text.length, MAX_KEPT_CHARS),
   });
 
@@ -37,18 +40,22 @@ export class Answers {
     name: "read_more",
     description: "Read another page of a long answer from the web, a connector or the browser.",
     schema: z.object({ answer: z.string(), page: z.int().min(1) }),
-    run: async ({ answer, page }, run) => this.#readMore(run, answer, page),
+    run: async ({ answer, page }, run) => {
+      const kept = this.#kept.get(answer);
+      if (kept?.run !== run.id) throw new RequestError("That answer is no longer kept.");
+      run.see(kept.label);
+      const { text, footer } = pageOf(kept.text, page);
+      return { text: quote(text) + footer };
+    },
   });
 
-  constructor(credentials: Credentials, random: Random) {
+  constructor(credentials: Credentials, random: Random, files: Files) {
     this.#credentials = credentials;
     this.#random = random;
+    this.#files = files;
   }
 
-  /**
-   * Makes the call and prepares its answer. A `RequestError` is treated as an answer too, since it may quote the
-   * outside.
-   */
+  /** A `RequestError` becomes an answer too, since it may quote the outside. */
   async receive(run: string, label: Label, call: () => Promise<Answer>): Promise<Labelled & ToolResult> {
     const { header, body, images, isError } = await call().catch(asAnswer);
     const scrubber = this.#credentials.currentScrubber();
@@ -57,7 +64,11 @@ export class Answers {
       const whole = scrubber.scrub(body);
       const { text, footer } = pageOf(whole, 1);
       lines.push(quote(text) + footer);
-      if (footer) lines.push(`For the rest, call read_more with answer "${this.#keep(run, whole, label)}".`);
+      if (footer) {
+        const id = randomToken(this.#random, 10);
+        this.#kept.set(id, { run, text: whole, label });
+        lines.push(`For the rest, call read_more with answer "${id}".`);
+      }
     }
     const shown = images?.filter((image) => !scrubber.finds(Buffer.from(image.base64, "base64")));
     return { text: lines.join("\n"), images: shown, isError, label };
@@ -68,18 +79,12 @@ export class Answers {
     return this.#credentials.currentScrubber().finds(content);
   }
 
-  #keep(run: string, text: string, label: Label): string {
-    const id = randomToken(this.#random, 10);
-    this.#kept.set(id, { run, text, label });
-    return id;
-  }
-
-  #readMore(run: Run, id: string, page: number): ToolResult {
-    const kept = this.#kept.get(id);
-    if (kept?.run !== run.id) throw new RequestError("That answer is no longer kept.");
-    run.see(kept.label);
-    const { text, footer } = pageOf(kept.text, page);
-    return { text: quote(text) + footer };
+  /** Keeps a file for a Task. Resolves to a line that gives its ref, or says why it has none. */
+  async saveFile({ task }: Origin, label: Label, name: string, bytes: Uint8Array): Promise<string> {
+    if (this.holdsCredential(bytes) || this.holdsCredential(name)) {
+      return "The file was not saved: it holds a credential.";
+    }
+    return `Saved ${JSON.stringify(plainName(name))} as ${await this.#files.save(task, label, name, bytes)}.`;
   }
 }
 

@@ -1,5 +1,7 @@
 const DEFAULT_PORTS = ["", "80", "443"];
 
+export type AllowedHosts = "any" | readonly string[];
+
 /** `example.com`, `*.example.com` or `example.com:8080`. */
 export function isHostPattern(pattern: string): boolean {
   const host = pattern.replace(/^\*\./, "");
@@ -16,6 +18,10 @@ export function matchesHost(patterns: readonly string[], url: URL): boolean {
       : url.hostname === wanted.hostname;
     return isSameName && unusualPort(url) === unusualPort(wanted);
   });
+}
+
+export function isAllowed(hosts: AllowedHosts, url: URL): boolean {
+  return hosts === "any" || matchesHost(hosts, url);
 }
 
 function unusualPort({ port }: URL): string | undefined {

@@ -12,7 +12,7 @@ export interface HttpRequest {
   readonly method?: string;
   readonly headers?: Readonly<Record<string, string>> | undefined;
   readonly body?: string | undefined;
-  /** The owner named this host. */
+  /** Set only for a host that the owner named. */
   readonly mayBePrivate: boolean;
   readonly timeoutMs?: number;
   readonly signal: AbortSignal;

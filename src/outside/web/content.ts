@@ -30,21 +30,15 @@ export async function readContent(
   if (isShortText || bytes.length === 0) return { document: { kind: "text", text: bytes.toString() } };
   if (HTML.test(contentType)) {
     const charset = /charset="?([\w-]+)/i.exec(contentType)?.[1];
-    return {
-      document: {
-        kind: "text",
-        text: await convert({ url: url.href, charset, bytes }, queues.pages, signal),
-      },
-    };
+    const text = await convert({ url: url.href, charset, bytes }, queues.pages, signal);
+    return { document: { kind: "text", text } };
   }
   const name = url.pathname.split("/").at(-1) || "download";
-  return {
-    document: await readDocument({ name, mediaType: contentType, bytes }, queues.documents, signal),
-    fileName: name,
-  };
+  const document = await readDocument({ name, mediaType: contentType, bytes }, queues.documents, signal);
+  return { document, fileName: name };
 }
 
-/** In a child process: a page can be built to keep a parser busy for hours. */
+/** This runs in a child process, because a page can be built to keep a parser busy for hours. */
 async function convert(input: HtmlPage, queue: PQueue, signal: AbortSignal): Promise<string> {
   try {
     return await queue.add(() => runChild({ ...JOB, input }, signal), { signal });

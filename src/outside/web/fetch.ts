@@ -1,39 +1,47 @@
 import { z } from "zod";
-import type { Executor, Feature, Origin } from "../../agent/feature.ts";
+import type { Executor, Feature } from "../../agent/feature.ts";
 import type { Run } from "../../agent/run.ts";
+import type { Origin } from "../../agent/run-state.ts";
 import { defineTool } from "../../agent/tool.ts";
-import { attempt } from "../../delivery/attempt.ts";
+import type { Effects } from "../../delivery/effects.ts";
 import type { Proposal } from "../../ifc/gate.ts";
-import { type Label, OPEN, union } from "../../ifc/label.ts";
+import { OPEN, union } from "../../ifc/label.ts";
 import type { SandboxQueues } from "../../sandbox/queues.ts";
 import { RequestError } from "../../support/errors.ts";
-import { inViewOf, mayUse } from "../credentials/audience.ts";
+import { openForUse, openUsable } from "../credentials/audience.ts";
 import { type Credentials, isBoundTo } from "../credentials/credentials.ts";
 import type { Answer, Answers } from "../network/answers.ts";
-import type { SaveDownload } from "../network/downloads.ts";
-import { matchesHost } from "../network/hosts.ts";
-import type { Http } from "../network/http.ts";
+import { isAllowed, parseWebUrl } from "../network/hosts.ts";
+import type { Http, HttpResponse } from "../network/http.ts";
+import { type Fetch, fetchIntent } from "../policy.ts";
 import { readContent } from "./content.ts";
-import { describeVisit, type Permits, parseVisitUrl, type Visit, visitShape } from "./permits.ts";
-import { followRedirects } from "./redirects.ts";
+import { describeVisit, type Permits, parseVisitUrl, visitShape } from "./permits.ts";
 
-interface Fetch extends Visit {
-  readonly kind: "web_fetch";
-  /** What it unlocks is for its audience. */
-  readonly credential: { readonly name: string; readonly label: Label } | undefined;
-}
+const MAX_REDIRECTS = 8;
 
-interface Parts {
+interface Needs {
+  readonly workspace: string;
+  readonly effects: Effects;
   readonly http: Http;
   readonly credentials: Credentials;
   readonly permits: Permits;
   readonly answers: Answers;
-  readonly saveDownload: SaveDownload;
   readonly queues: SandboxQueues;
 }
 
-export function webFetch(parts: Parts): Feature {
-  const { credentials, permits, answers } = parts;
+export function webFetch(needs: Needs): Feature {
+  const { workspace, effects, credentials, permits, answers } = needs;
+
+  const executor: Executor<Fetch> = {
+    kind: "web_fetch",
+    title: ({ credential }) =>
+      credential ? `fetch a URL with the credential ${credential.name}` : "fetch a URL",
+    content: describeVisit,
+    perform: ({ effect, proposal }, origin, signal) =>
+      answers.receive(origin.run, effect.credential?.label ?? OPEN, () =>
+        get(needs, proposal, origin, signal),
+      ),
+  };
 
   const tool = defineTool({
     name: "web_fetch",
@@ -41,96 +49,88 @@ export function webFetch(parts: Parts): Feature {
       "Get a page as Markdown, or a PDF or other file. Copy a URL to the letter from a person's message or a search result: any other may need a release. Cite the URL as a source.",
     schema: z.object({ ...visitShape, credential: z.string().optional().describe("A credential's name") }),
     async run(args, run) {
-      const credential = args.credential
-        ? await findCredential(run, credentials, args.credential, args.url)
-        : undefined;
-      const { visit, rule } = await permits.plan(run, args);
-      return attempt<Fetch>(run, {
-        effect: { kind: "web_fetch", ...visit, credential },
-        destination: OPEN,
-        rule,
-      });
-    },
-  });
-
-  const executor: Executor<Fetch> = {
-    kind: "web_fetch",
-    title: ({ credential }) =>
-      credential ? `fetch a URL with the credential ${credential.name}` : "fetch a URL",
-    content: (effect) => ({ text: describeVisit(effect) }),
-    async perform({ effect, proposal }, origin, signal) {
-      await permits.keepReleasedHosts(proposal, origin);
-      return answers.receive(origin.run, effect.credential?.label ?? OPEN, () =>
-        get(parts, proposal, origin, signal),
+      const url = parseVisitUrl(args.url);
+      const credential = args.credential ? await findCredential(needs, run, args.credential, url) : undefined;
+      const { visit, facts } = await permits.plan(run, url, args.hosts);
+      return effects.attempt(
+        run,
+        executor,
+        await fetchIntent({ kind: "web_fetch", ...visit, credential }, facts),
       );
     },
-  };
+  });
 
   return {
     tools: { worker: [tool] },
     executors: [executor],
     async section(run) {
-      if (run.kind !== "worker") return undefined;
-      const bindings = credentials
-        .forWeb(run.workspace.id)
-        .map((binding) => ({ binding, label: [binding.audience] }));
-      const usable = await inViewOf(run, bindings);
-      const lines = usable.map(({ binding }) => `- ${binding.name}: for ${binding.hosts.join(", ")}`);
+      if (run.state.kind !== "worker") return undefined;
+      const usable = await openUsable(run, run.view, credentials.forWeb(workspace).values());
+      const lines = usable.map(({ name, hosts }) => `- ${name}: for ${hosts.join(", ")}`);
       return lines.length > 0 ? `Credentials that web_fetch can name:\n${lines.join("\n")}` : undefined;
     },
   };
 }
 
-async function findCredential(
-  run: Run,
-  credentials: Credentials,
-  name: string,
-  url: string,
-): Promise<Fetch["credential"]> {
-  const binding = credentials.forWeb(run.workspace.id).find((candidate) => candidate.name === name);
-  const label = binding ? [binding.audience] : OPEN;
-  if (!binding || !(await mayUse(run, { label }))) {
-    throw new RequestError(`There is no credential ${JSON.stringify(name)} that you may use.`);
-  }
-  if (isBoundTo(parseVisitUrl(url), binding)) return { name, label };
+async function findCredential(needs: Needs, run: Run, name: string, url: URL): Promise<Fetch["credential"]> {
+  const binding = await openForUse(run, needs.credentials.forWeb(needs.workspace).get(name));
+  if (!binding) throw new RequestError(`There is no credential ${JSON.stringify(name)} that you may use.`);
+  if (isBoundTo(url, binding)) return { name, label: [binding.audience] };
   throw new RequestError(
     `The credential ${name} goes only to ${binding.hosts.join(", ")}. Nothing was sent.`,
   );
 }
 
 async function get(
-  parts: Parts,
+  needs: Needs,
   proposal: Proposal<Fetch>,
   origin: Origin,
   signal: AbortSignal,
 ): Promise<Answer> {
-  const { http, credentials, permits, answers, saveDownload } = parts;
-  const { effect, label, release } = proposal;
-  // A trusted host's open redirect would carry the model's own words anywhere.
-  const holdsNoSecret = effect.isVerbatim || release !== undefined;
-  const trusted = permits.trustedHosts(origin, label);
-  let { credential } = effect;
-
-  const response = await followRedirects(new URL(effect.url), {
-    scrubber: credentials.currentScrubber(),
-    mayFollow: (url) => holdsNoSecret || matchesHost(trusted, url),
-    send(url) {
-      const headers = credential && credentials.headersToward(url, credential.name);
-      // Once the chain has left its hosts, a stranger chooses where it goes next.
-      if (!headers) credential = undefined;
-      return http.send({ url, headers, mayBePrivate: permits.mayBePrivate(url), signal });
-    },
-  });
-
-  const { document, fileName } = await readContent(response, parts.queues, signal);
+  const { answers, queues } = needs;
+  const { effect, label } = proposal;
+  const response = await followRedirects(needs, proposal, origin, signal);
+  const { document, fileName } = await readContent(response, queues, signal);
   const moved = response.url.href === effect.url ? "" : `, which led to ${response.url.href}`;
   const lines = [`HTTP ${response.status} from ${effect.url}${moved}`];
   // The bytes of a compressed file would not show a credential, but its text does.
   const isClean = document.kind === "image" || !answers.holdsCredential(document.text);
   if (fileName && response.isOk && isClean) {
     const fileLabel = union(label, effect.credential?.label ?? OPEN);
-    lines.push(await saveDownload(origin, fileLabel, { name: fileName, bytes: response.bytes }));
+    lines.push(await answers.saveFile(origin, fileLabel, fileName, response.bytes));
   }
   const content = document.kind === "image" ? { images: [document] } : { body: document.text };
   return { header: lines.join("\n"), ...content, isError: !response.isOk };
+}
+
+/** The answer at the end of a chain of redirects, each of which is checked before it is requested. */
+async function followRedirects(
+  { http, credentials, permits, answers }: Needs,
+  proposal: Proposal<Fetch>,
+  origin: Origin,
+  signal: AbortSignal,
+): Promise<HttpResponse & { url: URL }> {
+  const hosts = await permits.begin(proposal, origin);
+  let url = new URL(proposal.effect.url);
+  let { credential } = proposal.effect;
+  for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+    const headers = credential && credentials.headersToward(url, credential.name);
+    // Once the chain has left the credential's hosts, a stranger chooses where it goes, so it is never sent again.
+    if (!headers) credential = undefined;
+    const response = await http.send({ url, headers, mayBePrivate: permits.mayBePrivate(url), signal });
+    if (response.location === undefined) return { ...response, url };
+
+    const next = parseWebUrl(response.location, url);
+    if (!next) throw new RequestError("It redirects to something that is not a web address.");
+    if (next.origin !== url.origin && answers.holdsCredential(response.location)) {
+      throw new RequestError(
+        "It redirects to another host with a credential in the URL, so that was not followed.",
+      );
+    }
+    if (!isAllowed(hosts, next)) {
+      throw new RequestError(`It redirects to another host, which needs a call of its own: ${next.href}`);
+    }
+    url = next;
+  }
+  throw new RequestError(`It redirects more than ${MAX_REDIRECTS} times.`);
 }

@@ -2,22 +2,18 @@ import { z } from "zod";
 import type { Executor, Feature } from "../../agent/feature.ts";
 import { quote } from "../../agent/render.ts";
 import { defineTool } from "../../agent/tool.ts";
-import { attempt } from "../../delivery/attempt.ts";
+import type { Effects } from "../../delivery/effects.ts";
 import { OPEN } from "../../ifc/label.ts";
 import { RequestError } from "../../support/errors.ts";
 import type { Credentials } from "../credentials/credentials.ts";
 import { parseWebUrl } from "../network/hosts.ts";
 import type { Http } from "../network/http.ts";
 import type { SearchOptions } from "../options.ts";
+import { type Search, searchIntent } from "../policy.ts";
 import type { Permits } from "./permits.ts";
 
 const MAX_HITS = 10;
 const MAX_EXCERPT_CHARS = 600;
-
-interface Search {
-  readonly kind: "web_search";
-  readonly query: string;
-}
 
 const hit = z.object({
   url: z.string(),
@@ -42,7 +38,8 @@ const PROVIDERS = {
   },
 };
 
-interface Parts {
+interface Needs {
+  readonly effects: Effects;
   readonly http: Http;
   readonly credentials: Credentials;
   readonly permits: Permits;
@@ -50,13 +47,12 @@ interface Parts {
   readonly braveKey: string | undefined;
 }
 
-export function webSearch(options: SearchOptions, parts: Parts): Feature {
+export function webSearch(options: SearchOptions, needs: Needs): Feature {
   const tool = defineTool({
     name: "web_search",
     description: "Search the web. The URLs that it returns can be fetched and cited.",
     schema: z.object({ query: z.string().trim().min(1).max(400) }),
-    run: ({ query }, run) =>
-      attempt<Search>(run, { effect: { kind: "web_search", query }, destination: OPEN, rule: "trusted" }),
+    run: ({ query }, run) => needs.effects.attempt(run, executor, searchIntent(query)),
   });
 
   const executor: Executor<Search> = {
@@ -64,11 +60,9 @@ export function webSearch(options: SearchOptions, parts: Parts): Feature {
     title: () => "search the web",
     content: ({ query }) => ({ text: query }),
     async perform({ effect }, origin, signal) {
-      const found = await search(options, parts, effect.query, signal);
-      await parts.permits.keepFoundUrls(
-        origin,
-        found.map(({ url }) => url),
-      );
+      const found = await search(options, needs, effect.query, signal);
+      const urls = found.map(({ url }) => url);
+      await needs.permits.keepFoundUrls(origin, urls);
       const text = found.map(({ url, excerpt }) => `${url}\n${quote(excerpt)}`).join("\n\n");
       return { text: text || "Nothing was found.", label: OPEN };
     },
@@ -78,7 +72,7 @@ export function webSearch(options: SearchOptions, parts: Parts): Feature {
 
 async function search(
   options: SearchOptions,
-  { http, credentials, braveKey }: Parts,
+  { http, credentials, braveKey }: Needs,
   query: string,
   signal: AbortSignal,
 ): Promise<{ url: string; excerpt: string }[]> {
@@ -111,7 +105,7 @@ function parseJson(text: string): unknown {
 /** Throws if there is no key. */
 export function keyHeader(
   options: SearchOptions,
-  { credentials, braveKey }: Pick<Parts, "credentials" | "braveKey">,
+  { credentials, braveKey }: Pick<Needs, "credentials" | "braveKey">,
 ): Record<string, string> {
   if (options.provider !== "brave") return {};
   const key = options.credential ? credentials.valueFor("web_search", options.credential) : braveKey;

@@ -1,5 +1,7 @@
 import type { Run } from "../../agent/run.ts";
-import type { Entry } from "../../store/entry.ts";
+import { entryByRef, threadEntries } from "../../store/entries.ts";
+import type { SealedEntry } from "../../store/entry.ts";
+import type { Queryable } from "../../store/store.ts";
 
 const THREAD_ENTRIES = 100;
 const ENTRY_REF = /\be[a-z\d]{7}\b/g;
@@ -9,7 +11,7 @@ const ADDRESS = /https?:\/\/(?:(?!\]\()[^\s<>"`]){1,4000}/gi;
 const CLOSING = /[.,;:!?')\]*_~|]$/;
 const MAX_CLOSING_CHARS = 4;
 
-/** The addresses in a text. Prose leaves open whether a closing mark belongs to one, so both readings count. */
+/** The addresses in a text. A closing mark may belong to the address or to the sentence, so both count. */
 export function urlsIn(text: string): Set<string> {
   const urls = new Set<string>();
   for (let [written] of text.matchAll(ADDRESS)) {
@@ -24,37 +26,32 @@ export function urlsIn(text: string): Set<string> {
 }
 
 /** What people wrote in the run's thread, oldest first. */
-export function peopleInThread(run: Run): Entry[] {
-  return run.workspace.log.inThread(run.place, THREAD_ENTRIES).filter((entry) => isByPerson(run, entry));
+export function peopleInThread(store: Queryable, run: Run): SealedEntry[] {
+  return threadEntries(store, run.place, THREAD_ENTRIES).filter((entry) => isByPerson(run, entry));
 }
 
 /**
  * Whether a person wrote this URL, in the run's thread or in an entry that the run was pointed to. Only the log
  * is believed: the same words in a brief or a page may be a model's.
  */
-export async function wasWrittenByPerson(run: Run, url: URL): Promise<boolean> {
-  const entries = [...peopleInThread(run), ...entriesNamedTo(run)];
-  const holder = entries.filter((entry) => urlsIn(entry.text).has(url.href));
-  const { directory } = run.workspace;
-  for (const entry of holder) {
-    // Beyond what its destination reads, only an entry whose audiences the run has already seen will do.
-    const wasSeen = entry.label.every((audience) => run.label.includes(audience));
-    if (wasSeen && (await directory.allows({ people: run.requesters }, entry.label))) return true;
-    if ((await run.readable(run.here, [entry])).length > 0) return true;
-  }
+export async function wasWrittenByPerson(store: Queryable, run: Run, url: URL): Promise<boolean> {
+  const entries = [...peopleInThread(store, run), ...entriesNamedTo(store, run)];
+  // `known` looks without raising the run's label. Only the entry that holds the URL is then opened for the run.
+  const holders = (await run.known.open(entries)).filter(({ text }) => urlsIn(text).has(url.href));
+  for (const { ref } of holders) if (await run.openCovered(entryByRef(store, ref))) return true;
   return false;
 }
 
-function entriesNamedTo(run: Run): Entry[] {
+function entriesNamedTo(store: Queryable, run: Run): SealedEntry[] {
   const texts = run.messages.flatMap((message) => {
     if (message.role === "assistant") return [];
     if (message.role === "tool") return [message.text];
     return message.content.flatMap((content) => (content.kind === "text" ? [content.text] : []));
   });
   const refs = [...new Set(texts.flatMap((text) => text.match(ENTRY_REF) ?? []))].slice(0, MAX_REFS);
-  return refs.flatMap((ref) => run.workspace.log.byRef(ref) ?? []).filter((entry) => isByPerson(run, entry));
+  return refs.flatMap((ref) => entryByRef(store, ref) ?? []).filter((entry) => isByPerson(run, entry));
 }
 
-function isByPerson({ workspace }: Run, entry: Entry): boolean {
-  return entry.kind === "message" && workspace.directory.people.get(entry.author)?.isBot === false;
+function isByPerson(run: Run, entry: SealedEntry): boolean {
+  return entry.kind === "message" && run.here.directory.people.get(entry.author)?.isBot === false;
 }

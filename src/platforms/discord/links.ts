@@ -1,11 +1,11 @@
-import type { Chat } from "../../chat/port.ts";
+import type { MessageLinks } from "../../chat/port.ts";
 import type { DmBook } from "./dm-book.ts";
 import type { Places } from "./places.ts";
 
 const MESSAGE_LINK =
   /^https:\/\/(?:(?:ptb|canary)\.)?discord(?:app)?\.com\/channels\/(@me|\d+)\/(\d+)\/(\d+)\/?$/;
 
-export function linksOf(guild: string, places: Places, dms: DmBook): Pick<Chat, "link" | "messageAt"> {
+export function linksOf(guild: string, places: Places, dms: DmBook): MessageLinks {
   const ownerOf = (channel: string): string => (dms.personIn(channel) === undefined ? guild : "@me");
   return {
     link(place, message) {

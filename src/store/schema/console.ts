@@ -8,10 +8,3 @@ export interface ConsoleTables {
     expires_ms: number;
   };
 }
-
-export const CONSOLE_SCHEMA = `
-CREATE TABLE sign_ins (
-  hash TEXT PRIMARY KEY, kind TEXT NOT NULL, workspace TEXT NOT NULL, person TEXT NOT NULL,
-  expires_ms INTEGER NOT NULL
-) WITHOUT ROWID;
-`;

@@ -1,16 +1,13 @@
 import type { Generated } from "kysely";
+import type { Settlement } from "./log.ts";
 
 export type ReleaseState =
   | "pending"
+  /** Its prompt could not be delivered, and it is about to be settled for that reason. */
+  | "unreachable"
   /** Approved, and its outside call is under way. */
   | "performing"
-  | "approved"
-  | "denied"
-  | "expired"
-  | "lapsed"
-  /** Its prompt did not reach the approver. */
-  | "undelivered"
-  | "cancelled";
+  | Settlement;
 
 export interface DeliveryTables {
   /** Effects that are not yet on the platform. A row goes when it is delivered or has failed for good. */
@@ -39,6 +36,9 @@ export interface DeliveryTables {
     code: string;
     state: ReleaseState;
     approver: string;
+    /** For its audit records: what the effect is, and who may know that. */
+    title: string;
+    label: string;
     /** JSON: `Proposal`, with its release. Emptied once it is settled. */
     proposal: string | null;
     /** JSON: `Origin` */
@@ -50,26 +50,3 @@ export interface DeliveryTables {
     expires_ms: number;
   };
 }
-
-export const DELIVERY_SCHEMA = `
-CREATE TABLE outbox (
-  id INTEGER PRIMARY KEY AUTOINCREMENT,
-  workspace TEXT NOT NULL, conversation TEXT NOT NULL, thread TEXT NOT NULL, key TEXT NOT NULL,
-  proposal TEXT NOT NULL, origin TEXT, run TEXT, entry INTEGER,
-  texts TEXT, parts_done INTEGER NOT NULL, first_message TEXT, at_ms INTEGER NOT NULL
-);
-CREATE INDEX outbox_by_thread ON outbox (workspace, conversation, thread);
-
-CREATE TABLE cards (
-  workspace TEXT NOT NULL, name TEXT NOT NULL, message TEXT NOT NULL,
-  PRIMARY KEY (workspace, name)
-) WITHOUT ROWID;
-
-CREATE TABLE releases (
-  workspace TEXT NOT NULL, code TEXT NOT NULL, state TEXT NOT NULL, approver TEXT NOT NULL,
-  proposal TEXT, origin TEXT NOT NULL, run TEXT NOT NULL, run_kind TEXT NOT NULL,
-  conversation TEXT NOT NULL, thread TEXT NOT NULL, expires_ms INTEGER NOT NULL,
-  PRIMARY KEY (workspace, code)
-);
-CREATE INDEX releases_by_state ON releases (workspace, state, conversation, thread);
-`;

@@ -11,16 +11,3 @@ export interface DirectoryTables {
     parties: string;
   };
 }
-
-export const DIRECTORY_SCHEMA = `
-CREATE TABLE people (
-  workspace TEXT NOT NULL, id TEXT NOT NULL, person TEXT NOT NULL,
-  PRIMARY KEY (workspace, id)
-) WITHOUT ROWID;
-
-CREATE TABLE conversations (
-  workspace TEXT NOT NULL, id TEXT NOT NULL, name TEXT NOT NULL, kind TEXT NOT NULL,
-  is_public INTEGER NOT NULL, parties TEXT NOT NULL,
-  PRIMARY KEY (workspace, id)
-) WITHOUT ROWID;
-`;

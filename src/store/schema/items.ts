@@ -27,20 +27,3 @@ export interface ItemTables {
     at_ms: number;
   };
 }
-
-export const ITEM_SCHEMA = `
-CREATE TABLE items (
-  ref TEXT PRIMARY KEY, workspace TEXT NOT NULL, kind TEXT NOT NULL,
-  label TEXT NOT NULL, home TEXT NOT NULL, name TEXT NOT NULL, creator TEXT NOT NULL,
-  revision INTEGER NOT NULL, is_removed INTEGER NOT NULL, changed_ms INTEGER NOT NULL
-);
-CREATE INDEX items_by_home ON items (workspace, kind, is_removed, home, label);
-CREATE INDEX items_by_name ON items (workspace, kind, is_removed, name, home);
-CREATE INDEX items_by_time ON items (workspace, kind, is_removed, changed_ms);
-
-CREATE TABLE item_revisions (
-  ref TEXT NOT NULL, number INTEGER NOT NULL, content TEXT NOT NULL, sources TEXT NOT NULL,
-  author TEXT NOT NULL, run TEXT, at_ms INTEGER NOT NULL,
-  PRIMARY KEY (ref, number)
-);
-`;

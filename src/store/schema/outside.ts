@@ -14,18 +14,3 @@ export interface OutsideTables {
   /** The Workers that wait for a login. The link and the window live in memory only. */
   handoffs: { run: string; workspace: string };
 }
-
-export const OUTSIDE_SCHEMA = `
-CREATE TABLE web_permits (
-  workspace TEXT NOT NULL, task TEXT NOT NULL, kind TEXT NOT NULL, value TEXT NOT NULL,
-  label TEXT NOT NULL, at_ms INTEGER NOT NULL,
-  PRIMARY KEY (workspace, task, kind, value)
-) WITHOUT ROWID;
-CREATE INDEX web_permits_by_time ON web_permits (at_ms);
-
-CREATE TABLE web_visits (workspace TEXT NOT NULL, request TEXT NOT NULL, at_ms INTEGER NOT NULL);
-CREATE INDEX web_visits_by_request ON web_visits (workspace, request);
-CREATE INDEX web_visits_by_time ON web_visits (at_ms);
-
-CREATE TABLE handoffs (run TEXT PRIMARY KEY, workspace TEXT NOT NULL) WITHOUT ROWID;
-`;

@@ -1,5 +1,10 @@
 import type { Generated } from "kysely";
 
+/**
+ * Beside these stands the FTS table `search_terms`. It keeps no text and no positions, only which documents
+ * have a term: code splits the text and does the ranking. With `secure-delete`, a deleted document's terms
+ * leave the file at once. Small pages let a search in one channel skip most of a common term's list.
+ */
 export interface SearchTables {
   /** The documents of one conversation under one label. Memory's have no conversation. */
   search_scopes: {
@@ -20,28 +25,3 @@ export interface SearchTables {
     at_ms: number;
   };
 }
-
-/**
- * `search_terms` keeps no text and no positions, only which documents have a term. Code splits the text into
- * terms and does the ranking. With `secure-delete`, a deleted document's terms leave the file at once.
- * Small pages let a search for one channel's documents skip most of a common term's list.
- */
-export const SEARCH_SCHEMA = `
-CREATE TABLE search_scopes (
-  id INTEGER PRIMARY KEY,
-  workspace TEXT NOT NULL, conversation TEXT NOT NULL, label TEXT NOT NULL, size INTEGER NOT NULL,
-  UNIQUE (workspace, conversation, label)
-);
-
-CREATE TABLE search_items (
-  id INTEGER PRIMARY KEY,
-  workspace TEXT NOT NULL, ref TEXT NOT NULL, label TEXT NOT NULL,
-  text TEXT NOT NULL, author TEXT NOT NULL, at_ms INTEGER NOT NULL,
-  UNIQUE (workspace, ref)
-);
-
-CREATE VIRTUAL TABLE search_terms USING fts5 (
-  terms, content = '', columnsize = 0, detail = none, tokenize = "ascii tokenchars '_'"
-);
-INSERT INTO search_terms (search_terms, rank) VALUES ('secure-delete', 1), ('usermerge', 2), ('pgsz', 950);
-`;

@@ -1,113 +1,107 @@
 import type { Selectable } from "kysely";
-import type { RunState } from "../../agent/runs.ts";
+import type { Inheritance } from "../../agent/run-state.ts";
 import type { Place } from "../../chat/types.ts";
 import type { Label } from "../../ifc/label.ts";
 import type { PersonId } from "../../ifc/readers.ts";
-import type { Records } from "../../store/records.ts";
+import { type Sealed, seal } from "../../ifc/sealed.ts";
+import { placeOf } from "../../store/entry.ts";
+import { db } from "../../store/query.ts";
 import type { PauseReason, ScheduleTables } from "../../store/schema/schedules.ts";
+import { setSetting, setting } from "../../store/settings.ts";
+import type { Queryable, Transaction } from "../../store/store.ts";
+import { cardLabel } from "../task.ts";
 import type { Timing } from "./times.ts";
 
-/** Kept apart from the rows, so that an old button never reaches a new schedule. */
+/** Numbers are never used again, so that an old button cannot reach a new schedule. */
 const LAST_NUMBER = "schedules:last";
 
-export interface NewSchedule extends Timing {
-  readonly goal: string;
-  readonly place: Place;
-  readonly creator: PersonId;
-  readonly inherited: RunState;
-}
-
-export interface Schedule extends NewSchedule {
+export interface Schedule extends Timing {
   readonly number: number;
   /** As people write it: `S-3`. */
   readonly id: string;
+  readonly goal: Sealed<string>;
   readonly label: Label;
-  readonly pausedFor?: PauseReason | undefined;
-  /** In a row. */
+  readonly place: Place;
+  readonly creator: PersonId;
+  /** That of the turn which made it. Each of its Tasks starts from this. */
+  readonly inheritance: Inheritance;
+  readonly pausedFor: PauseReason | undefined;
+  /** How many of its runs in a row have not finished. */
   readonly failures: number;
-  readonly lastTask?: string | undefined;
+  readonly lastTask: string | undefined;
 }
 
-/** The schedules' queries. They check no readers, and writes belong in a commit. */
-export class ScheduleRows {
-  readonly #records: Records;
+const schedulesOf = ({ workspace }: Queryable) =>
+  db.selectFrom("schedules").selectAll().where("workspace", "=", workspace);
 
-  constructor(records: Records) {
-    this.#records = records;
-  }
+export function allSchedules(store: Queryable): Schedule[] {
+  return store.all(schedulesOf(store).orderBy("number")).map(toSchedule);
+}
 
-  all(): Schedule[] {
-    return this.#records.store.all(this.#query().orderBy("number")).map(toSchedule);
-  }
+export function scheduleByNumber(store: Queryable, number: number | undefined): Schedule | undefined {
+  if (number === undefined) return undefined;
+  return store.all(schedulesOf(store).where("number", "=", number)).map(toSchedule)[0];
+}
 
-  byNumber(number: number | undefined): Schedule | undefined {
-    if (number === undefined) return undefined;
-    const row = this.#records.store.get(this.#query().where("number", "=", number));
-    return row && toSchedule(row);
-  }
+/** The one that is due first, of those that are neither paused nor among `except`. */
+export function nextSchedule(store: Queryable, except: readonly number[]): Schedule | undefined {
+  const query = schedulesOf(store).where("paused_for", "is", null).where("number", "not in", except);
+  return store.all(query.orderBy("due_ms").limit(1)).map(toSchedule)[0];
+}
 
-  /** The one that is due first, of those that are neither paused nor among `except`. */
-  next(except: ReadonlySet<number>): Schedule | undefined {
-    const query = this.#query().where("paused_for", "is", null).orderBy("due_ms");
-    const earliest = this.#records.store.all(query.limit(except.size + 1));
-    const row = earliest.find(({ number }) => !except.has(number));
-    return row && toSchedule(row);
-  }
+/** Returns its id. */
+export function insertSchedule(
+  tx: Transaction,
+  {
+    goal,
+    cron,
+    timeZone,
+    dueMs,
+    place,
+    inheritance,
+  }: Timing & Pick<Schedule, "place" | "inheritance"> & { goal: string },
+): string {
+  const number = Number(setting(tx, LAST_NUMBER) ?? 0) + 1;
+  setSetting(tx, LAST_NUMBER, String(number));
+  const timing = { cron, time_zone: timeZone, due_ms: dueMs, failures: 0 };
+  const origin = {
+    ...placeOf(place),
+    creator: inheritance.authority.people[0],
+    inherited: JSON.stringify(inheritance),
+  };
+  tx.run(db.insertInto("schedules").values({ workspace: tx.workspace, number, goal, ...timing, ...origin }));
+  return `S-${number}`;
+}
 
-  insert(wanted: NewSchedule): Schedule {
-    const { settings } = this.#records;
-    const number = Number(settings.get(LAST_NUMBER) ?? 0) + 1;
-    settings.set(LAST_NUMBER, String(number));
-    const schedule = { ...wanted, number, id: `S-${number}`, label: wanted.inherited.label, failures: 0 };
-    this.save(schedule);
-    return schedule;
-  }
+export function saveSchedule(
+  tx: Transaction,
+  { number, dueMs, pausedFor, failures, lastTask }: Schedule,
+): void {
+  const state = { due_ms: dueMs, paused_for: pausedFor ?? null, failures, last_task: lastTask ?? null };
+  tx.run(
+    db.updateTable("schedules").set(state).where("workspace", "=", tx.workspace).where("number", "=", number),
+  );
+}
 
-  save(schedule: Schedule): void {
-    const { store, id } = this.#records;
-    store.run(
-      store.db.replaceInto("schedules").values({
-        workspace: id,
-        number: schedule.number,
-        goal: schedule.goal,
-        cron: schedule.cron ?? null,
-        time_zone: schedule.timeZone,
-        due_ms: schedule.dueMs,
-        paused_for: schedule.pausedFor ?? null,
-        ...schedule.place,
-        creator: schedule.creator,
-        inherited: JSON.stringify(schedule.inherited),
-        failures: schedule.failures,
-        last_task: schedule.lastTask ?? null,
-      }),
-    );
-  }
-
-  remove({ number }: Schedule): void {
-    const { store, id } = this.#records;
-    store.run(store.db.deleteFrom("schedules").where("workspace", "=", id).where("number", "=", number));
-  }
-
-  #query() {
-    const { store, id } = this.#records;
-    return store.db.selectFrom("schedules").selectAll().where("workspace", "=", id);
-  }
+export function removeSchedule(tx: Transaction, { number }: Schedule): void {
+  tx.run(db.deleteFrom("schedules").where("workspace", "=", tx.workspace).where("number", "=", number));
 }
 
 function toSchedule(row: Selectable<ScheduleTables["schedules"]>): Schedule {
-  const inherited: RunState = JSON.parse(row.inherited);
+  const inheritance: Inheritance = JSON.parse(row.inherited);
+  const label = cardLabel(inheritance);
   return {
     number: row.number,
     id: `S-${row.number}`,
-    goal: row.goal,
+    goal: seal(label, row.goal),
+    label,
     cron: row.cron ?? undefined,
     timeZone: row.time_zone,
     dueMs: row.due_ms,
     pausedFor: row.paused_for ?? undefined,
-    place: { conversation: row.conversation, thread: row.thread },
+    place: placeOf(row),
     creator: row.creator,
-    inherited,
-    label: inherited.label,
+    inheritance,
     failures: row.failures,
     lastTask: row.last_task ?? undefined,
   };

@@ -1,14 +1,14 @@
 import type { Content, Message } from "../../agent/model.ts";
 import { quote } from "../../agent/render.ts";
+import type { ToolResult } from "../../agent/result.ts";
 import type { Run } from "../../agent/run.ts";
-import type { ToolResult } from "../../agent/tool.ts";
 import { ChatError } from "../../chat/errors.ts";
 import type { Citation } from "../../delivery/sources.ts";
 import type { Directory } from "../../directory/directory.ts";
-import { personName, plainName } from "../../directory/names.ts";
+import { handleOf, personName } from "../../directory/names.ts";
 import type { PersonId } from "../../ifc/readers.ts";
 import { RequestError } from "../../support/errors.ts";
-import type { TaskEvent } from "../history.ts";
+import type { HistoryLine } from "../task.ts";
 
 /** A brief is never condensed, so it must leave room to work. Later sources are given by ref. */
 const MAX_SOURCE_CHARS = 60_000;
@@ -36,9 +36,9 @@ export async function readSources(run: Run, citations: readonly Citation[]): Pro
 }
 
 async function readFirstPage(run: Run, source: Citation): Promise<ToolResult> {
-  const isForAllHere = await run.workspace.directory.allows(run.here, source.label);
+  const isForAllHere = await run.here.allows(source.label);
   try {
-    return await source.read(run.reader(isForAllHere ? "here" : "requester"), 1);
+    return await source.read(run.viewer(isForAllHere ? "here" : "requester"), 1);
   } catch (error) {
     if (!(error instanceof RequestError || error instanceof ChatError)) throw error;
     return { text: `(It could not be read.)\n${quote(error.message)}` };
@@ -52,17 +52,16 @@ export function briefOf(
   { goal, context, deliverable }: Assignment,
   sources: readonly Content[],
 ): Message {
-  const people = requesters.map((person) => {
-    const handle = plainName(directory.people.get(person)?.handle ?? person);
-    return `${personName(directory, person)} (@${handle})`;
-  });
+  const people = requesters.map(
+    (person) => `${personName(directory, person)} (${handleOf(directory, person)})`,
+  );
   const parts = [`# Your brief, for ${people.join(" and ")}`, `## Goal\n${quote(goal)}`];
   if (context !== "") parts.push(`## Context\n${quote(context)}`);
   if (deliverable !== "") parts.push(`## Deliverable\n${quote(deliverable)}`);
   return { role: "user", content: [{ kind: "text", text: parts.join("\n\n") }, ...sources] };
 }
 
-export function renderChange(directory: Directory, { version, person, text }: TaskEvent): string {
+export function renderChange(directory: Directory, { version, person, text }: HistoryLine): string {
   const author = person === undefined ? "" : `, from ${personName(directory, person)}`;
   return `# Change to your brief: version ${version}${author}\n${quote(text)}`;
 }

@@ -1,9 +1,9 @@
 import { type Message, ModelError, userMessage } from "../../agent/model.ts";
 import { quote } from "../../agent/render.ts";
 import type { Run } from "../../agent/run.ts";
-import { BudgetError } from "../../agent/spend.ts";
-import type { Lifecycle } from "../lifecycle.ts";
-import { renderChange } from "./brief.ts";
+import type { WorkerState } from "../../agent/run-state.ts";
+import { BudgetError, type Spend } from "../../agent/spend.ts";
+import { countModelCalls } from "../../agent/transcript.ts";
 import { CONDENSE_INSTRUCTIONS } from "./instructions.ts";
 import { TaskFailed } from "./result.ts";
 
@@ -17,17 +17,16 @@ export function isHistoryLong({ steps }: Run): boolean {
   return sizeOf(steps.slice(1).flatMap(partsOf)) > MAX_HISTORY_CHARS;
 }
 
-export function countModelCalls({ steps }: Run): number {
-  return steps.filter((step) => step.role === "assistant").length;
-}
-
 /** Puts notes in the place of a Worker's steps. The brief and its changes stay word for word, and so does the label. */
-export async function condense(run: Run, { rows, history }: Lifecycle): Promise<void> {
-  const { directory, store } = run.workspace;
-  const [brief, ...work] = run.steps;
-  if (!brief || countModelCalls(run) === 0) throw new TaskFailed("too_long");
+export async function condense(
+  spend: Spend,
+  run: Run<WorkerState>,
+  changes: readonly Message[],
+): Promise<void> {
+  const work = run.steps.slice(1);
+  if (countModelCalls(work) === 0) throw new TaskFailed("too_long");
 
-  const notes = await writeNotes(run, work.flatMap(partsOf), rows.current(run.task).goal);
+  const notes = await writeNotes(spend, run, work.flatMap(partsOf));
   const calls = work.flatMap((step) => (step.role === "assistant" ? callsOf(step) : []));
   const condensed = [
     "# Your work so far, condensed",
@@ -37,30 +36,29 @@ export async function condense(run: Run, { rows, history }: Lifecycle): Promise<
     quote(fit(calls, MAX_CALLS_CHARS)),
   ];
 
-  await store.commit(() => {
-    run.signal.throwIfAborted();
-    const task = rows.current(run.task);
-    const seen = history.changesOf(task).filter((change) => change.version <= task.seenVersion);
-    const changes = seen.map((change) => userMessage(renderChange(directory, change)));
-    rows.save({ ...task, condensedSteps: task.condensedSteps + countModelCalls(run) });
-    run.replaceSteps([brief, ...changes, userMessage(condensed.join("\n"))]);
+  await run.write((tx) => {
+    run.state.condensedSteps += countModelCalls(work);
+    run.replaceSteps(tx, [...run.steps.slice(0, 1), ...changes, userMessage(condensed.join("\n"))]);
+    run.save(tx);
   });
 }
 
 /** The record may itself be too long for the model, so it is cut further until it fits. */
-async function writeNotes(run: Run, record: readonly string[], goal: string): Promise<string> {
-  const { workspace, place, task, signal } = run;
-  const account = { kind: "summary", conversation: place.conversation, task };
+async function writeNotes(spend: Spend, run: Run<WorkerState>, record: readonly string[]): Promise<string> {
+  const { place, state, signal } = run;
+  const account = { kind: "summary", conversation: place.conversation, task: state.task };
 
   for (
     let maxChars = Math.max(sizeOf(record), MIN_RECORD_CHARS);
     maxChars >= MIN_RECORD_CHARS;
     maxChars /= 2
   ) {
-    const messages = [userMessage(`# Goal\n${quote(goal)}\n\n# Record\n${quote(fit(record, maxChars))}`)];
+    const messages = [
+      userMessage(`# Goal\n${quote(state.goal)}\n\n# Record\n${quote(fit(record, maxChars))}`),
+    ];
     try {
       const request = { instructions: CONDENSE_INSTRUCTIONS, tools: [], messages, signal };
-      return (await workspace.spend.complete(account, request)).message.text;
+      return (await spend.complete(account, request)).message.text;
     } catch (error) {
       if (error instanceof BudgetError) throw new TaskFailed("budget");
       if (!(error instanceof ModelError)) throw error;

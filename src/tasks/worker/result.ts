@@ -1,6 +1,6 @@
-import type { Labelled } from "../../agent/feature.ts";
 import type { Failure } from "../../agent/loop.ts";
 import type { Citation } from "../../delivery/sources.ts";
+import type { AuditRecord } from "../../store/audit.ts";
 import { inline } from "../../support/inline.ts";
 import { listEffects } from "../effects.ts";
 import type { Task } from "../task.ts";
@@ -42,13 +42,13 @@ export interface Result {
 }
 
 /** The text of a result entry: Markdown, with refs for later runs and links for people. */
-export function resultText(task: Task, result: Result): string {
+export function resultText(task: Pick<Task, "id" | "seenVersion">, goal: string, result: Result): string {
   const findings = result.findings.map(({ text, citations }) => {
     const sources = citations.length > 0 ? `sources: ${citations.map(sourceOf).join(", ")}` : "no source";
     return `${text} (${sources})`;
   });
   return [
-    `${task.id} is done (version ${task.seenVersion}). Goal: ${inline(task.goal)}`,
+    `${task.id} is done (version ${task.seenVersion}). Goal: ${inline(goal)}`,
     result.summary,
     ...listed("Findings", findings),
     ...listed("Assumptions", result.assumptions),
@@ -60,9 +60,15 @@ export function resultText(task: Task, result: Result): string {
   ].join("\n\n");
 }
 
-export function failureText(task: Task, failure: TaskFailure, effects: readonly Labelled[]): string {
-  const paragraphs = [`${task.id} failed: ${REASONS[failure]}. It has no result. Goal: ${inline(task.goal)}`];
-  if (effects.length > 0) paragraphs.push("It had already gone ahead with:", listEffects(effects));
+/** Its channels stay `<#ID>`, as in any entry. */
+export function failureText(
+  id: string,
+  goal: string,
+  failure: TaskFailure,
+  effects: readonly AuditRecord[],
+): string {
+  const paragraphs = [`${id} failed: ${REASONS[failure]}. It has no result. Goal: ${inline(goal)}`];
+  if (effects.length > 0) paragraphs.push("It had already gone ahead with:", listEffects(effects, String));
   return paragraphs.join("\n\n");
 }
 

@@ -1,15 +1,16 @@
 import { z } from "zod";
+import { newsFor } from "../../agent/inbox-rows.ts";
 import type { Run } from "../../agent/run.ts";
+import { outletOf, type WorkerState } from "../../agent/run-state.ts";
 import { defineTool, type Tool } from "../../agent/tool.ts";
-import { type Place, UNTHREADED } from "../../chat/types.ts";
-import { attempt } from "../../delivery/attempt.ts";
-import type { Post } from "../../delivery/effects.ts";
+import type { Effects } from "../../delivery/effects.ts";
+import type { Post } from "../../delivery/post.ts";
 import { cite, sourcesSchema } from "../../delivery/sources.ts";
-import { obstacles } from "../../ifc/flow.ts";
+import type { Directory } from "../../directory/directory.ts";
+import { addCitations } from "../../store/citations.ts";
 import { RequestError } from "../../support/errors.ts";
-import type { Cards } from "../cards.ts";
 import type { Lifecycle } from "../lifecycle.ts";
-import type { Task } from "../task.ts";
+import { currentTask } from "../rows.ts";
 import { type Result, resultText } from "./result.ts";
 
 /** A Worker can also name its own files by path, which means nothing to whoever gets the result. */
@@ -29,50 +30,51 @@ const resultSchema = z.object({
   files: sourcesSchema.describe("Refs of the files that you deliver"),
 });
 
-export function workerTools(lifecycle: Lifecycle, cards: Cards): Tool[] {
-  return [progressTool(lifecycle, cards), askTool(lifecycle), finishTool(lifecycle)];
-}
-
-function progressTool({ rows, history }: Lifecycle, cards: Cards): Tool {
-  return defineTool({
+export function workerTools(
+  directory: Directory,
+  effects: Effects,
+  lifecycle: Lifecycle,
+): Tool<WorkerState>[] {
+  const progress = defineTool({
     name: "task_progress",
     description: "Put one line on the Task's card: what you have found so far, and what comes next.",
     schema: z.object({ text: sentence }),
-    run: ({ text }, run) =>
-      run.commit(() => {
-        const task = rows.current(run.task);
-        history.add(task, { kind: "progress", version: task.seenVersion, text, label: run.label });
-        // The card asks the gate, and leaves out what is refused.
-        cards.markStale(task);
+    run: ({ text }, run: Run<WorkerState>) =>
+      run.commit((tx) => {
+        lifecycle.move(tx, run.state.task, {
+          kind: "noted",
+          as: "progress",
+          note: { text, label: run.label },
+        });
         return { text: "Noted." };
       }),
   });
-}
 
-function askTool(lifecycle: Lifecycle): Tool {
-  const { rows, history } = lifecycle;
-  return defineTool({
+  const ask = defineTool({
     name: "task_ask",
     description: "Ask the requester something that you cannot go on without, and wait for the answer.",
     schema: z.object({ question: sentence }),
-    async run({ question }, run) {
-      const task = rows.current(run.task);
-      const place = await placeToAsk(run, task);
-      const effect: Post = { kind: "post", role: "reply", place, text: `**${task.id}** asks: ${question}` };
-      return attempt(
+    async run({ question }, run: Run<WorkerState>) {
+      const id = run.state.task;
+      const place = outletOf(run.origin);
+      if (!place)
+        throw new RequestError("The requester cannot be reached. Go on with an assumption, or finish.");
+      const effect: Post = { kind: "post", role: "reply", place, text: `**${id}** asks: ${question}` };
+      return effects.attempt(
         run,
+        effects.post,
         { effect, destination: [place.conversation], writesIn: place.conversation },
         {
-          hold() {
-            if (!lifecycle.hasNews(rows.current(task.id))) return undefined;
+          hold(tx) {
+            const task = currentTask(tx, id);
+            if (task.version === task.seenVersion && newsFor(tx, run.id).length === 0) return undefined;
             return { text: "Not asked: there is news, which may answer it. Read that first.", isError: true };
           },
-          done() {
-            history.add(task, {
-              kind: "question",
-              version: task.seenVersion,
-              text: question,
-              label: run.label,
+          done(tx) {
+            lifecycle.move(tx, id, {
+              kind: "noted",
+              as: "question",
+              note: { text: question, label: run.label },
             });
             return {
               text: "Asked. The answer will come as a change.",
@@ -83,35 +85,35 @@ function askTool(lifecycle: Lifecycle): Tool {
       );
     },
   });
-}
 
-/** The Task's thread, or the requester's DM if not everyone in the thread may read what the Worker has seen. */
-async function placeToAsk(
-  { workspace: { directory }, label }: Run,
-  { place, requester }: Task,
-): Promise<Place> {
-  await directory.resolve([...label, place.conversation]);
-  if (obstacles(label, [place.conversation], directory).length === 0) return place;
-  return { conversation: await directory.conversations.dmWith(requester), thread: UNTHREADED };
-}
-
-function finishTool(lifecycle: Lifecycle): Tool {
-  return defineTool({
+  const finish = defineTool({
     name: "task_finish",
     description: "Complete the Task with its result.",
     schema: resultSchema,
-    async run(args, run) {
-      const result = await withCitations(run, args);
-      await run.workspace.directory.resolve([...run.label, run.place.conversation]);
+    async run(args, run: Run<WorkerState>) {
+      const found = await withCitations(run, args);
+      await directory.resolve(run.label);
 
-      return run.commit(() => {
-        const task = lifecycle.rows.current(run.task);
-        const verdict = lifecycle.finish(task.id, { text: resultText(task, result), label: run.label });
-        if (verdict === "accepted") return { text: "Accepted.", end: { kind: "finished" } };
-        return { text: "Set aside: the Task has changed. Read the change, and finish again.", isError: true };
+      return run.commit((tx) => {
+        const task = currentTask(tx, run.state.task);
+        const result = { text: resultText(task, run.state.goal, found), label: run.label };
+        if (lifecycle.move(tx, task.id, { kind: "ended", as: "done", result }).state !== "done")
+          return {
+            text: "Set aside: the Task has changed. Read the change, and finish again.",
+            isError: true,
+          };
+        const cited = found.findings.flatMap(({ citations }) => citations);
+        addCitations(
+          tx,
+          run.id,
+          cited.map(({ ref }) => ref),
+        );
+        return { text: "Accepted.", end: { kind: "finished" } };
       });
     },
   });
+
+  return [progress, ask, finish];
 }
 
 async function withCitations(run: Run, args: z.infer<typeof resultSchema>): Promise<Result> {

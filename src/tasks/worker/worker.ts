@@ -1,48 +1,75 @@
-import { type Agent, runLoop } from "../../agent/loop.ts";
+import { newsFor, removeNews } from "../../agent/inbox-rows.ts";
+import type { Agent, AgentLoop } from "../../agent/loop.ts";
 import { userMessage } from "../../agent/model.ts";
 import { formatTime, quote } from "../../agent/render.ts";
+import type { Ending } from "../../agent/result.ts";
 import type { Run } from "../../agent/run.ts";
-import { sectionsFor, toolsFor } from "../../agent/workspace.ts";
+import { loadRun } from "../../agent/run-rows.ts";
+import type { WorkerState } from "../../agent/run-state.ts";
+import type { Spend } from "../../agent/spend.ts";
+import { countModelCalls } from "../../agent/transcript.ts";
+import { tokensOfTask } from "../../agent/usage-rows.ts";
+import type { Directory } from "../../directory/directory.ts";
+import { unseal } from "../../ifc/sealed.ts";
+import type { Store, Transaction } from "../../store/store.ts";
+import type { Clock } from "../../support/clock.ts";
 import type { Lifecycle } from "../lifecycle.ts";
 import type { TasksOptions } from "../options.ts";
-import type { Task } from "../task.ts";
+import { currentTask, historyOf } from "../rows.ts";
+import type { HistoryLine, Task } from "../task.ts";
 import { renderChange } from "./brief.ts";
-import { condense, countModelCalls, isHistoryLong } from "./condense.ts";
+import { condense, isHistoryLong } from "./condense.ts";
 import { REMINDER, WORKER_INSTRUCTIONS } from "./instructions.ts";
 import { TaskFailed } from "./result.ts";
 
 /** With this many model calls left, the Worker is told to finish. */
 const LAST_STEPS = 3;
 
+export interface WorkerNeeds {
+  readonly store: Store;
+  readonly directory: Directory;
+  readonly clock: Clock;
+  readonly loop: AgentLoop;
+  readonly spend: Spend;
+  readonly lifecycle: Lifecycle;
+  readonly options: TasksOptions;
+}
+
 /** The agent of one Task, from its last stored step until it finishes or waits. */
-export class Worker implements Agent {
+export class Worker implements Agent<WorkerState> {
   readonly instructions: string = WORKER_INSTRUCTIONS;
-  readonly tools: Agent["tools"];
-  readonly #run: Run;
-  readonly #lifecycle: Lifecycle;
-  readonly #options: TasksOptions;
+  readonly tools: Agent<WorkerState>["tools"];
+  readonly #needs: WorkerNeeds;
+  readonly #run: Run<WorkerState>;
+  readonly #controller: AbortController;
   readonly #onStep: () => Promise<void>;
 
-  constructor(run: Run, lifecycle: Lifecycle, options: TasksOptions, onStep: () => Promise<void>) {
-    this.tools = toolsFor(run.workspace, "worker");
-    this.#run = run;
-    this.#lifecycle = lifecycle;
-    this.#options = options;
+  constructor(needs: WorkerNeeds, task: Task, controller: AbortController, onStep: () => Promise<void>) {
+    const stored = loadRun<WorkerState>(needs.store, task.run);
+    if (!stored) throw new Error(`${task.id} has no stored run.`);
+    this.tools = needs.loop.toolkit.tools("worker");
+    this.#needs = needs;
+    this.#controller = controller;
     this.#onStep = onStep;
+    this.#run = needs.loop.open(unseal(stored), {
+      signal: controller.signal,
+      onWrite: (tx) => this.#keepTaskInStep(tx),
+      onEnd: (tx, ending) => this.#end(tx, ending),
+    });
   }
 
   get maxSteps(): number {
-    return this.#options.max_steps - this.#task.condensedSteps;
+    return this.#needs.options.max_steps - this.#run.state.condensedSteps;
   }
 
   /** Rejects with `TaskFailed`, or for the reasons that the loop does. */
   async work(): Promise<void> {
     const run = this.#run;
-    const { directory, clock } = run.workspace;
-    const { id, goal } = this.#task;
-    await directory.resolve([...run.label, run.place.conversation]);
+    const { directory, clock, loop } = this.#needs;
+    const { task: id, goal } = run.state;
+    await directory.resolve(run.label);
     this.#checkRequester();
-    const sections = await sectionsFor(run, goal);
+    const sections = await loop.toolkit.sections(run, goal);
     run.opening = [
       userMessage([...sections, `Your Task is ${id}. It is ${formatTime(clock.now())}.`].join("\n\n")),
     ];
@@ -52,25 +79,26 @@ export class Worker implements Agent {
     });
 
     for (;;) {
-      const outcome = await runLoop(run, this);
+      const outcome = await loop.drive(run, this);
       if (outcome.kind !== "failed") return;
       if (outcome.failure !== "too_long") throw new TaskFailed(outcome.failure);
-      await condense(run, this.#lifecycle);
+      await this.#condense();
     }
   }
 
   async beforeStep(): Promise<void> {
     const run = this.#run;
-    const { spend, store } = run.workspace;
-    const { id } = this.#task;
+    const { store, options } = this.#needs;
     await this.#onStep();
     run.signal.throwIfAborted();
     this.#checkRequester();
-    if (spend.tokensOfTask(id) >= this.#options.max_tokens) throw new TaskFailed("token_limit");
+    if (tokensOfTask(store, run.state.task) >= options.max_tokens) throw new TaskFailed("token_limit");
 
-    if (isHistoryLong(run)) await condense(run, this.#lifecycle);
-    if (this.#lifecycle.hasNews(this.#task)) await store.commit(() => this.#takeNews());
-    if (this.maxSteps - countModelCalls(run) === LAST_STEPS) {
+    if (isHistoryLong(run)) await this.#condense();
+    while (await this.#takeNews());
+    // The thread's readers may have changed. The model must not act before the thread has had its one notice.
+    if (run.isDueForDiversion) await run.write(() => {});
+    if (this.maxSteps - countModelCalls(run.steps) === LAST_STEPS) {
       run.tell(
         `You have ${LAST_STEPS} steps left. Call task_finish with what you have, and say what is missing.`,
       );
@@ -82,32 +110,74 @@ export class Worker implements Agent {
   }
 
   get #task(): Task {
-    return this.#lifecycle.rows.current(this.#run.task);
+    return currentTask(this.#needs.store, this.#run.state.task);
   }
 
   #checkRequester(): void {
-    const { people } = this.#run.workspace.directory;
-    if (!people.isServed(this.#task.requester)) throw new TaskFailed("requester_gone");
+    if (!this.#needs.directory.people.isServed(this.#run.authority.people[0]))
+      throw new TaskFailed("requester_gone");
   }
 
-  /** The version that stamps a result is stored with the steps that show it. */
-  #takeNews(): void {
-    const run = this.#run;
-    const { directory, runs } = run.workspace;
+  /** A cancelled Task stores no further step, and a diverted Worker takes its Task along. */
+  #keepTaskInStep(tx: Transaction): void {
     const task = this.#task;
-    run.signal.throwIfAborted();
+    const { label, diversion } = this.#run.inheritance;
+    if (task.state === "cancelled") this.#controller.abort();
+    this.#run.signal.throwIfAborted();
+    const isBehind = !task.diversion || !label.every((audience) => task.label.includes(audience));
+    if (diversion && isBehind)
+      this.#needs.lifecycle.move(tx, task.id, { kind: "diverted", diversion, label });
+  }
 
-    for (const { text, label } of runs.takeNews(run.id)) {
-      run.see(label);
-      run.tell(`# News of what you waited for\n${quote(text)}`);
-    }
-    for (const change of this.#lifecycle.history.changesOf(task)) {
-      if (change.version <= task.seenVersion) continue;
-      run.see(change.label);
-      run.tell(renderChange(directory, change));
-    }
-    run.state.requesters = [...new Set([...task.requesters, ...task.steerers])];
-    this.#lifecycle.rows.save({ ...task, seenVersion: task.version });
-    run.save();
+  #end(tx: Transaction, ending: Ending): void {
+    if (ending.kind === "waiting")
+      this.#needs.lifecycle.move(tx, this.#task.id, { kind: "waits", for: ending.for });
+    else if (ending.kind !== "finished") throw new Error(`A Worker cannot end as "${ending.kind}".`);
+  }
+
+  /**
+   * Shows the Worker what it waited for and the changes to its Task, and says whether there were any. Both are
+   * addressed to it, so it takes their labels whatever they are.
+   */
+  async #takeNews(): Promise<boolean> {
+    const run = this.#run;
+    const { store, directory, lifecycle } = this.#needs;
+    const task = this.#task;
+    const news = newsFor(store, run.id);
+    if (news.length === 0 && task.version === task.seenVersion) return false;
+    const changes = this.#changes(task).filter(({ version }) => version > task.seenVersion);
+    await directory.resolve([...news, ...changes].flatMap(({ label }) => label));
+    for (const { label } of [...news, ...changes]) run.see(label);
+    run.join(task.authority);
+
+    // The version that will stamp a result is stored with the steps that show it.
+    await run.write((tx) => {
+      for (const sealed of news) {
+        const { text, images = [] } = unseal(sealed);
+        run.add({
+          role: "user",
+          content: [{ kind: "text", text: `# News of what you waited for\n${quote(text)}` }, ...images],
+        });
+        removeNews(tx, sealed.id);
+      }
+      for (const change of changes) run.tell(renderChange(directory, change));
+      lifecycle.move(tx, task.id, { kind: "caught_up", version: task.version });
+      run.save(tx);
+    });
+    return true;
+  }
+
+  #condense(): Promise<void> {
+    const { directory, spend } = this.#needs;
+    const task = this.#task;
+    const seen = this.#changes(task).filter(({ version }) => version <= task.seenVersion);
+    const changes = seen.map((change) => userMessage(renderChange(directory, change)));
+    return condense(spend, this.#run, changes);
+  }
+
+  #changes(task: Task): HistoryLine[] {
+    return historyOf(this.#needs.store, task)
+      .filter(({ kind }) => kind === "change")
+      .map(unseal);
   }
 }

@@ -1,5 +1,5 @@
-import { describe, expect, onTestFinished, test } from "vitest";
-import { createBackfill } from "../../../src/knowledge/import/backfill.ts";
+import { describe, expect, test } from "vitest";
+import { setSetting } from "../../../src/store/settings.ts";
 import { type Hilo, PLATFORMS, setUpHilo } from "../../harness.ts";
 
 describe.each(PLATFORMS)("reading a joined channel's history on %s", (platform) => {
@@ -12,13 +12,10 @@ describe.each(PLATFORMS)("reading a joined channel's history on %s", (platform) 
     return hilo.start();
   }
 
+  /** Leaves a request as a crash would, for the next start to find. */
   async function join(hilo: Hilo) {
-    const { workspace } = hilo.services;
-    const backfill = createBackfill(workspace);
-    onTestFinished(() => backfill.stop?.());
-    backfill.start?.();
-    await workspace.store.commit(() => backfill.request(hilo.general));
-    return backfill;
+    await hilo.services.store.commit((tx) => setSetting(tx, `backfill:${hilo.general}`, "pending"));
+    await hilo.restart();
   }
 
   function search(hilo: Hilo) {
@@ -50,9 +47,8 @@ describe.each(PLATFORMS)("reading a joined channel's history on %s", (platform) 
       failures++;
       return "server_error";
     };
-    const backfill = await join(hilo);
+    await join(hilo);
     await expect.poll(() => failures).toBeGreaterThan(0);
-    await backfill.stop?.();
     await hilo.stop();
 
     hilo.chat.fault = undefined;

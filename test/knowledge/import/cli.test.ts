@@ -4,12 +4,15 @@ import { dirname, join } from "node:path";
 import { strToU8, zipSync } from "fflate";
 import { expect, test } from "vitest";
 import { Directory } from "../../../src/directory/directory.ts";
-import { storedRosters } from "../../../src/directory/stored.ts";
+import { storedRosters } from "../../../src/directory/stored-rows.ts";
+import { Viewer } from "../../../src/directory/viewer.ts";
 import { Finder } from "../../../src/knowledge/search/finder.ts";
-import { Indexer } from "../../../src/knowledge/search/indexer.ts";
-import { openRecords } from "../../../src/store/records.ts";
+import { conversationEntries } from "../../../src/store/entries.ts";
+import { Mailbox } from "../../../src/store/mailbox.ts";
+import { openDatabase } from "../../../src/store/open.ts";
+import { systemClock } from "../../../src/support/clock.ts";
 import { temporaryFolder } from "../../harness.ts";
-import { openBasics } from "../search/library.ts";
+import { Library } from "../search/library.ts";
 
 const MAIN = join(import.meta.dirname, "../../../src/main.ts");
 
@@ -106,18 +109,20 @@ test("an export's public threads, edits and deletions reach search, and a second
 test("private conversations are stored under their own labels, and a DM is found by its people alone", async () => {
   const { dataDir, importFolder } = setUp();
   importFolder(EXPORT);
-  const records = openRecords(await openBasics(dataDir), "slack:T1");
-  const directory = new Directory(records, storedRosters(records), []);
-  const finder = new Finder(records, directory, new Indexer(records));
-  const foundBy = (person: string) => finder.query({ people: [person] }, { text: "DM", limit: 10 });
+  const database = await openDatabase(dataDir);
+  const { store, background, indexer } = new Library(database, "slack:T1");
+  const directory = new Directory(store, storedRosters(store), background, []);
+  const finder = new Finder(indexer, directory, systemClock);
+  const foundBy = (person: string) =>
+    finder.query(new Viewer(directory, { people: [person] }), { text: "DM", limit: 10 });
 
-  const labels = ["G1", "G2", "D1"].map((id) => records.log.inConversation(id, 1)[0]?.label);
+  const labels = ["G1", "G2", "D1"].map((id) => conversationEntries(store, id, 1)[0]?.label);
   expect(labels).toEqual([["G1"], ["G2"], ["D1"]]);
   expect(await foundBy("U2")).toHaveLength(1);
   expect(await foundBy("U3")).toEqual([]);
-  expect(records.mailbox.places()).toEqual([]);
-  await directory.stop();
-  records.store.close();
+  expect(new Mailbox(store).places()).toEqual([]);
+  await background.stop();
+  database.close();
 });
 
 test("a zip may have a folder around it, backslashes, macOS's extra files and byte order marks", () => {

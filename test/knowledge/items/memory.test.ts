@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { db } from "../../../src/store/query.ts";
 import { call, send } from "../../fakes/model.ts";
-import { isWorker, refOf } from "../../harness.ts";
+import { isWorker, refOf, viewerFor } from "../../harness.ts";
 import { idIn, startTeam } from "./team.ts";
 
 function memory(text: string, more: object = {}) {
@@ -126,7 +127,9 @@ describe("memory", () => {
     await team.chat.settled();
     await team.chat.command(team.owner, legal, "policy never");
     await team.use(team.alice, legal, "memory_write", memory("under review", { for: "team" }));
-    const [item] = await team.hilo.services.knowledge.memory.list(team.bob, { limit: 1 });
+    const [item] = await team.hilo.services.knowledge.memory.list(viewerFor(team.hilo, team.bob), {
+      limit: 1,
+    });
     expect(item?.label).toContain(legal);
   });
 
@@ -151,8 +154,8 @@ describe("memory", () => {
 
     expect(await team.command(team.bob, `forget ${id.toUpperCase()}`)).toContain("Forgotten");
     expect(await team.command(team.bob, "search narwhal")).toContain("Nothing found");
-    const { store } = team.hilo.services.workspace;
-    expect(store.all(store.db.selectFrom("item_revisions").selectAll())).toEqual([]);
+    const { store } = team.hilo.services;
+    expect(store.all(db.selectFrom("item_revisions").selectAll())).toEqual([]);
   });
 
   test("a Worker gets a memory that is a source of its Task verbatim, and can read and cite it", async () => {

@@ -3,22 +3,25 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { DATABASE_FILE } from "../../../src/store/open.ts";
-import { Library, openBasics } from "./library.ts";
+import { DATABASE_FILE, openDatabase } from "../../../src/store/open.ts";
+import { Library } from "./library.ts";
 
 const NOON = Date.UTC(2026, 2, 3, 12);
 
 async function openShelf() {
   const dataDir = mkdtempSync(join(tmpdir(), "hilo-search-"));
-  const basics = await openBasics(dataDir);
+  const database = await openDatabase(dataDir);
   const libraries: Library[] = [];
   onTestFinished(async () => {
-    for (const library of libraries) await library.directory.stop();
-    basics.store.close();
+    for (const library of libraries) await library.background.stop();
+    database.close();
     rmSync(dataDir, { recursive: true });
   });
   return function addWorkspace() {
-    const library = new Library(basics, `workspace${libraries.length}`);
+    const library = Object.assign(new Library(database, `workspace${libraries.length}`), {
+      database,
+      dataDir,
+    });
     libraries.push(library);
     library.addPerson("ana", "Ana Ruiz");
     library.addPerson("ben", "Ben Ito");
@@ -76,7 +79,7 @@ describe("words", () => {
       const message = await library.say(text);
       expect(await library.find(text)).toHaveLength(1);
       await library.find(parts.join(""));
-      await library.records.store.commit(() => library.records.log.removeMessage("general", message.id, 0));
+      await library.store.commit((tx) => library.log.deleteMessage(tx, "general", message.id));
       expect(await library.find(text)).toEqual([]);
     });
     await fc.assert(property, { seed: 5, numRuns: 150 });
@@ -175,22 +178,22 @@ describe("readers", () => {
     await library.say("salary notes", { conversation: "notes" });
     await library.say("salary cuts", { conversation: "board" });
     expect(await library.find("salary", {}, { destination: ["notes"] })).toHaveLength(3);
-    const hits = await library.finder.glance("notes", "salary", 4, new Set());
+    const hits = await library.glance("notes", "salary");
     expect(hits.map((hit) => hit.text)).toEqual(["salary notes", "salary bands"]);
   });
 
   test("notes, unposted replies and a narrower result are neither hits nor neighbours", async () => {
     const library = await openLibrary();
-    const { store, log } = library.records;
+    const { store, log } = library;
     const { id: thread } = await library.say("audit status", { sentAtMs: NOON });
     const entry = { conversation: "general", thread, author: "hilo", atMs: NOON + 1, label: ["general"] };
-    const reply = await store.commit(() => {
-      log.append({ ...entry, kind: "note", text: "audit note" });
-      log.append({ ...entry, kind: "result", text: "audit result", label: ["board", "general"] });
-      return log.append({ ...entry, kind: "reply", text: "audit reply" });
+    const reply = await store.commit((tx) => {
+      log.append(tx, { ...entry, kind: "note", text: "audit note" });
+      log.append(tx, { ...entry, kind: "result", text: "audit result", label: ["board", "general"] });
+      return log.append(tx, { ...entry, kind: "reply", text: "audit reply" });
     });
     expect(await library.find("audit")).toEqual(["audit status"]);
-    await store.commit(() => log.markPosted(reply, { message: "posted", thread, label: ["general"] }));
+    await store.commit((tx) => log.markPosted(tx, reply, { message: "posted", thread, label: ["general"] }));
     expect((await library.find("audit")).sort()).toEqual(["audit reply", "audit status"]);
     expect(await library.find("audit", {}, { people: ["ana"] })).toContain("audit result");
   });
@@ -199,34 +202,34 @@ describe("readers", () => {
 describe("changes", () => {
   test("words that were edited away or deleted find nothing, and leave the file", async () => {
     const library = await openLibrary();
-    const { store, log, dataDir } = library.records;
+    const { store, log, database, dataDir } = library;
     const first = await library.say("the code is xyzzyplugh", { sentAtMs: NOON });
     const second = await library.say("or qwfpgjluy", { sentAtMs: NOON + 1 });
     await library.say("thanks", { sentAtMs: NOON + 2 });
     await library.record([{ ...first, text: "the code is elsewhere", editedAtMs: NOON + 3 }]);
-    await store.commit(() => log.removeMessage("general", second.id, 0));
+    await store.commit((tx) => log.deleteMessage(tx, "general", second.id));
 
     expect(await library.find("xyzzyplugh qwfpgjluy")).toEqual([]);
     expect((await library.find("elsewhere"))[0]).toBe("the code is elsewhere");
-    store.sqlite.pragma("wal_checkpoint(TRUNCATE)");
+    database.sqlite.pragma("wal_checkpoint(TRUNCATE)");
     expect(readFileSync(join(dataDir, DATABASE_FILE), "latin1")).not.toMatch(/zzyplugh|fpgjluy/);
   });
 
   test("memory is found under its label until it is replaced or removed", async () => {
     const library = await openLibrary("launch talk");
-    const { indexer, records } = library;
+    const { indexer, store } = library;
     const item = { ref: "k1", label: ["board"], text: "launch on Monday", author: "ana", atMs: NOON };
-    await records.store.commit(() => indexer.putItem(item));
+    await store.commit((tx) => indexer.putItem(tx, item));
     expect(await library.find("launch")).toEqual(["launch talk"]);
 
-    await records.store.commit(() =>
-      indexer.putItem({ ...item, label: ["workspace"], text: "launch on Friday" }),
+    await store.commit((tx) =>
+      indexer.putItem(tx, { ...item, label: ["workspace"], text: "launch on Friday" }),
     );
     expect(await library.find("launch")).toEqual(["launch on Friday", "launch talk"]);
     expect(await library.find("launch", { skipsMemory: true })).toEqual(["launch talk"]);
     expect(await library.find("Monday", {}, { people: ["ana"] })).toEqual([]);
 
-    await records.store.commit(() => indexer.removeItem("k1"));
+    await store.commit((tx) => indexer.removeItem(tx, "k1"));
     expect(await library.find("launch")).toEqual(["launch talk"]);
   });
 });

@@ -1,26 +1,26 @@
 import type { RosterReader } from "../../../src/chat/port.ts";
 import type { ChatMessage, Conversation, Person } from "../../../src/chat/types.ts";
 import { Directory } from "../../../src/directory/directory.ts";
+import { Viewer } from "../../../src/directory/viewer.ts";
 import type { Reader } from "../../../src/ifc/flow.ts";
 import { WORKSPACE } from "../../../src/ifc/label.ts";
 import { Finder, type Query } from "../../../src/knowledge/search/finder.ts";
 import { Indexer } from "../../../src/knowledge/search/indexer.ts";
-import { openStore } from "../../../src/store/open.ts";
-import { type Basics, openRecords, type Records } from "../../../src/store/records.ts";
+import type { Database } from "../../../src/store/database.ts";
+import { Log } from "../../../src/store/log.ts";
+import type { Store } from "../../../src/store/store.ts";
+import { Background } from "../../../src/support/background.ts";
 import { MINUTE_MS, systemClock } from "../../../src/support/clock.ts";
 import { createLogger } from "../../../src/support/logger.ts";
 import { secureRandom } from "../../../src/support/random.ts";
 
 const IN_PUBLIC: Reader = { destination: [WORKSPACE] };
 
-export async function openBasics(dataDir: string): Promise<Basics> {
-  const store = await openStore(dataDir);
-  return { store, dataDir, clock: systemClock, random: secureRandom, logger: createLogger("silent") };
-}
-
 /** One workspace's real log, directory and search, with rosters that a test or a benchmark sets. */
 export class Library {
-  readonly records: Records;
+  readonly store: Store;
+  readonly log = new Log();
+  readonly background = new Background(systemClock, createLogger("silent"));
   readonly directory: Directory;
   readonly indexer: Indexer;
   readonly finder: Finder;
@@ -28,7 +28,7 @@ export class Library {
   readonly #conversations = new Map<string, Conversation>();
   #messages = 0;
 
-  constructor(basics: Basics, id = "test") {
+  constructor(database: Database, id = "test") {
     const rosters: RosterReader = {
       people: async () => this.#people,
       person: async () => undefined,
@@ -36,10 +36,10 @@ export class Library {
       conversation: async (conversation) => this.#conversations.get(conversation),
       openDm: () => Promise.reject(new Error("There are no DMs here.")),
     };
-    this.records = openRecords(basics, id);
-    this.directory = new Directory(this.records, rosters, []);
-    this.indexer = new Indexer(this.records);
-    this.finder = new Finder(this.records, this.directory, this.indexer);
+    this.store = database.storeOf(id, { clock: systemClock, random: secureRandom });
+    this.directory = new Directory(this.store, rosters, this.background, []);
+    this.indexer = new Indexer(this.store, this.log.changes);
+    this.finder = new Finder(this.indexer, this.directory, systemClock);
   }
 
   addPerson(id: string, name: string, standing: Person["standing"] = "member") {
@@ -75,8 +75,8 @@ export class Library {
   }
 
   record(messages: readonly ChatMessage[]) {
-    return this.records.store.commit(() => {
-      for (const message of messages) this.records.log.record(message);
+    return this.store.commit((tx) => {
+      for (const message of messages) this.log.record(tx, message);
     });
   }
 
@@ -86,8 +86,12 @@ export class Library {
     return message;
   }
 
+  glance(viewOf: string, text: string) {
+    return this.finder.glance(new Viewer(this.directory, { viewOf }), text, 4, new Set());
+  }
+
   async find(text: string, query: Partial<Query> = {}, reader = IN_PUBLIC) {
-    const hits = await this.finder.query(reader, { text, limit: 10, ...query });
+    const hits = await this.finder.query(new Viewer(this.directory, reader), { text, limit: 10, ...query });
     return hits.map((hit) => hit.text);
   }
 }

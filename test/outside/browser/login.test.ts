@@ -1,7 +1,9 @@
 import { chromium } from "playwright-core";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { unseal } from "../../../src/ifc/sealed.ts";
 import { findChromium } from "../../../src/outside/browser/chromium.ts";
 import { MAX_WAITING_PAGES } from "../../../src/outside/browser/handoffs.ts";
+import { auditRecords } from "../../../src/store/audit.ts";
 import { MINUTE_MS } from "../../../src/support/clock.ts";
 import { NEEDS_RELEASE, startPuppets } from "../puppet.ts";
 import { PASSWORD, refIn, startHotel } from "./hotel.ts";
@@ -42,8 +44,8 @@ async function setUp(browser: object = {}) {
   }
   /** Oldest first. */
   const audited = () =>
-    hilo.services.workspace.audit
-      .list({ event: "changed", limit: 10 })
+    auditRecords(hilo.services.store, { event: "changed", limit: 10 })
+      .map(unseal)
       .filter(({ person }) => person === hilo.alice)
       .map(({ detail }) => detail)
       .reverse();
@@ -91,6 +93,7 @@ describe.skipIf(!executablePath)("a login hand-off in Chromium", () => {
   test("a person logs in, the password shows nowhere, and a booking waits for its release", async () => {
     const { hilo, hotel, worker, link, askForCode, audited, tracesOf } = await setUp();
     expect(hilo.postsIn(hilo.general).join()).not.toContain("/handoff");
+    await expect.poll(() => hilo.postsIn(hilo.general).join()).toContain("This needs a login first");
 
     const dm = hilo.chat.dm(hilo.alice);
     expect(hilo.postsIn(dm).join()).toContain("Never type a code that someone else gives you");
@@ -227,12 +230,32 @@ describe.skipIf(!executablePath)("a login hand-off in Chromium", () => {
   test("a Worker that is woken meanwhile sees nothing of the window", async () => {
     const { hilo, worker, takeWindow } = await setUp();
     await takeWindow();
-    const { store, runs } = hilo.services.workspace;
-    const waiting = store.get(store.db.selectFrom("handoffs").select("run"));
-    await store.commit(() => runs.notify(waiting?.run ?? "", { text: "Other news", label: [] }));
+    await hilo.chat.command(hilo.alice, hilo.general, "task T-1 change Look at the prices too");
     for (const tool of ["browser_snapshot", "browser_screenshot", "browser_close"]) {
       expect(await worker.call(tool)).toContain("The window is reserved for a login");
     }
+  });
+
+  test("once a Task has read what its thread may not, neither the thread nor the audit trail tells of its login", async () => {
+    const hotel = await startHotel();
+    const { hilo, startTask } = await startPuppets({
+      web: { hosts: [hotel.host] },
+      browser: { enabled: true, sandbox: false },
+    });
+    const deals = hilo.chat.addChannel("deals", { private: true, members: [hilo.alice] });
+    hilo.chat.say(hilo.alice, deals, "The merger closes in May");
+    const worker = await startTask(hilo.alice, hilo.general);
+    expect(await worker.call("search", { query: "merger", scope: "requester" })).toContain("May");
+    await worker.call("browser_open", { url: hotel.url });
+    await worker.begin("browser_login");
+    await expect.poll(() => hilo.postsIn(hilo.chat.dm(hilo.alice)).join()).toContain("/handoff/");
+    await hilo.chat.command(hilo.alice, hilo.general, "cancel T-1");
+    await hilo.idle();
+
+    expect(hilo.postsIn(hilo.general).join()).not.toMatch(/login/i);
+    const records = auditRecords(hilo.services.store, { event: "changed", limit: 10 }).map(unseal);
+    const ofLogin = records.filter(({ detail }) => detail.startsWith("A login"));
+    expect(ofLogin.map(({ label }) => label.includes(deals))).toEqual([true, true]);
   });
 
   test("expiry is not success, even for a window that was taken", async () => {

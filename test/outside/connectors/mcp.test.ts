@@ -65,6 +65,15 @@ test("a read-only tool runs at once, and any other after a release of its exact 
   expect(await worker.decide("approve")).toContain("is 42");
 });
 
+test("the image that a released call returns reaches the Worker", async () => {
+  const { hilo, startTask } = await startPuppets({ connectors: { everything: STDIO } });
+  const worker = await startTask(hilo.alice, hilo.general);
+  expect(await use(worker, "get-tiny-image")).toContain(NEEDS_RELEASE);
+  await worker.requestRelease();
+  await worker.decide("approve");
+  expect(JSON.stringify((await worker.next()).body)).toContain("data:image/png");
+});
+
 test("a stdio server gets its credential and little else, and the model gets neither", async () => {
   const { hilo, start, startTask, setSecret, tracesOf } = await setUpPuppets();
   setSecret("token", TOKEN, { connector: "everything" });

@@ -3,7 +3,7 @@ import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { Vault } from "../../../src/outside/credentials/vault.ts";
-import { openStore } from "../../../src/store/open.ts";
+import { openDatabase } from "../../../src/store/open.ts";
 import { temporaryFolder } from "../../harness.ts";
 
 const MAIN = join(import.meta.dirname, "../../../src/main.ts");
@@ -20,8 +20,8 @@ function secret(dataDir: string, args: string, input = "") {
 
 test("a credential is set, listed and removed beside a running Hilo, and is encrypted at rest", async () => {
   const dataDir = temporaryFolder();
-  const store = await openStore(dataDir);
-  onTestFinished(() => store.close());
+  const database = await openDatabase(dataDir);
+  onTestFinished(() => database.close());
   const file = join(dataDir, "credentials/crm.json");
 
   expect(secret(dataDir, "set crm --host api.example.com", "hush-hush-123\n").status).toBe(0);

@@ -1,6 +1,9 @@
+import sharp from "sharp";
 import { expect, test } from "vitest";
+import { unseal } from "../../../src/ifc/sealed.ts";
 import { json, plain, redirect, startSite } from "../../fakes/site.ts";
 import { pdf } from "../../files/documents/samples.ts";
+import { refOf } from "../../harness.ts";
 import { NEEDS_RELEASE, setUpPuppets, startPuppets } from "../puppet.ts";
 
 /** Two sites that stand for any on the internet, and one that the owner trusts. */
@@ -113,6 +116,37 @@ test("a released host holds for its Task alone, and until the Task's label narro
   expect(site.requests.map(({ path }) => path)).toEqual(["/a", "/b"]);
 });
 
+test("in a DM, a released host outlasts citing a public channel, but not reading a private one", async () => {
+  const { hilo, startTask, site } = await setUp();
+  const deals = hilo.chat.addChannel("deals", { private: true, members: [hilo.alice] });
+  hilo.chat.say(hilo.alice, deals, "The merger closes in May");
+  hilo.chat.say(hilo.bob, hilo.general, "The picnic is in June");
+  const worker = await startTask(hilo.alice, hilo.chat.dm(hilo.alice));
+  await worker.call("web_fetch", { url: `${site.url}/a`, hosts: [site.host] });
+  await worker.requestRelease();
+  await worker.decide("approve");
+
+  const sources = [refOf(await worker.call("search", { query: "picnic" }), "June")];
+  expect(await worker.call("send", { to: "here", text: "In June.", sources })).toContain("Sent");
+  await worker.call("web_fetch", { url: `${site.url}/june` });
+  expect(await worker.call("search", { query: "merger" })).toContain("May");
+  expect(await worker.call("web_fetch", { url: `${site.url}/may` })).toContain(NEEDS_RELEASE);
+  expect(site.requests.map(({ path }) => path)).toEqual(["/a", "/june"]);
+});
+
+test("the image that a released fetch gets reaches the Worker", async () => {
+  const { hilo, startTask, site } = await setUp();
+  const create = { width: 8, height: 8, channels: 3, background: "red" } as const;
+  const body = await sharp({ create }).png().toBuffer();
+  site.routes["/chart.png"] = { headers: { "content-type": "image/png" }, body };
+  const worker = await startTask(hilo.alice, hilo.general);
+
+  expect(await worker.call("web_fetch", { url: `${site.url}/chart.png` })).toContain(NEEDS_RELEASE);
+  await worker.requestRelease();
+  await worker.decide("approve");
+  expect(JSON.stringify((await worker.next()).body)).toContain("iVBORw0KGgo");
+});
+
 test("asking for a host beside a permitted URL does not grant it", async () => {
   const { hilo, startTask, listed, other } = await setUp();
   const worker = await startTask(hilo.alice, hilo.general);
@@ -165,7 +199,7 @@ test("a PDF is read as text, and kept as a file", async () => {
   expect(await worker.call("web_fetch", { url: `${listed.url}/terms.pdf` })).toMatch(
     /Net 30 days.*No refunds/s,
   );
-  const [kept] = hilo.services.files.ofTask("T-1");
+  const [kept] = hilo.services.files.ofTask("T-1").map(unseal);
   expect(kept).toMatchObject({ name: "terms.pdf", sizeBytes: body.length });
 });
 

@@ -104,7 +104,7 @@ function indexOfDifference(one: ArrayLike<string>, other: ArrayLike<string>) {
 }
 
 function differingLines(one: Sighting | undefined, other: Sighting | undefined) {
-  const [ones, others] = [wholeOf(one).split("\n"), wholeOf(other).split("\n")];
+  const [ones, others] = [wholeOf(one).split(/\n+/), wholeOf(other).split(/\n+/)];
   const index = indexOfDifference(ones, others);
   const lines = [ones[index] ?? "", others[index] ?? ""] as const;
   const from = Math.max(0, indexOfDifference(...lines) - EXCERPT_CHARS / 2);

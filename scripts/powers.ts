@@ -1,0 +1,102 @@
+import { readFileSync } from "node:fs";
+
+interface Power {
+  /** In the forms of the linter's `no-restricted-*` rules. */
+  readonly imports?: readonly object[];
+  readonly globals?: readonly object[];
+  readonly properties?: readonly object[];
+}
+
+const named = (file: string, ...importNames: string[]) => ({ group: [`**/${file}`], importNames });
+const whole = (...files: string[]) => ({ group: files.map((file) => `**/${file}`) });
+/** Its types are harmless: only whoever makes one chooses what it can do. */
+const valuesOf = (ban: object) => ({ ...ban, allowTypeImports: true });
+
+const IO_MODULES =
+  "fs http https http2 net tls dgram dns child_process cluster worker_threads module vm sqlite inspector";
+
+/** The ways round labels and the gate. A file may use one only if the table in docs/security.md lists it. */
+export const POWERS: Record<string, Power> = {
+  query: {
+    imports: [
+      valuesOf({ group: ["kysely", "kysely/*", "better-sqlite3"] }),
+      whole("query.ts"),
+      named("open.ts", "openDatabase", "openDatabaseReadOnly"),
+      named("database.ts", "Database"),
+    ],
+  },
+  open: {
+    imports: [
+      named("sealed.ts", "unseal"),
+      valuesOf(whole("viewer.ts")),
+      valuesOf(named("run.ts", "Run")),
+      whole("passage-rows.ts", "stored-rows.ts"),
+    ],
+    properties: [{ property: "see" }, { property: "restOn" }],
+  },
+  label: {
+    imports: [
+      named("log.ts", "Log"),
+      named("mailbox.ts", "Mailbox"),
+      named("inbox-rows.ts", "WorkerInbox"),
+      named("audit.ts", "audit"),
+      named("settings.ts", "setSetting"),
+      named("run-rows.ts", "saveRun"),
+      named("lifecycle.ts", "Lifecycle"),
+      named(
+        "rows.ts",
+        "insertTask",
+        "saveTask",
+        "addToHistory",
+        "insertSchedule",
+        "addFile",
+        "addAttachment",
+      ),
+      named("rows.ts", "saveItem", "addSearchItem", "saveVersion"),
+    ],
+    properties: [{ property: "setPolicy" }, { property: "setGuestAccess" }],
+  },
+  post: {
+    imports: [
+      named("port.ts", "Chat", "Poster", "HistoryReader"),
+      named("gate.ts", "admit"),
+      whole("outbox.ts", "outbox-rows.ts", "courier.ts", "private-replies.ts"),
+      named("release-rows.ts", "insertRelease"),
+    ],
+  },
+  authorise: {
+    imports: [named("authority.ts", "askedBy", "inNameOf"), named("loop.ts", "AgentLoop")],
+  },
+  trust: { imports: [whole("trust.ts")] },
+  io: {
+    imports: [
+      valuesOf({
+        group: IO_MODULES.split(" ").flatMap((name) => [name, `${name}/*`, `node:${name}`, `node:${name}/*`]),
+      }),
+      valuesOf({
+        group: [
+          "undici",
+          "ws",
+          "playwright-core",
+          "@modelcontextprotocol/*",
+          "@slack/*",
+          "discord.js",
+          "@discordjs/*",
+        ],
+      }),
+      named("http.ts", "Http"),
+    ],
+    globals: ["fetch", "WebSocket", "EventSource", "globalThis", "global", "eval", "Function"].map(
+      (name) => ({ name }),
+    ),
+    properties: [{ property: "getBuiltinModule" }],
+  },
+};
+
+/** For each power, the files and folders of `src/` that docs/security.md lists for it. */
+export function readAuditedFiles(): Map<string, string[]> {
+  const page = readFileSync(new URL("../docs/security.md", import.meta.url), "utf8");
+  const rows = page.matchAll(/^\| `(\w+)` \|[^|]*\|([^|]*)\|$/gm).filter(([, name = ""]) => name in POWERS);
+  const pathsIn = (cell: string) => Array.from(cell.matchAll(/`([^`]+)`/g), ([, path = ""]) => path);
+  return new Map(rows.map(([, name = "", files = ""]) => [name, pathsIn(files)]));
+}

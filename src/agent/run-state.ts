@@ -1,0 +1,98 @@
+import type { Place } from "../chat/types.ts";
+import type { Authority } from "../ifc/authority.ts";
+import type { Proposal, Refusal } from "../ifc/gate.ts";
+import type { Label } from "../ifc/label.ts";
+import type { Message } from "./model.ts";
+import type { Ending } from "./result.ts";
+
+// Everything here is plain JSON, because it outlasts a restart.
+
+/**
+ * A run is diverted once it has seen what its thread may not read. From then on even fixed text could spell a
+ * secret by its count and order, so all that code says about the run goes to the requester's DM.
+ */
+export interface Diversion {
+  /** Undefined if the requester cannot be reached, or may not read what the run has seen. */
+  readonly dm?: Place | undefined;
+}
+
+/** Where code speaks about a run, or about a Task or a schedule that it made. */
+export function outletOf({
+  place,
+  diversion,
+}: {
+  place: Place;
+  diversion?: Diversion | undefined;
+}): Place | undefined {
+  return diversion ? diversion.dm : place;
+}
+
+/** What the runtime keeps about a run, and hands on to its Tasks. No tool can change it for the wider. */
+export interface Inheritance {
+  readonly label: Label;
+  readonly authority: Authority;
+  readonly diversion?: Diversion | undefined;
+  /** It has drawn on a requester's own access, so nobody else may steer it. */
+  readonly usesOwnAccess?: boolean | undefined;
+}
+
+interface SendingState {
+  /** The latest refusal, which `request_release` and `withdraw` act on. */
+  refused?: { readonly proposal: Proposal; readonly refusal: Refusal } | undefined;
+  /** How many sends in a row have been held. */
+  heldSends?: number;
+}
+
+export interface TurnState extends SendingState {
+  readonly kind: "turn";
+  /** The ids of the entries that it has been given to answer. */
+  inputs: readonly number[];
+  /** Those of them that it had at its latest send. */
+  answeredInputs?: readonly number[];
+  /** Where its requester has had a sign of life: a message, or a Task's card. */
+  answered?: "here" | "elsewhere" | undefined;
+  /** The Tasks that it has started since a person last wrote, each under a digest of the call. */
+  started?: Record<string, { readonly task: string; readonly step: number }>;
+  /** The Task that its open call is waiting for. */
+  awaited?: string | undefined;
+  readonly hasWithdrawn?: boolean;
+  /** It was itself told of a failed delivery, so another failure starts no further turn. */
+  readonly isSecondTry: boolean;
+}
+
+export interface WorkerState extends SendingState {
+  readonly kind: "worker";
+  readonly task: string;
+  readonly goal: string;
+  /** The refs that its Task was given as sources. */
+  readonly given: readonly string[];
+  /** Model calls that its stored history no longer shows. */
+  condensedSteps: number;
+}
+
+export interface TriageState extends SendingState {
+  readonly kind: "triage";
+}
+
+export type RunState = TurnState | WorkerState | TriageState;
+export type RunKind = RunState["kind"];
+
+export type Step = Message & { readonly end?: Ending | undefined };
+
+export interface StoredRun<State extends RunState = RunState> {
+  readonly id: string;
+  /** The thread that it was asked in. */
+  readonly place: Place;
+  readonly inheritance: Inheritance;
+  readonly state: State;
+  readonly steps: readonly Step[];
+}
+
+/** The run that an effect came from. It is stored with the effect, which can outlive the run. */
+export interface Origin extends Pick<Inheritance, "authority" | "diversion"> {
+  readonly run: string;
+  readonly kind: RunKind;
+  readonly place: Place;
+  readonly task?: string | undefined;
+  readonly isSecondTry?: boolean | undefined;
+}

@@ -1,0 +1,28 @@
+import type { Place } from "../chat/types.ts";
+import type { Viewer } from "../directory/viewer.ts";
+import type { Label } from "../ifc/label.ts";
+import type { BlobId } from "../store/blobs.ts";
+import type { ToolResult } from "./result.ts";
+
+/** What a ref stands for: something that can be read, cited and perhaps attached. */
+export interface Source {
+  readonly label: Label;
+  /** Where a person finds the original. */
+  readonly link?: string | undefined;
+  /** The thread that it belongs to, which makes its ref a destination. */
+  readonly place?: Place | undefined;
+  /** Fetches it for attaching. */
+  readonly file?: (() => Promise<Attached>) | undefined;
+  /** `viewer` is the one that the source was found with, so it may open all that has this label. */
+  read(viewer: Viewer, page: number): Promise<ToolResult>;
+}
+
+export interface Attached {
+  readonly name: string;
+  readonly blob: BlobId;
+}
+
+/** Models copy a ref with the brackets that it has in a header. */
+export function bareRef(written: string): string {
+  return written.trim().replace(/^\[(.*)\]$/, "$1");
+}

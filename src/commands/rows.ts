@@ -1,0 +1,35 @@
+import type { CommandRequest, MessageId } from "../chat/types.ts";
+import { db } from "../store/query.ts";
+import type { Queryable, Transaction } from "../store/store.ts";
+
+/** Its text has no label, because it is only run for the person who typed it and never shown. */
+export interface TypedCommand extends CommandRequest {
+  readonly message: MessageId;
+}
+
+const unansweredOf = ({ workspace }: Queryable) =>
+  db
+    .selectFrom("commands")
+    .select(["conversation", "thread", "message", "person", "text"])
+    .where("workspace", "=", workspace)
+    .where("text", "is not", null)
+    .$narrowType<{ text: string }>();
+
+export function unanswered(store: Queryable): TypedCommand[] {
+  return store.all(unansweredOf(store));
+}
+
+export function isUnanswered(store: Queryable, { conversation, message }: TypedCommand): boolean {
+  return store.get(unansweredOf(store).where((row) => row.and({ conversation, message }))) !== undefined;
+}
+
+/** Returns false for a message that has come before. */
+export function insertCommand(tx: Transaction, command: TypedCommand, atMs: number): boolean {
+  const row = { ...command, workspace: tx.workspace, at_ms: atMs };
+  return tx.run(db.insertInto("commands").orIgnore().values(row)).changes === 1;
+}
+
+export function markAnswered(tx: Transaction, { conversation, message }: TypedCommand): void {
+  const update = db.updateTable("commands").set({ text: null });
+  tx.run(update.where((row) => row.and({ workspace: tx.workspace, conversation, message })));
+}

@@ -1,0 +1,97 @@
+import type { ConversationId } from "../chat/types.ts";
+import { belongsInView, mayRead, type Reader } from "../ifc/flow.ts";
+import { type Audience, type Label, WORKSPACE } from "../ifc/label.ts";
+import { type Sealed, unseal } from "../ifc/sealed.ts";
+import type { Directory } from "./directory.ts";
+import { describeAudience, handleOf, plainName } from "./names.ts";
+
+/**
+ * The one place where sealed content is opened, for a run or a person. It reads the rosters, leaves out what
+ * its reader may not read, and tells `see` the label of the rest, so that a run's label covers all it is shown.
+ */
+export class Viewer {
+  readonly directory: Directory;
+  readonly reader: Reader;
+  readonly #see: (label: Label) => void;
+
+  constructor(directory: Directory, reader: Reader, see: (label: Label) => void = () => {}) {
+    this.directory = directory;
+    this.reader = reader;
+    this.#see = see;
+  }
+
+  /** Keeps what the reader may read, still sealed. Use it to choose what is worth opening. */
+  async readable<T extends { readonly label: Label }>(items: readonly T[]): Promise<T[]> {
+    const { directory, reader } = this;
+    const audiences = new Set(destinationOf(reader));
+    let likely = items;
+    // A view must not wait for the roster of someone else's private conversation, only to leave it out.
+    if ("viewOf" in reader)
+      likely = items.filter(({ label }) => belongsInView(reader.viewOf, label, directory.lastKnown));
+    for (const item of likely) for (const audience of item.label) audiences.add(audience);
+    await directory.resolve(audiences);
+    return likely.filter((item) => this.allowsNow(item.label));
+  }
+
+  async allows(label: Label): Promise<boolean> {
+    return (await this.readable([{ label }])).length === 1;
+  }
+
+  /** Goes by the rosters that are current. One that is not counts against the reader. */
+  allowsNow(label: Label): boolean {
+    return mayRead(this.reader, label, this.directory);
+  }
+
+  /** Opens what the reader may read, and leaves no trace of the rest. */
+  async open<T>(items: readonly Sealed<T>[]): Promise<T[]> {
+    return (await this.readable(items)).map((item) => this.#unseal(item));
+  }
+
+  /** What is hidden gives the same answer as what does not exist. */
+  async openOne<T>(item: Sealed<T> | undefined): Promise<T | undefined> {
+    return item && (await this.open([item]))[0];
+  }
+
+  /** As `open`, for use inside a transaction, where no roster can be waited for. */
+  openNow<T>(items: readonly Sealed<T>[]): T[] {
+    return items.filter((item) => this.allowsNow(item.label)).map((item) => this.#unseal(item));
+  }
+
+  /** A conversation's name is as private as its content. */
+  nameOf(audience: Audience): string {
+    if (audience === WORKSPACE) return describeAudience(this.directory, audience);
+    if (!this.#mayName(audience)) return "a conversation";
+    const { conversations } = this.directory;
+    // A DM's label covers the name of a channel that its one reader knows, so there the name adds nothing to it.
+    const isForDm = destinationOf(this.reader).some((id) => conversations.isDm(id));
+    const sealed = conversations.nameOf(audience);
+    const name = plainName(isForDm ? unseal(sealed) : this.#unseal(sealed));
+    return describeAudience(this.directory, audience, name === "" ? "a conversation" : `#${name}`);
+  }
+
+  /** Turns `<@ID>` and `<#ID>` into names. A conversation that is hidden, or fails `isWanted`, stays an id. */
+  withNames(text: string, isWanted: (id: ConversationId) => boolean = () => true): string {
+    if (!text.includes("<")) return text;
+    return text.replaceAll(/<([@#])([\w-]+)>/g, (whole, sigil: string, id: string) => {
+      if (sigil === "#") return isWanted(id) && this.#mayName(id) ? this.nameOf(id) : whole;
+      return this.directory.people.get(id) ? handleOf(this.directory, id) : whole;
+    });
+  }
+
+  /** Those who see only a conversation's new messages still know its name. */
+  #mayName(id: ConversationId): boolean {
+    const destination = destinationOf(this.reader);
+    return mayRead(destination.length > 0 ? { flowsTo: destination } : this.reader, [id], this.directory);
+  }
+
+  #unseal<T>(item: Sealed<T>): T {
+    this.#see(item.label);
+    return unseal(item);
+  }
+}
+
+function destinationOf(reader: Reader): Label {
+  if ("destination" in reader) return reader.destination;
+  if ("flowsTo" in reader) return reader.flowsTo;
+  return "viewOf" in reader ? [reader.viewOf] : [];
+}

@@ -1,0 +1,53 @@
+import type { PersonId } from "./readers.ts";
+
+/**
+ * On whose behalf a run acts, and how far it may go. It is stored with each input, a run takes it from its
+ * inputs, and a Task from the run that starts it. No function here widens one.
+ */
+export interface Authority {
+  /** All of them must be allowed each action. The first is the requester, to whom private answers go. */
+  readonly people: readonly [PersonId, ...PersonId[]];
+  /** `here` reads only what the whole thread may. `requester` may also read what `people` may. */
+  readonly scope: "here" | "requester";
+  /** Whether a person's own message asked for this very run. */
+  readonly isAsked: boolean;
+  /** How many Tasks lie between a person's message and this run. */
+  readonly depth: number;
+}
+
+/** For a message that addresses Hilo. */
+export function askedBy(person: PersonId): Authority {
+  return { people: [person], scope: "requester", isAsked: true, depth: 0 };
+}
+
+/** For work that nobody asked for, done in someone's name. */
+export function inNameOf(person: PersonId): Authority {
+  return { people: [person], scope: "here", isAsked: false, depth: 0 };
+}
+
+/** For what follows from a run without a new message, such as the report that its post failed. */
+export function followUp(authority: Authority): Authority {
+  return { ...authority, isAsked: false };
+}
+
+/** For a Task that a run starts. */
+export function delegate(authority: Authority): Authority {
+  return { ...followUp(authority), depth: authority.depth + 1 };
+}
+
+export function confine(authority: Authority): Authority {
+  return { ...authority, scope: "here" };
+}
+
+export function alsoFor(authority: Authority, people: readonly PersonId[]): Authority {
+  const others = new Set(people).difference(new Set(authority.people));
+  return { ...authority, people: [...authority.people, ...others] };
+}
+
+/** The authority of a run once another input has joined it. */
+export function join(run: Authority, input: Authority): Authority {
+  // Beside a person's request, a Task's result is only information. It takes nothing away from the request.
+  if (run.isAsked && !input.isAsked) return alsoFor(run, input.people);
+  const scope = input.scope === "here" ? "here" : run.scope;
+  return { ...alsoFor(run, input.people), scope, depth: Math.max(run.depth, input.depth) };
+}

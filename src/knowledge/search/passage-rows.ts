@@ -1,0 +1,80 @@
+import { type SqlBool, sql } from "kysely";
+import type { ConversationId } from "../../chat/types.ts";
+import type { PersonId } from "../../ifc/readers.ts";
+import { compiled, db } from "../../store/query.ts";
+import type { Queryable } from "../../store/store.ts";
+import { HOUR_MS } from "../../support/clock.ts";
+
+/** The beginning of a document. It is not sealed, so it may be used only to rank, and never shown. */
+export interface Opening {
+  readonly id: number;
+  readonly at_ms: number;
+  readonly author: PersonId;
+  readonly text: string;
+  /** Empty for memory. */
+  readonly conversation: ConversationId;
+}
+
+interface Seed extends Opening {
+  readonly workspace: string;
+  readonly thread: string;
+  readonly label: string;
+}
+
+/** Top-level messages that are further apart than this are not taken for one talk. */
+const TALK_MS = sql.lit(3 * HOUR_MS);
+const OPENING = ["id", "at_ms", "author", sql<string>`substr(text, 1, 1000)`.as("text")] as const;
+
+const selectItemOpening = compiled((id: number) =>
+  db
+    .selectFrom("search_items")
+    .select([...OPENING, sql.lit("").as("conversation")])
+    .where("id", "=", id),
+);
+const selectSeed = compiled((id: number) =>
+  db
+    .selectFrom("entries")
+    .select([...OPENING, "workspace", "conversation", "thread", "message", "label"])
+    .where("id", "=", id),
+);
+
+function neighbours(side: "<" | ">", flow: "thread" | "top level") {
+  const order = side === "<" ? "desc" : "asc";
+  return compiled(({ workspace, conversation, thread, label, at_ms, id }: Seed, count: number) => {
+    // The plus keeps SQLite on the index by time.
+    const isInTalk = sql<SqlBool>`+thread = message AND at_ms BETWEEN ${at_ms} - ${TALK_MS} AND ${at_ms} + ${TALK_MS}`;
+    return db
+      .selectFrom("entries")
+      .select([...OPENING, "conversation"])
+      .where((row) => row.and({ workspace, conversation, label }))
+      .where(sql<SqlBool>`(at_ms, id) ${sql.raw(side)} (${at_ms}, ${id})`)
+      .where((row) => (flow === "thread" ? row("thread", "=", thread) : isInTalk))
+      .where(
+        sql<SqlBool>`text != '' AND (kind IN ('message', 'result') OR (kind = 'reply' AND message IS NOT NULL))`,
+      )
+      .orderBy("at_ms", order)
+      .orderBy("id", order)
+      .limit(count);
+  });
+}
+
+const inThread = { earlier: neighbours("<", "thread"), later: neighbours(">", "thread") };
+const atTopLevel = { earlier: neighbours("<", "top level"), later: neighbours(">", "top level") };
+
+/**
+ * An entry and up to `count` messages to each side of it, in order. A top-level message follows the one before
+ * it, and leads to its replies or, if it has none, to the next top-level message.
+ */
+export function openingsAround(store: Queryable, id: number, count: number): Opening[] {
+  const seed = store.get(selectSeed(id));
+  if (!seed || count === 0) return seed ? [seed] : [];
+  const isTopLevel = seed.thread === seed.message;
+  const earlier = store.all((isTopLevel ? atTopLevel : inThread).earlier(seed, count));
+  const replies = store.all(inThread.later(seed, count));
+  const later = isTopLevel && replies.length === 0 ? store.all(atTopLevel.later(seed, count)) : replies;
+  return [...earlier.reverse(), seed, ...later];
+}
+
+export function itemOpening(store: Queryable, id: number): Opening | undefined {
+  return store.get(selectItemOpening(id));
+}

@@ -1,0 +1,83 @@
+import type { Feature } from "../../agent/feature.ts";
+import { pageOf } from "../../agent/paging.ts";
+import { quote } from "../../agent/render.ts";
+import type { Source } from "../../agent/source.ts";
+import type { Effects } from "../../delivery/effects.ts";
+import { type Label, OPEN } from "../../ifc/label.ts";
+import { type Sealed, seal } from "../../ifc/sealed.ts";
+import { RequestError } from "../../support/errors.ts";
+import { authorName } from "../items/describe.ts";
+import { listSource } from "../items/read.ts";
+import { fitLines, Shelf } from "../items/shelf.ts";
+import { builtInSkill, builtInSkills } from "./built-in.ts";
+import { SKILL_FILE, type SkillContent } from "./skill.ts";
+import type { Skills } from "./skills.ts";
+import { writeExecutor, writeTool } from "./write.ts";
+
+const LIST_REF = "skills";
+const SKILL_REF = /^skill:([^/]+)(?:\/(.+))?$/;
+const MAX_CATALOGUE_CHARS = 6000;
+const MAX_LISTED_DESCRIPTION_CHARS = 240;
+
+export function skillsFeature(skills: Skills, effects: Effects): Feature {
+  const shelf = new Shelf(skills, catalogueLine);
+  const tools = [writeTool(skills, effects)];
+
+  return {
+    tools: { turn: tools, worker: tools },
+    executors: [writeExecutor(skills)],
+    async preface() {
+      const lines = (await builtInSkills()).map((content) => catalogueLine({ content }));
+      return [
+        "# Skills",
+        "If one fits, and the job is more than a line or two, read its ref and follow it.",
+        ...lines,
+      ].join("\n");
+    },
+    async section(run) {
+      const stored = await shelf.open(run);
+      if (stored.length === 0) return undefined;
+      // Where two skills share a name, only the first is listed, because that is the one that the ref opens.
+      const namesakes = Map.groupBy(stored, (line) => line.name).values();
+      const lines = namesakes.flatMap(([first]) => (first ? [first.text] : [])).toArray();
+      return `# The team's skills\n${fitLines(lines, MAX_CATALOGUE_CHARS, LIST_REF)}`;
+    },
+    async find(ref, run) {
+      if (ref === LIST_REF) return listSource(skills, catalogueLine);
+      const [, name, path = SKILL_FILE] = SKILL_REF.exec(ref) ?? [];
+      if (name === undefined) return undefined;
+      if (await builtInSkill(name)) return skillSource(skills, OPEN, name, path);
+      // The narrowest viewer goes first, so that a private skill never hides a namesake that is readable here.
+      for (const viewer of run.viewers) {
+        const item = await skills.choose(viewer, name, run.place.conversation);
+        if (item) return skillSource(skills, item.label, item.ref, path);
+      }
+      return undefined;
+    },
+  };
+}
+
+function catalogueLine({ content: { name, description } }: { content: SkillContent }): string {
+  return `[skill:${name}] ${quote(description.slice(0, MAX_LISTED_DESCRIPTION_CHARS).toWellFormed())}`;
+}
+
+function skillSource(skills: Skills, label: Label, nameOrRef: string, path: string): Sealed<Source> {
+  return seal<Source, unknown>(label, {
+    label,
+    async read(viewer, page) {
+      const { content, item } = await skills.named(viewer, nameOrRef);
+      const ref = `skill:${content.name}`;
+      const files = new Map([[SKILL_FILE, content.instructions], ...Object.entries(content.resources)]);
+      const file = files.get(path);
+      if (file === undefined)
+        throw new RequestError(`There is no such resource. Read ${ref} for their refs.`);
+      const { text, footer } = pageOf(file, page);
+      const maker = item ? `by ${authorName(skills.directory, { person: item.creator })}` : "built in";
+      if (path !== SKILL_FILE)
+        return { text: `[${ref}/${path}] Resource, ${maker}\n${quote(text)}${footer}` };
+
+      const resources = Object.keys(content.resources).map((resource) => `\n(resource: ${ref}/${resource})`);
+      return { text: `[${ref}] Skill, ${maker}\n${quote(text)}${footer}${resources.join("")}` };
+    },
+  });
+}

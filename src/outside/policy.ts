@@ -1,0 +1,147 @@
+import type { Intent } from "../delivery/effects.ts";
+import { flows } from "../ifc/flow.ts";
+import type { Proposal, Rule } from "../ifc/gate.ts";
+import { type Label, OPEN, WORKSPACE } from "../ifc/label.ts";
+import type { PersonId, Readers } from "../ifc/readers.ts";
+import { TRUSTED } from "../ifc/trust.ts";
+import { type Act, type CheckedStep, describeAct } from "./browser/steps.ts";
+import { type AllowedHosts, matchesHost, parseWebUrl } from "./network/hosts.ts";
+import type { ConnectorOptions } from "./options.ts";
+
+// This file makes every decision that something may leave the chat without a release. No other may use TRUSTED.
+
+/** An approver who is asked later must still be able to read all the steps that were taken without one. */
+const MAX_UNRELEASED_CHARS = 20_000;
+
+/** The part of an effect that goes to a URL. */
+export interface Visit {
+  readonly url: string;
+  /** Hosts that the Worker asks for. A release of the visit releases these too, for the rest of its Task. */
+  readonly hosts: readonly string[];
+  /** A person wrote the URL or a search returned it, so it holds no word of the model's. */
+  readonly isVerbatim: boolean;
+}
+
+export interface Fetch extends Visit {
+  readonly kind: "web_fetch";
+  /** What a credential unlocks gets the label of its audience. */
+  readonly credential: { readonly name: string; readonly label: Label } | undefined;
+}
+
+export interface Open extends Visit {
+  readonly kind: "browser_open";
+  /** Whose session is used. */
+  readonly login: PersonId | undefined;
+}
+
+export interface Search {
+  readonly kind: "web_search";
+  readonly query: string;
+}
+
+export interface Call {
+  readonly kind: "connector";
+  readonly connector: string;
+  readonly tool: string;
+  readonly arguments: Record<string, unknown>;
+}
+
+export interface VisitFacts {
+  /** From `trustedHosts`. */
+  readonly trusted: readonly string[];
+  /** Takes one visit from the request's budget. It resolves to false once that is used up. */
+  readonly spendVisit: () => Promise<boolean>;
+}
+
+export type ToolRules = Pick<ConnectorOptions, "audience" | "read_only" | "unconfirmed">;
+
+/** The hosts that a run may tell anything: those that the owner listed, and those still released for its Task. */
+export function trustedHosts(
+  listed: readonly string[],
+  released: readonly { readonly host: string; readonly label: Label }[],
+  label: Label,
+  readers: Readers,
+): string[] {
+  const holding = released.filter((release) => isNoNarrower(label, release.label, readers));
+  return [...listed, ...holding.map(({ host }) => host)];
+}
+
+/**
+ * Whether `label` adds only public content to `earlier`. It is not enough that it flows there: every private
+ * channel of a person flows to their DM, and a channel with a strict policy needs a release of its own.
+ */
+export function isNoNarrower(label: Label, earlier: Label, readers: Readers): boolean {
+  const added = label.filter((audience) => !earlier.includes(audience));
+  const isOrdinary = added.every((audience) => readers.policy(audience) === "requester");
+  return isOrdinary && flows(added, earlier, readers) && flows(added, [WORKSPACE], readers);
+}
+
+export async function fetchIntent(effect: Fetch, facts: VisitFacts): Promise<Intent<Fetch>> {
+  return { effect, destination: OPEN, rule: await visitRule(effect, facts) };
+}
+
+export async function openIntent(effect: Open, facts: VisitFacts): Promise<Intent<Open>> {
+  const isFrontPage = effect.url === `${new URL(effect.url).origin}/`;
+  // In someone's session, merely opening an address that the model made up could place an order.
+  const mayBeAnOrder = effect.login !== undefined && !effect.isVerbatim && !isFrontPage;
+  return { effect, destination: OPEN, rule: mayBeAnOrder ? "confirm" : await visitRule(effect, facts) };
+}
+
+async function visitRule(visit: Visit, { trusted, spendVisit }: VisitFacts): Promise<Rule> {
+  if (visit.hosts.length > 0) return "confirm";
+  if (isOn(trusted, visit.url)) return TRUSTED;
+  // The choice among other people's URLs can still spell a message, so their number is limited.
+  return visit.isVerbatim && (await spendVisit()) ? TRUSTED : "confirm";
+}
+
+/**
+ * Where an admitted visit may lead, by a redirect or by what its page loads. A URL that holds the model's own
+ * words stays among the trusted hosts, or an open redirect on one of them would carry those words anywhere.
+ */
+export function onwardHosts(
+  { effect, release }: Proposal<Fetch | Open>,
+  trusted: readonly string[],
+): AllowedHosts {
+  return effect.isVerbatim || release ? "any" : trusted;
+}
+
+/** The owner has chosen the provider, and so trusts it with every query. */
+export function searchIntent(query: string): Intent<Search> {
+  return { effect: { kind: "web_search", query }, destination: OPEN, rule: TRUSTED };
+}
+
+/** Only the owner's lists count. What a server says of its own tools does not. */
+export function connectorIntent(effect: Call, { audience, read_only, unconfirmed }: ToolRules): Intent<Call> {
+  if (read_only.includes(effect.tool)) return { effect, destination: OPEN, rule: TRUSTED };
+  // What such a tool writes can be read by the connector's audience, so the run's label must flow to them.
+  if (unconfirmed.includes(effect.tool)) return { effect, destination: [audience] };
+  return { effect, destination: OPEN, rule: "confirm" };
+}
+
+interface ActFacts extends Pick<VisitFacts, "trusted"> {
+  readonly clickHosts: readonly string[];
+  /** The model says that the steps change something. It is believed when it says so, and never otherwise. */
+  readonly submits: boolean;
+}
+
+export function actIntent(effect: Act, facts: ActFacts): Intent<Act> {
+  const isFree =
+    !facts.submits &&
+    // The outer page must be trusted too: it can watch which of its frames is used, even one that it cannot read.
+    isOn(facts.trusted, effect.address) &&
+    describeAct(effect).length <= MAX_UNRELEASED_CHARS &&
+    effect.steps.every((step) => isFreeStep(step, facts));
+  return { effect, destination: OPEN, rule: isFree ? TRUSTED : "confirm" };
+}
+
+/** Every step tells its site something, if only by the choice of it. And no code can tell what a click will do. */
+function isFreeStep({ action, frame, target }: CheckedStep, { trusted, clickHosts }: ActFacts): boolean {
+  if (!isOn(trusted, frame)) return false;
+  if (action === "click" || action === "enter") return isOn(clickHosts, frame);
+  return target === undefined || isOn(trusted, target);
+}
+
+function isOn(hosts: readonly string[], address: string): boolean {
+  const url = parseWebUrl(address);
+  return url !== undefined && matchesHost(hosts, url);
+}

@@ -1,0 +1,172 @@
+import { inheritanceOf, loadRun } from "../agent/run-rows.ts";
+import type { Step } from "../agent/run-state.ts";
+import { tokensOfTask } from "../agent/usage-rows.ts";
+import { type Place, UNTHREADED } from "../chat/types.ts";
+import { awaitsRelease } from "../delivery/release-rows.ts";
+import { whoSees } from "../directory/names.ts";
+import type { Viewer } from "../directory/viewer.ts";
+import type { PersonId } from "../ifc/readers.ts";
+import { entryById } from "../store/entries.ts";
+import type { Entry } from "../store/entry.ts";
+import type { Queryable, Store } from "../store/store.ts";
+import { RequestError } from "../support/errors.ts";
+import { inline } from "../support/inline.ts";
+import { cancelReport, effectsOf } from "./effects.ts";
+import type { Lifecycle } from "./lifecycle.ts";
+import * as rows from "./rows.ts";
+import { type HistoryLine, isOpen, stateInWords, type Task } from "./task.ts";
+import type { Move } from "./transition.ts";
+
+export const MAX_CHANGE_CHARS = 4000;
+const MAX_STOPPED_AT_ONCE = 1000;
+
+/** A Task whose card has been opened. */
+export interface ListedTask extends Omit<Task, "goal"> {
+  readonly goal: string;
+  /** Its state in words. These tell a result that is on its way from one that has arrived. */
+  readonly status: string;
+}
+
+/** A Task with those of its parts that one viewer may read. */
+export interface ShownTask extends ListedTask {
+  readonly history: readonly HistoryLine[];
+  readonly result: Entry | undefined;
+  readonly tokens: number;
+}
+
+/** A person, with the viewer that opens things for them. */
+export interface Actor {
+  readonly person: PersonId;
+  readonly viewer: Viewer;
+}
+
+export function noSuchTask(): RequestError {
+  return new RequestError("There is no Task with that id that you may read. Ids look like T-12.");
+}
+
+/** Whoever reads the card may steer or cancel a Task, unless it uses its requester's own access. */
+export function checkControl(store: Queryable, people: readonly PersonId[], task: Omit<Task, "goal">): void {
+  if (people.every((person) => task.requesters.includes(person))) return;
+  if (!inheritanceOf(store, task.run)?.usesOwnAccess) return;
+  throw new RequestError(`${task.id} uses its requester's own access, so only they can change or cancel it.`);
+}
+
+/** Tasks as viewers see them and as people handle them. To anyone who may not read its card, a Task does not exist. */
+export class TaskAccess {
+  readonly #store: Store;
+  readonly #lifecycle: Lifecycle;
+
+  constructor(store: Store, lifecycle: Lifecycle) {
+    this.#store = store;
+    this.#lifecycle = lifecycle;
+  }
+
+  async open(viewer: Viewer, tasks: readonly Task[]): Promise<ListedTask[]> {
+    return (await viewer.readable(tasks)).flatMap((task) =>
+      viewer.openNow([task.goal]).map((goal) => ({ ...task, goal, status: this.#statusOf(task) })),
+    );
+  }
+
+  /** The newest of each sort first. */
+  async list(viewer: Viewer, limit: number): Promise<{ open: ListedTask[]; ended: ListedTask[] }> {
+    const labels = await viewer.readable(rows.taskLabels(this.#store, "all"));
+    return {
+      open: await this.open(viewer, rows.tasksWithLabels(this.#store, labels, "open", limit)),
+      ended: await this.open(viewer, rows.tasksWithLabels(this.#store, labels, "ended", limit)),
+    };
+  }
+
+  async counts(viewer: Viewer): Promise<Record<rows.Stage, number>> {
+    const counts = { queued: 0, running: 0, waiting: 0, reporting: 0, done: 0, failed: 0, cancelled: 0 };
+    for (const { stage, count } of await viewer.readable(rows.taskCounts(this.#store)))
+      counts[stage] += count;
+    return counts;
+  }
+
+  async find(viewer: Viewer, id: string): Promise<ListedTask> {
+    const stored = rows.taskById(this.#store, id);
+    const [task] = await this.open(viewer, stored ? [stored] : []);
+    if (!task) throw noSuchTask();
+    return task;
+  }
+
+  async show(viewer: Viewer, id: string): Promise<ShownTask> {
+    const task = await this.find(viewer, id);
+    const history = await viewer.open(rows.historyOf(this.#store, task));
+    const result = await viewer.openOne(entryById(this.#store, task.resultEntry));
+    return { ...task, history, result, tokens: tokensOfTask(this.#store, task.id) };
+  }
+
+  /** The Worker's brief, calls and results. None, unless the viewer may read all that the Worker has seen. */
+  async steps(viewer: Viewer, id: string): Promise<readonly Step[]> {
+    const { run } = await this.find(viewer, id);
+    return (await viewer.openOne(loadRun(this.#store, run)))?.steps ?? [];
+  }
+
+  /** A person chooses their own words for the card's readers, so these need no release. They are told who those are. */
+  async steer(actor: Actor, id: string, change: string): Promise<string> {
+    const { person, viewer } = actor;
+    const text = change.trim();
+    if (text === "" || text.length > MAX_CHANGE_CHARS) {
+      throw new RequestError(`Say what should change, in at most ${MAX_CHANGE_CHARS} characters.`);
+    }
+    const task = await this.#move(actor, id, ({ label }) => ({
+      kind: "changed",
+      change: { text, label },
+      people: [person],
+    }));
+    const readers = inline(viewer.withNames(whoSees(viewer.directory, task.label)));
+    return `${task.id} is now at version ${task.version}. Your change can be read by ${readers}.`;
+  }
+
+  async resume(actor: Actor, id: string): Promise<string> {
+    return `${(await this.#move(actor, id, () => ({ kind: "given_go_ahead" }))).id} goes on.`;
+  }
+
+  /** Returns Markdown: what had already happened. */
+  async cancel(actor: Actor, id: string): Promise<string> {
+    const { person, viewer } = actor;
+    const before = await this.find(viewer, id);
+    const task = await this.#move(actor, id, () => ({ kind: "cancelled", person }));
+    if (!isOpen(before) || task.state !== "cancelled")
+      return `${task.id} had already ended: it is ${this.#statusOf(task)}.`;
+    return cancelReport(task.id, await viewer.open(effectsOf(this.#store, task)), (text) =>
+      viewer.withNames(text),
+    );
+  }
+
+  /** Cancels a thread's open Tasks, or outside a thread the person's own in the conversation. */
+  async stopIn(actor: Actor, place: Place): Promise<string[]> {
+    const isHere = (task: Task): boolean =>
+      [task.place, task.diversion?.dm].some((each) => each?.conversation === place.conversation);
+    const open =
+      place.thread === UNTHREADED
+        ? rows.openTasks(this.#store, actor.person).filter(isHere)
+        : rows.openInThread(this.#store, place, MAX_STOPPED_AT_ONCE);
+    const visible = await actor.viewer.readable(open);
+    return Promise.all(visible.map((task) => this.cancel(actor, task.id).catch(messageOf)));
+  }
+
+  async #move({ person, viewer }: Actor, id: string, moveFor: (task: Task) => Move): Promise<Task> {
+    const found = await this.find(viewer, id);
+    return this.#store.commit((tx) => {
+      const task = rows.currentTask(tx, found.id);
+      // It may have been diverted since it was found.
+      if (task.diversion && !found.diversion && !viewer.allowsNow(task.label)) throw noSuchTask();
+      checkControl(tx, [person], task);
+      return this.#lifecycle.move(tx, task.id, moveFor(task));
+    });
+  }
+
+  #statusOf(task: Task): string {
+    if (!task.isUnreported) return stateInWords(task);
+    const isHeld = awaitsRelease(this.#store, task.diversion?.dm ?? task.place);
+    const report = isHeld ? "to be reported once its thread's release is answered" : "being reported";
+    return `${task.state === "done" ? "finished" : "failed"}, and ${report}`;
+  }
+}
+
+function messageOf(error: unknown): string {
+  if (error instanceof RequestError) return error.message;
+  throw error;
+}

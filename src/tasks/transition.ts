@@ -1,0 +1,180 @@
+import type { Diversion } from "../agent/run-state.ts";
+import { alsoFor } from "../ifc/authority.ts";
+import { type Label, type Labelled, union } from "../ifc/label.ts";
+import type { PersonId } from "../ifc/readers.ts";
+import type { Wait } from "../store/schema/tasks.ts";
+import { DAY_MS } from "../support/clock.ts";
+import { RequestError } from "../support/errors.ts";
+import { cardLabel, type HistoryLine, isOpen, type Task } from "./task.ts";
+
+const MAX_VERSIONS = 50;
+/** A Task that has lain still for this long asks before it acts. */
+const OLD_AFTER_MS = 3 * DAY_MS;
+
+/** Everything that can happen to a Task. */
+export type Move =
+  /** A slot is free for its Worker. */
+  | { readonly kind: "claimed" }
+  /** Its Worker has been shown every change up to this version. */
+  | { readonly kind: "caught_up"; readonly version: number }
+  | { readonly kind: "noted"; readonly as: "progress" | "question"; readonly note: Labelled }
+  | { readonly kind: "waits"; readonly for: Wait }
+  /** What it waited for has come. */
+  | { readonly kind: "got_news" }
+  | { readonly kind: "given_go_ahead" }
+  | { readonly kind: "changed"; readonly change: Labelled; readonly people: readonly PersonId[] }
+  | { readonly kind: "ended"; readonly as: "done" | "failed"; readonly result: Labelled }
+  | { readonly kind: "reported" }
+  | { readonly kind: "cancelled"; readonly person: PersonId | undefined }
+  /** Its Worker or its result has a label that its thread may not read. */
+  | { readonly kind: "diverted"; readonly diversion: Diversion; readonly label: Label }
+  /** Every message that it rests on has been deleted. */
+  | { readonly kind: "orphaned" };
+
+/** What must be done along with a move, in this order. `Lifecycle` does it. */
+export type Action =
+  | { readonly kind: "record"; readonly line: Omit<HistoryLine, "atMs"> }
+  | { readonly kind: "notice"; readonly text: string }
+  | { readonly kind: "report"; readonly result: Labelled }
+  | { readonly kind: "withdraw_releases" | "retire" | "drop_posts" | "refresh_card" | "move_card" }
+  | { readonly kind: "take_back_result" | "move_result" | "erase" };
+
+export interface Transition {
+  readonly task: Task;
+  readonly actions: readonly Action[];
+}
+
+const REFRESH_CARD: Action = { kind: "refresh_card" };
+/** Whatever was lent to a Worker, or asked for in its name, ends with its Task. */
+const WIND_UP: readonly Action[] = [{ kind: "withdraw_releases" }, { kind: "retire" }, REFRESH_CARD];
+
+/** A Task's whole life. It is pure. A move that cannot be made throws a `RequestError`. */
+export function transition(task: Task, move: Move, nowMs: number): Transition {
+  switch (move.kind) {
+    case "claimed":
+      return claim(task, nowMs);
+    case "caught_up":
+      return { task: { ...task, seenVersion: move.version }, actions: [] };
+    case "noted": {
+      const line = { kind: move.as, version: task.seenVersion, ...move.note };
+      return { task, actions: [{ kind: "record", line }, REFRESH_CARD] };
+    }
+    case "waits":
+      // A change that came during the Worker's last step may be the very answer that it would wait for.
+      if (task.seenVersion < task.version) return queue(task, nowMs);
+      return { task: { ...enter(task, "waiting", nowMs), waitsFor: move.for }, actions: [REFRESH_CARD] };
+    case "got_news":
+      if (task.state !== "waiting" || task.waitsFor === "go_ahead") return { task, actions: [] };
+      return { task: { ...task, state: "queued", waitsFor: undefined }, actions: [REFRESH_CARD] };
+    case "given_go_ahead":
+      if (task.waitsFor !== "go_ahead") throw new RequestError(`${task.id} is not waiting for a go-ahead.`);
+      return queue(task, nowMs);
+    case "changed":
+      return change(task, move, nowMs);
+    case "ended":
+      return end(task, move, nowMs);
+    case "reported":
+      return { task: { ...task, isUnreported: false }, actions: [REFRESH_CARD] };
+    case "cancelled":
+      return cancel(task, move.person, nowMs);
+    case "diverted":
+      return divert(task, move);
+    case "orphaned":
+      return orphan(task, nowMs);
+  }
+}
+
+function claim(task: Task, nowMs: number): Transition {
+  if (task.state !== "queued" && task.state !== "running") return { task, actions: [] };
+  const idleMs = nowMs - task.activeAtMs;
+  if (idleMs < OLD_AFTER_MS)
+    return { task: { ...task, state: "running", activeAtMs: nowMs }, actions: [REFRESH_CARD] };
+
+  const choice = `Use \`/hilo task ${task.id} resume\` if it is still wanted, or \`/hilo cancel ${task.id}\`.`;
+  const text = `${task.id} has not been worked on for ${Math.floor(idleMs / DAY_MS)} days. ${choice}`;
+  return {
+    task: { ...task, state: "waiting", waitsFor: "go_ahead" },
+    actions: [{ kind: "notice", text }, REFRESH_CARD],
+  };
+}
+
+function change(
+  task: Task,
+  { change, people }: Extract<Move, { kind: "changed" }>,
+  nowMs: number,
+): Transition {
+  const version = task.version + 1;
+  if (version > MAX_VERSIONS)
+    throw new RequestError(`${task.id} has been changed too often. Start a new Task.`);
+  const isReopened = task.state === "done" && task.isUnreported;
+  if (!isOpen(task) && !isReopened)
+    throw new RequestError(
+      `${task.id} has ended (${task.state}). Start a new Task with ${task.id} as a source.`,
+    );
+
+  const moved = task.state === "running" ? task : enter(task, "queued", nowMs);
+  const authority = alsoFor(task.authority, people);
+  return {
+    task: { ...moved, version, authority, resultEntry: undefined, isUnreported: false },
+    actions: [
+      ...(isReopened ? [{ kind: "take_back_result" } as const, setAside(task)] : []),
+      { kind: "record", line: { kind: "change", version, person: people[0], ...change } },
+      // What was asked for under the old version may no longer be wanted.
+      { kind: "withdraw_releases" },
+      REFRESH_CARD,
+    ],
+  };
+}
+
+/** A result counts only if the Worker had seen the current version. Otherwise the Worker carries on. */
+function end(task: Task, { as, result }: Extract<Move, { kind: "ended" }>, nowMs: number): Transition {
+  if (task.state !== "running") return { task, actions: [] };
+  if (as === "done" && task.seenVersion < task.version) return { task, actions: [setAside(task)] };
+  return {
+    task: { ...enter(task, as, nowMs), isUnreported: true },
+    actions: [{ kind: "report", result }, ...WIND_UP],
+  };
+}
+
+function cancel(task: Task, person: PersonId | undefined, nowMs: number): Transition {
+  if (!isOpen(task)) return { task, actions: [] };
+  const line = { kind: "cancelled", version: task.version, person, text: "", label: task.label } as const;
+  return {
+    task: enter(task, "cancelled", nowMs),
+    actions: [{ kind: "record", line }, { kind: "drop_posts" }, ...WIND_UP],
+  };
+}
+
+/** The thread is told once. From then on the Task's state could spell a secret, so its label follows. */
+function divert(task: Task, move: Extract<Move, { kind: "diverted" }>): Transition {
+  const text = isOpen(task)
+    ? `${task.id} draws on something that not everyone here may read, so it goes on in its requester's DM.`
+    : "A Task has finished. Its result is not for everyone here, so it goes to its requester by DM.";
+  const actions: Action[] = task.diversion ? [] : [{ kind: "notice", text }, { kind: "move_card" }];
+  if (task.isUnreported) actions.push({ kind: "move_result" });
+  return { task: { ...task, diversion: move.diversion, label: union(task.label, cardLabel(move)) }, actions };
+}
+
+function orphan(before: Task, nowMs: number): Transition {
+  const { task, actions } = cancel(before, undefined, nowMs);
+  const text = `${task.id} is withdrawn, because the messages that it rested on have been deleted.`;
+  const notices: Action[] = isOpen(before) || before.isUnreported ? [{ kind: "notice", text }] : [];
+  return {
+    task: { ...task, isUnreported: false },
+    actions: [...notices, ...actions, { kind: "erase" }, REFRESH_CARD],
+  };
+}
+
+function queue(task: Task, nowMs: number): Transition {
+  return { task: enter(task, "queued", nowMs), actions: [REFRESH_CARD] };
+}
+
+/** A Task that leaves `running` is charged the time since it was claimed. */
+function enter(task: Task, state: Task["state"], nowMs: number): Task {
+  const stintMs = task.state === "running" ? Math.max(0, nowMs - task.activeAtMs) : 0;
+  return { ...task, state, waitsFor: undefined, runningMs: task.runningMs + stintMs, activeAtMs: nowMs };
+}
+
+function setAside({ seenVersion, label }: Task): Action {
+  return { kind: "record", line: { kind: "set_aside", version: seenVersion, text: "", label } };
+}

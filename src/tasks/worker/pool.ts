@@ -1,0 +1,139 @@
+import { setImmediate as nextTick } from "node:timers/promises";
+import PQueue from "p-queue";
+import { newsFor, type WorkerInbox } from "../../agent/inbox-rows.ts";
+import { inheritanceOf } from "../../agent/run-rows.ts";
+import { union } from "../../ifc/label.ts";
+import type { PersonId } from "../../ifc/readers.ts";
+import { unseal } from "../../ifc/sealed.ts";
+import { isStoreFault } from "../../store/database.ts";
+import type { Background } from "../../support/background.ts";
+import { MINUTE_MS } from "../../support/clock.ts";
+import { Drain } from "../../support/drain.ts";
+import { effectsOf } from "../effects.ts";
+import { currentTask, openTasks, taskById, taskOfRun } from "../rows.ts";
+import type { Task } from "../task.ts";
+import { failureText, TaskFailed, type TaskFailure } from "./result.ts";
+import { Worker, type WorkerNeeds } from "./worker.ts";
+
+/** One person's Tasks always leave some slots to the others. */
+const SHARE_PER_PERSON = 0.75;
+/** Workers' steps share the event loop with people's messages, which must not wait behind all of them. */
+const STEPS_PER_TICK = 3;
+
+interface Needs extends WorkerNeeds {
+  readonly workerInbox: WorkerInbox;
+  readonly background: Background;
+}
+
+/** Gives each Task that has work to do a slot, runs its Worker under a watchdog, and reports a failure. */
+export class WorkerPool {
+  readonly #needs: Needs;
+  readonly #drain: Drain<string, Task>;
+  readonly #slots: PQueue;
+  readonly #slotsByPerson = new Map<PersonId, PQueue>();
+  readonly #pace = new PQueue({ concurrency: STEPS_PER_TICK });
+  readonly #controllers = new Map<string, AbortController>();
+
+  constructor(needs: Needs) {
+    const { store, lifecycle, workerInbox, background } = needs;
+    this.#needs = needs;
+    this.#slots = new PQueue({ concurrency: needs.options.concurrency });
+    this.#drain = new Drain(background, {
+      what: "working on a Task",
+      next: (id) => this.#ifDue(taskById(store, id)),
+      handle: async (task) => {
+        if (task.state !== "waiting") return this.#inSlot(task);
+        await store.commit((tx) => lifecycle.move(tx, task.id, { kind: "got_news" }));
+      },
+    });
+    lifecycle.moved.listen(({ id, state }) => {
+      if (state === "cancelled") this.#controllers.get(id)?.abort();
+      else this.#drain.wake(id);
+    });
+    workerInbox.woken.listen((run) => this.#drain.wake(taskOfRun(store, run)?.id ?? ""));
+    background.signal.addEventListener("abort", () => {
+      for (const controller of this.#controllers.values()) controller.abort();
+    });
+  }
+
+  start(): void {
+    this.#drain.start(openTasks(this.#needs.store).map(({ id }) => id));
+  }
+
+  #ifDue(task: Task | undefined): Task | undefined {
+    if (task?.state === "queued" || task?.state === "running") return task;
+    const mayBeWoken = task?.state === "waiting" && task.waitsFor !== "go_ahead";
+    return mayBeWoken && newsFor(this.#needs.store, task.run).length > 0 ? task : undefined;
+  }
+
+  #inSlot({ id, authority }: Task): Promise<void> {
+    const [requester] = authority.people;
+    const share = Math.max(1, Math.floor(this.#needs.options.concurrency * SHARE_PER_PERSON));
+    const own = this.#slotsByPerson.get(requester) ?? new PQueue({ concurrency: share });
+    this.#slotsByPerson.set(requester, own);
+    // A free slot goes to whoever has the fewest Tasks under way.
+    return own.add(() => this.#slots.add(() => this.#work(id), { priority: -own.pending }));
+  }
+
+  async #work(id: string): Promise<void> {
+    const { store, lifecycle, background } = this.#needs;
+    background.signal.throwIfAborted();
+    const controller = new AbortController();
+    this.#controllers.set(id, controller);
+    try {
+      const task = await store.commit((tx) => lifecycle.move(tx, id, { kind: "claimed" }));
+      if (task.state === "running") await this.#supervise(task, controller);
+    } catch (error) {
+      if (background.signal.aborted || isStoreFault(error)) throw error;
+      if (error instanceof TaskFailed) return await this.#reportFailure(id, error.failure);
+      if (controller.signal.aborted) return;
+      background.logger.error({ err: error, task: id }, "a Worker failed");
+      await this.#reportFailure(id, "internal");
+    } finally {
+      this.#controllers.delete(id);
+    }
+  }
+
+  /** It settles as soon as the run is aborted, even if a tool hangs. Such a run can store nothing more. */
+  async #supervise(task: Task, controller: AbortController): Promise<void> {
+    const { options, background } = this.#needs;
+    const { signal } = controller;
+    signal.throwIfAborted();
+    const aborted = new Promise<never>((_, reject) =>
+      signal.addEventListener("abort", () => reject(signal.reason)),
+    );
+    const failAfter = (delayMs: number, failure: TaskFailure): (() => void) =>
+      background.clock.after(delayMs, () => controller.abort(new TaskFailed(failure)));
+
+    const cancelDeadline = failAfter(options.max_minutes * MINUTE_MS - task.runningMs, "time_limit");
+    let cancelWatchdog = (): void => {};
+    const feedWatchdog = (): void => {
+      cancelWatchdog();
+      if (!signal.aborted) cancelWatchdog = failAfter(options.stall_minutes * MINUTE_MS, "stalled");
+    };
+    const onStep = (): Promise<void> => {
+      feedWatchdog();
+      return this.#pace.add(() => nextTick());
+    };
+    try {
+      feedWatchdog();
+      await Promise.race([new Worker(this.#needs, task, controller, onStep).work(), aborted]);
+    } finally {
+      cancelDeadline();
+      cancelWatchdog();
+    }
+  }
+
+  /** The report takes the labels of all that it tells of. */
+  async #reportFailure(id: string, failure: TaskFailure): Promise<void> {
+    const { store, directory, lifecycle } = this.#needs;
+    const task = currentTask(store, id);
+    const effects = effectsOf(store, task).map(unseal);
+    const label = effects
+      .map((effect) => effect.label)
+      .reduce(union, inheritanceOf(store, task.run)?.label ?? task.label);
+    const result = { text: failureText(id, unseal(task.goal), failure, effects), label };
+    await directory.resolve(label);
+    await store.commit((tx) => lifecycle.move(tx, id, { kind: "ended", as: "failed", result }));
+  }
+}

@@ -1,0 +1,247 @@
+import type { Feature } from "./agent/feature.ts";
+import { WorkerInbox } from "./agent/inbox-rows.ts";
+import { AgentLoop } from "./agent/loop.ts";
+import type { Model } from "./agent/model.ts";
+import { purgeUsage } from "./agent/purge-rows.ts";
+import { eraseQuotes } from "./agent/run-rows.ts";
+import { Spend } from "./agent/spend.ts";
+import { Toolkit } from "./agent/toolkit.ts";
+import type { Chat, Inbox } from "./chat/port.ts";
+import { runCommand } from "./commands/dispatch.ts";
+import type { Served } from "./commands/hosting.ts";
+import { purgeCommands } from "./commands/purge-rows.ts";
+import type { Services } from "./commands/services.ts";
+import { TypedCommands } from "./commands/typed.ts";
+import type { Config } from "./config/load.ts";
+import { Effects } from "./delivery/effects.ts";
+import { Outbox } from "./delivery/outbox.ts";
+import { privateReplies } from "./delivery/private-replies.ts";
+import { AWAITS_DELIVERY, purgeReleases } from "./delivery/purge-rows.ts";
+import { Releases } from "./delivery/releases.ts";
+import { sendTool } from "./delivery/send.ts";
+import { Directory } from "./directory/directory.ts";
+import { Files } from "./files/files.ts";
+import { hasFileCopiedBy, purgeFiles } from "./files/purge-rows.ts";
+import { createShell } from "./files/shell/tool.ts";
+import { sweepBlobs } from "./files/sweep.ts";
+import { Backfill } from "./knowledge/import/backfill.ts";
+import { createKnowledge, knowledgeFeatures } from "./knowledge/knowledge.ts";
+import { spareSummary } from "./knowledge/purge-rows.ts";
+import { readingFeature } from "./knowledge/reading.ts";
+import { Finder } from "./knowledge/search/finder.ts";
+import { Indexer } from "./knowledge/search/indexer.ts";
+import { searchFeature } from "./knowledge/search/tool.ts";
+import { Summaries } from "./knowledge/summaries/summaries.ts";
+import type { Outside } from "./outside/outside.ts";
+import { Intake } from "./router/intake.ts";
+import { createRetention } from "./router/retention.ts";
+import { Router } from "./router/router.ts";
+import { readThreadOnce } from "./router/thread-history.ts";
+import { routerTools } from "./router/tools.ts";
+import type { SandboxQueues } from "./sandbox/queues.ts";
+import { type Database, saveWorkspace } from "./store/database.ts";
+import { Log } from "./store/log.ts";
+import { Mailbox } from "./store/mailbox.ts";
+import { purgeAudit, purgeEntries, purgeThreads, purgeTombstones } from "./store/purge-rows.ts";
+import { Background } from "./support/background.ts";
+import { type Clock, MINUTE_MS, SECOND_MS } from "./support/clock.ts";
+import type { Logger } from "./support/logger.ts";
+import type { Random } from "./support/random.ts";
+import { Signal } from "./support/signal.ts";
+import { TaskAccess } from "./tasks/access.ts";
+import { Cards } from "./tasks/cards.ts";
+import { Lifecycle } from "./tasks/lifecycle.ts";
+import { hasOpenTask, isNeededByWorker, keptTasks, purgeTasks } from "./tasks/purge-rows.ts";
+import { ScheduleAccess } from "./tasks/schedules/access.ts";
+import { Scheduler } from "./tasks/schedules/scheduler.ts";
+import { scheduleTool } from "./tasks/schedules/tool.ts";
+import { startTool } from "./tasks/start-tool.ts";
+import { steering } from "./tasks/steering.ts";
+import { triageTools } from "./tasks/triage/tools.ts";
+import { Triage } from "./tasks/triage/triage.ts";
+import { TaskView } from "./tasks/view.ts";
+import { WorkerPool } from "./tasks/worker/pool.ts";
+import { workerTools } from "./tasks/worker/tools.ts";
+
+interface Needs extends Pick<Services, "signIns" | "consoleUrl" | "problems"> {
+  readonly config: Config;
+  readonly database: Database;
+  readonly model: Model;
+  readonly outside: Outside;
+  readonly queues: SandboxQueues;
+  readonly clock: Clock;
+  readonly random: Random;
+  readonly logger: Logger;
+}
+
+/**
+ * Builds one workspace, from the bottom layer up. Each part is given only parts that stand above it here. This
+ * is also where the powers are handed out: who gets the poster, the platform's history, the log and the outbox.
+ */
+export function wireWorkspace(needs: Needs, platform: Chat): Served {
+  const { database, outside, queues, clock, random, signIns, consoleUrl, problems } = needs;
+  const { env, options, dataDir } = needs.config;
+  const { poster, history, rosters, self, name } = platform;
+  const chat = { name, link: platform.link.bind(platform), messageAt: platform.messageAt.bind(platform) };
+  const logger = needs.logger.child({ workspace: platform.workspace });
+  const background = new Background(clock, logger);
+
+  const store = database.storeOf(platform.workspace, { clock, random });
+  const log = new Log();
+  const logChanges = log.changes;
+  logChanges.listen(eraseQuotes);
+  const mailbox = new Mailbox(store);
+  const workerInbox = new WorkerInbox();
+  const directory = new Directory(store, rosters, background, env.HILO_OWNERS?.split(/[\s,]+/) ?? []);
+  const spend = new Spend(store, background, needs.model, env.HILO_DAILY_TOKENS);
+
+  const promptLost = new Signal<[code: string]>();
+  const outbox = new Outbox({
+    store,
+    directory,
+    log,
+    mailbox,
+    poster,
+    self,
+    promptLost,
+    dataDir,
+    background,
+  });
+  const effects = new Effects(directory, outbox);
+  const send = sendTool(directory, effects);
+
+  const files = new Files({ store, background, dataDir, chat, history, logChanges, queue: queues.documents });
+  const web = outside.forWorkspace({ store, directory, effects, workerInbox, background, files });
+  const indexer = new Indexer(store, logChanges);
+  const search = new Finder(indexer, directory, clock);
+  const knowledge = createKnowledge(store, directory, options.knowledge);
+
+  const cards = new Cards({ store, directory, outbox, background });
+  const lifecycle = new Lifecycle({ directory, log, mailbox, outbox, cards, retire: web.retire });
+  const tasks = new TaskAccess(store, lifecycle);
+  const view = new TaskView(store, tasks);
+  const scheduler = new Scheduler({ store, directory, outbox, lifecycle, background });
+  const awaitMs = options.tasks.await_seconds * SECOND_MS;
+
+  // Tools and prompt sections come in this order. What changes least goes first, so that providers cache it.
+  const features: Feature[] = [
+    { tools: { turn: [send], worker: [send] }, executors: [effects.post, effects.reaction] },
+    {
+      tools: {
+        turn: routerTools(directory),
+        triage: triageTools({ store, directory, effects, log, mailbox, self }),
+      },
+    },
+    readingFeature({ store, directory, chat }),
+    ...knowledgeFeatures(knowledge, { effects, spend, background, indexer, logChanges }),
+    { tools: { turn: [startTool({ store, directory, clock, lifecycle, view, awaitMs })] } },
+    steering({ store, directory, effects, lifecycle, access: tasks, view }),
+    { tools: { turn: [scheduleTool({ directory, clock, effects, scheduler })] } },
+    { tools: { worker: workerTools(directory, effects, lifecycle) } },
+    searchFeature(search),
+    files,
+    createShell(files, options.sandbox, queues.commands),
+    ...web.features,
+  ];
+  const executors = features.flatMap((feature) => feature.executors ?? []);
+  const lifetimeMs = options.router.release_minutes * MINUTE_MS;
+  const releases = new Releases({
+    store,
+    directory,
+    outbox,
+    mailbox,
+    workerInbox,
+    promptLost,
+    background,
+    executors,
+    lifetimeMs,
+  });
+  const toolkit = new Toolkit([...features, { tools: { turn: [releases.tool], worker: [releases.tool] } }]);
+  const loop = new AgentLoop({ store, directory, spend, toolkit, logChanges, logger });
+
+  const forRuns = { store, directory, loop, logChanges, background, clock };
+  const workers = new WorkerPool({ ...forRuns, spend, lifecycle, workerInbox, options: options.tasks });
+  const triage = new Triage({ ...forRuns, outbox, options: options.tasks });
+  const router = new Router({
+    ...forRuns,
+    mailbox,
+    outbox,
+    lifecycle,
+    random,
+    summaries: new Summaries({ store, directory, spend, background, logChanges }),
+    readThread: (place, inputs) => readThreadOnce({ store, log, history, background }, place, inputs),
+    concurrency: options.router.concurrency,
+  });
+
+  const schedules = new ScheduleAccess(store, scheduler);
+  const forPeople = { router, releases, tasks, schedules, triage, search, knowledge, files, spend, signIns };
+  const aboutProcess = {
+    consoleUrl,
+    problems,
+    handoffs: outside.handoffs,
+    waitingPosts: () => outbox.waiting,
+  };
+  const services: Services = { store, clock, logger, directory, chat, ...forPeople, ...aboutProcess };
+  const typed = new TypedCommands(
+    services,
+    background,
+    privateReplies({ poster, outbox, directory, logger }),
+  );
+  const backfill = new Backfill({ store, log, history, background });
+  const intake = new Intake({
+    store,
+    log,
+    history,
+    background,
+    directory,
+    mailbox,
+    takeCommand: (tx, message) => typed.take(tx, message),
+    overheard: (tx, entry) => triage.offer(tx, entry),
+    joined: (tx, conversation) => backfill.request(tx, conversation),
+  });
+
+  const openTasks = keptTasks(store.workspace);
+  const keptEntries = [AWAITS_DELIVERY, hasFileCopiedBy(openTasks), isNeededByWorker(store.workspace)];
+  const retention = createRetention({ store, log, background }, options.retention_days, {
+    tasks: purgeTasks,
+    entries: (due) => purgeEntries(due, log, keptEntries, spareSummary),
+    audit: purgeAudit,
+    usage: (due) => purgeUsage(due, openTasks),
+    releases: purgeReleases,
+    files: (due) => purgeFiles(due, openTasks, keptTasks(store.workspace, due)),
+    threads: (due) => purgeThreads(due, hasOpenTask(store.workspace)),
+    tombstones: (due) => purgeTombstones(due, log),
+    commands: (due) => purgeCommands(due, log.horizonMs),
+    blobs: () => sweepBlobs(store, dataDir, background),
+  });
+
+  // Pending work is taken up when the platform first connects, and nothing is posted before that.
+  const unstarted = [
+    outbox,
+    releases,
+    router,
+    workers,
+    cards,
+    scheduler,
+    triage,
+    backfill,
+    files,
+    web,
+    typed,
+    retention,
+  ];
+  const inbox: Inbox = {
+    async receive(event) {
+      const stored = [intake.receive(event)];
+      if (event.kind === "connected" && unstarted.length > 0) {
+        for (const part of unstarted.splice(0)) part.start();
+        stored.push(store.commit((tx) => saveWorkspace(tx, name)));
+      }
+      await Promise.all(stored);
+    },
+    command: (request) => runCommand(services, request),
+  };
+  const isIdle = (): boolean =>
+    intake.isIdle && typed.isIdle && router.busy.length === 0 && outbox.waiting === 0;
+  return { services, inbox, isIdle, stop: () => background.stop() };
+}
