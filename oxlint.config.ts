@@ -72,6 +72,7 @@ const inOrder = [...paths].sort(
 
 export default defineConfig({
   plugins: ["typescript", "import", "unicorn", "oxc"],
+  jsPlugins: ["./scripts/powers.ts"],
   categories: { correctness: "error" },
   rules: { "import/no-cycle": "error", "typescript/no-explicit-any": "error" },
   overrides: [
@@ -79,12 +80,15 @@ export default defineConfig({
       files: ["src/**"],
       rules: {
         "import/no-cycle": ["error", { ignoreTypes: false }],
+        "powers/static-imports": "error",
         "import/no-dynamic-require": ["error", { esmodule: true }],
         "typescript/explicit-module-boundary-types": "error",
         "typescript/no-non-null-assertion": "error",
         "typescript/ban-ts-comment": ["error", { "ts-expect-error": true }],
       },
     },
+    // The command line loads a verb's code only when it is used, and it runs for whoever holds the data folder.
+    { files: ["src/cli/**"], rules: { "powers/static-imports": "off" } },
     ...inOrder.map(rulesFor),
   ],
 });

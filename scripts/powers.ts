@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { basename } from "node:path";
 
 interface Power {
   /** In the forms of the linter's `no-restricted-*` rules. */
@@ -7,8 +8,17 @@ interface Power {
   readonly properties?: readonly object[];
 }
 
-const named = (file: string, ...importNames: string[]) => ({ group: [`**/${file}`], importNames });
-const whole = (...files: string[]) => ({ group: files.map((file) => `**/${file}`) });
+const guardedFiles = new Set<string>();
+
+function named(file: string, ...importNames: string[]) {
+  return { ...whole(file), importNames };
+}
+
+function whole(...files: string[]) {
+  for (const file of files) guardedFiles.add(file);
+  return { group: files.map((file) => `**/${file}`) };
+}
+
 /** Its types are harmless: only whoever makes one chooses what it can do. */
 const valuesOf = (ban: object) => ({ ...ban, allowTypeImports: true });
 
@@ -90,6 +100,21 @@ export const POWERS: Record<string, Power> = {
       (name) => ({ name }),
     ),
     properties: [{ property: "getBuiltinModule" }],
+  },
+};
+
+/** The linter cannot tell which names a dynamic import takes, so this rule bans such an import of a guarded file. */
+export default {
+  meta: { name: "powers" },
+  rules: {
+    "static-imports": {
+      create: (context: { report(problem: object): void }) => ({
+        ImportExpression(node: { source: { value?: unknown } }) {
+          if (guardedFiles.has(basename(String(node.source.value))))
+            context.report({ node, message: "Import this statically. See docs/security.md." });
+        },
+      }),
+    },
   },
 };
 
