@@ -75,8 +75,8 @@ interface Needs extends Pick<Services, "signIns" | "consoleUrl" | "problems"> {
 }
 
 /**
- * Builds one workspace, from the bottom layer up. Each part is given only parts that stand above it here. This
- * is also where the powers are handed out: who gets the poster, the platform's history, the log and the outbox.
+ * Builds one workspace, from the bottom layer up, so a part can be given only what was built before it. This is
+ * also where the powers are handed out: who gets the poster, the platform's history, the log and the outbox.
  */
 export function wireWorkspace(needs: Needs, platform: Chat): Served {
   const { database, outside, queues, clock, random, signIns, consoleUrl, problems } = needs;
@@ -95,43 +95,32 @@ export function wireWorkspace(needs: Needs, platform: Chat): Served {
   const directory = new Directory(store, rosters, background, env.HILO_OWNERS?.split(/[\s,]+/) ?? []);
   const spend = new Spend(store, background, needs.model, env.HILO_DAILY_TOKENS);
 
+  // None of these is a power, so any part may have them.
+  const common = { store, directory, background, clock, logChanges };
+
   const promptLost = new Signal<[code: string]>();
-  const outbox = new Outbox({
-    store,
-    directory,
-    log,
-    mailbox,
-    poster,
-    self,
-    promptLost,
-    dataDir,
-    background,
-  });
+  const outbox = new Outbox({ ...common, log, mailbox, poster, self, promptLost, dataDir });
   const effects = new Effects(directory, outbox);
   const send = sendTool(directory, effects);
 
-  const files = new Files({ store, background, dataDir, chat, history, logChanges, queue: queues.documents });
-  const web = outside.forWorkspace({ store, directory, effects, workerInbox, background, files });
+  const files = new Files({ ...common, dataDir, chat, history, queue: queues.documents });
+  const web = outside.forWorkspace({ ...common, effects, workerInbox, files });
   const indexer = new Indexer(store, logChanges);
   const search = new Finder(indexer, directory, clock);
   const knowledge = createKnowledge(store, directory, options.knowledge);
 
-  const cards = new Cards({ store, directory, outbox, background });
+  const cards = new Cards({ ...common, outbox });
   const lifecycle = new Lifecycle({ directory, log, mailbox, outbox, cards, retire: web.retire });
   const tasks = new TaskAccess(store, lifecycle);
   const view = new TaskView(store, tasks);
-  const scheduler = new Scheduler({ store, directory, outbox, lifecycle, background });
+  const scheduler = new Scheduler({ ...common, outbox, lifecycle });
   const awaitMs = options.tasks.await_seconds * SECOND_MS;
 
   // Tools and prompt sections come in this order. What changes least goes first, so that providers cache it.
   const features: Feature[] = [
     { tools: { turn: [send], worker: [send] }, executors: [effects.post, effects.reaction] },
-    {
-      tools: {
-        turn: routerTools(directory),
-        triage: triageTools({ store, directory, effects, log, mailbox, self }),
-      },
-    },
+    { tools: { turn: routerTools(directory) } },
+    { tools: { triage: triageTools({ ...common, effects, log, mailbox, self }) } },
     readingFeature({ store, directory, chat }),
     ...knowledgeFeatures(knowledge, { effects, spend, background, indexer, logChanges }),
     { tools: { turn: [startTool({ store, directory, clock, lifecycle, view, awaitMs })] } },
@@ -145,55 +134,31 @@ export function wireWorkspace(needs: Needs, platform: Chat): Served {
   ];
   const executors = features.flatMap((feature) => feature.executors ?? []);
   const lifetimeMs = options.router.release_minutes * MINUTE_MS;
-  const releases = new Releases({
-    store,
-    directory,
-    outbox,
-    mailbox,
-    workerInbox,
-    promptLost,
-    background,
-    executors,
-    lifetimeMs,
-  });
+  const toWake = { mailbox, workerInbox, promptLost };
+  const releases = new Releases({ ...common, ...toWake, outbox, executors, lifetimeMs });
   const toolkit = new Toolkit([...features, { tools: { turn: [releases.tool], worker: [releases.tool] } }]);
-  const loop = new AgentLoop({ store, directory, spend, toolkit, logChanges, logger });
+  const loop = new AgentLoop({ ...common, spend, toolkit, logger });
 
-  const forRuns = { store, directory, loop, logChanges, background, clock };
-  const workers = new WorkerPool({ ...forRuns, spend, lifecycle, workerInbox, options: options.tasks });
-  const triage = new Triage({ ...forRuns, outbox, options: options.tasks });
-  const router = new Router({
-    ...forRuns,
-    mailbox,
-    outbox,
-    lifecycle,
-    random,
-    summaries: new Summaries({ store, directory, spend, background, logChanges }),
-    readThread: (place, inputs) => readThreadOnce({ store, log, history, background }, place, inputs),
-    concurrency: options.router.concurrency,
-  });
+  const forRuns = { ...common, loop, outbox, lifecycle };
+  const workers = new WorkerPool({ ...forRuns, spend, workerInbox, options: options.tasks });
+  const triage = new Triage({ ...forRuns, options: options.tasks });
+  const summaries = new Summaries({ ...common, spend });
+  const readThread = readThreadOnce.bind(undefined, { ...common, log, history });
+  const { concurrency } = options.router;
+  const router = new Router({ ...forRuns, mailbox, random, summaries, readThread, concurrency });
 
   const schedules = new ScheduleAccess(store, scheduler);
   const forPeople = { router, releases, tasks, schedules, triage, search, knowledge, files, spend, signIns };
-  const aboutProcess = {
-    consoleUrl,
-    problems,
-    handoffs: outside.handoffs,
-    waitingPosts: () => outbox.waiting,
-  };
-  const services: Services = { store, clock, logger, directory, chat, ...forPeople, ...aboutProcess };
-  const typed = new TypedCommands(
-    services,
-    background,
-    privateReplies({ poster, outbox, directory, logger }),
-  );
+  const aboutProcess = { consoleUrl, problems, handoffs: outside.handoffs, logger };
+  const waitingPosts = (): number => outbox.waiting;
+  const services: Services = { store, clock, directory, chat, waitingPosts, ...forPeople, ...aboutProcess };
+  const replyInPrivate = privateReplies({ poster, outbox, directory, logger });
+  const typed = new TypedCommands(services, background, replyInPrivate);
   const backfill = new Backfill({ store, log, history, background });
   const intake = new Intake({
-    store,
+    ...common,
     log,
     history,
-    background,
-    directory,
     mailbox,
     takeCommand: (tx, message) => typed.take(tx, message),
     overheard: (tx, entry) => triage.offer(tx, entry),
@@ -216,20 +181,8 @@ export function wireWorkspace(needs: Needs, platform: Chat): Served {
   });
 
   // Pending work is taken up when the platform first connects, and nothing is posted before that.
-  const unstarted = [
-    outbox,
-    releases,
-    router,
-    workers,
-    cards,
-    scheduler,
-    triage,
-    backfill,
-    files,
-    web,
-    typed,
-    retention,
-  ];
+  const upkeep = [backfill, files, web, retention];
+  const unstarted = [outbox, releases, router, workers, cards, scheduler, triage, typed, ...upkeep];
   const inbox: Inbox = {
     async receive(event) {
       const stored = [intake.receive(event)];

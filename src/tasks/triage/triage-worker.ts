@@ -15,7 +15,7 @@ const MAX_STEPS = 6;
 const MAX_ENTRY_CHARS = 1500;
 const EARLIER_PER_THREAD = 8;
 
-interface Needs {
+export interface TriageWorkerNeeds {
   readonly store: Store;
   readonly loop: AgentLoop;
   readonly logChanges: LogChanges;
@@ -24,7 +24,7 @@ interface Needs {
 
 /** Shows a Triage Worker its messages in their threads, and lets it act. Any failure is silence. */
 export async function runTriage(
-  needs: Needs,
+  needs: TriageWorkerNeeds,
   run: Run<TriageState>,
   entries: readonly Entry[],
   isWithinBudget: () => boolean,
@@ -48,7 +48,7 @@ export async function runTriage(
 }
 
 async function renderBatch(
-  { store, loop, clock }: Needs,
+  { store, loop, clock }: TriageWorkerNeeds,
   run: Run,
   entries: readonly Entry[],
 ): Promise<string> {

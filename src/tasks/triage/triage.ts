@@ -1,4 +1,3 @@
-import type { AgentLoop } from "../../agent/loop.ts";
 import { forgetRun, loadRun } from "../../agent/run-rows.ts";
 import type { StoredRun, TriageState } from "../../agent/run-state.ts";
 import { startOfDayMs } from "../../agent/spend.ts";
@@ -12,9 +11,8 @@ import type { PersonId } from "../../ifc/readers.ts";
 import { unseal } from "../../ifc/sealed.ts";
 import { audit } from "../../store/audit.ts";
 import type { Envelope } from "../../store/entry.ts";
-import type { LogChanges } from "../../store/log.ts";
 import { setSetting, setting } from "../../store/settings.ts";
-import type { Store, Transaction } from "../../store/store.ts";
+import type { Transaction } from "../../store/store.ts";
 import type { Background } from "../../support/background.ts";
 import { HOUR_MS, SECOND_MS } from "../../support/clock.ts";
 import { Drain } from "../../support/drain.ts";
@@ -22,7 +20,7 @@ import { RequestError } from "../../support/errors.ts";
 import type { TasksOptions } from "../options.ts";
 import { mayActFor } from "../standing.ts";
 import { type Batch, queuedConversations, queueForTriage, removeBatch, takeBatch } from "./rows.ts";
-import { runTriage } from "./triage-worker.ts";
+import { runTriage, type TriageWorkerNeeds } from "./triage-worker.ts";
 
 /** A reply that nobody asked for is of use only while the talk goes on. */
 const MAX_AGE_MS = HOUR_MS;
@@ -34,12 +32,9 @@ const NOTICES = {
     "Triage is off, because whoever switched it on no longer has access here. `/hilo triage on` starts it again.",
 };
 
-interface Needs {
-  readonly store: Store;
+interface Needs extends TriageWorkerNeeds {
   readonly directory: Directory;
   readonly outbox: Outbox;
-  readonly loop: AgentLoop;
-  readonly logChanges: LogChanges;
   readonly background: Background;
   readonly options: TasksOptions;
 }
@@ -140,8 +135,7 @@ export class Triage {
     const run = loop.open(stored ? unseal(stored) : blank, { signal: background.signal, onEnd: finish });
     const entries = await run.here.open(recent);
     const isWithinBudget = (): boolean => this.isOn(conversation) && this.hasBudget();
-    if (entries.length > 0)
-      await runTriage({ ...this.#needs, clock: background.clock }, run, entries, isWithinBudget);
+    if (entries.length > 0) await runTriage(this.#needs, run, entries, isWithinBudget);
     if (!run.ending) await store.commit(finish);
   }
 }
