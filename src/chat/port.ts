@@ -8,6 +8,7 @@ import type {
   Conversation,
   ConversationId,
   Parcel,
+  ListedChannel,
   MessageId,
   Person,
   Place,
@@ -69,7 +70,7 @@ export interface RosterReader {
   /** Also finds outsiders, whom `people` leaves out. */
   person(id: PersonId): Promise<Person | undefined>;
   /** The channels that Hilo is in. */
-  channels(): Promise<{ id: ConversationId; name: string }[]>;
+  channels(): Promise<ListedChannel[]>;
   /** Undefined if it does not exist or Hilo cannot see it. */
   conversation(id: ConversationId): Promise<Conversation | undefined>;
   openDm(person: PersonId): Promise<ConversationId>;

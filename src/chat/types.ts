@@ -27,6 +27,12 @@ export interface Conversation extends Roster {
   readonly kind: "channel" | "dm" | "group" | "thread";
 }
 
+/** What one call can tell about all of Hilo's channels. A roster takes calls for each. */
+export interface ListedChannel extends Pick<Conversation, "id" | "name"> {
+  /** Set only where the list itself proves that every full member can read it. */
+  readonly isPublic?: true | undefined;
+}
+
 /** The `thread` of messages that stand directly in a conversation, as they do in a DM. */
 export const UNTHREADED = "";
 

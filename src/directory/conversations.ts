@@ -1,5 +1,11 @@
 import type { RosterReader } from "../chat/port.ts";
-import { type Conversation, type ConversationId, type Place, UNTHREADED } from "../chat/types.ts";
+import {
+  type Conversation,
+  type ConversationId,
+  type ListedChannel,
+  type Place,
+  UNTHREADED,
+} from "../chat/types.ts";
 import { NOBODY, type PersonId } from "../ifc/readers.ts";
 import { type Sealed, seal } from "../ifc/sealed.ts";
 import { setting, settingsUnder } from "../store/settings.ts";
@@ -29,9 +35,11 @@ export class Conversations {
   readonly #lastKnown = new Map<ConversationId, Conversation>();
   readonly #lookups = new Map<ConversationId, Lookup<Conversation | undefined>>();
   readonly #dms = new Map<PersonId, ConversationId>();
-  readonly #channelList: Lookup<{ id: ConversationId; name: string }[]>;
+  readonly #channelList: Lookup<ListedChannel[]>;
   /** The channels that Hilo is in. */
-  #channels = new Map<ConversationId, { id: ConversationId; name: string }>();
+  #channels = new Map<ConversationId, ListedChannel>();
+  /** Those that the list called public, and of which nothing has been heard since. */
+  #listedAsPublic = new Set<ConversationId>();
   #readAheads = 0;
 
   constructor(store: Store, rosters: RosterReader, background: Background) {
@@ -42,7 +50,10 @@ export class Conversations {
     this.#channelList = new Lookup(
       background,
       () => rosters.channels(),
-      (channels) => (this.#channels = new Map(channels.map((channel) => [channel.id, channel]))),
+      (channels) => {
+        this.#channels = new Map(channels.map((channel) => [channel.id, channel]));
+        this.#listedAsPublic = new Set(channels.filter(({ isPublic }) => isPublic).map(({ id }) => id));
+      },
     );
   }
 
@@ -63,6 +74,15 @@ export class Conversations {
   current(id: ConversationId): KnownConversation | undefined {
     const conversation = this.#lastKnown.get(id);
     return conversation?.kind === "dm" || this.#lookups.get(id)?.isCurrent ? conversation : undefined;
+  }
+
+  /** False if that is not known. Only a channel that Hilo is in counts, since only its changes are reported. */
+  isSurelyPublic(id: ConversationId): boolean {
+    return this.#channels.has(id) && (this.current(id)?.surely.allMembers ?? this.#listedAsPublic.has(id));
+  }
+
+  ensureList(): Promise<void> {
+    return this.#channelList.ensure();
   }
 
   async ensure(id: ConversationId): Promise<void> {
@@ -90,6 +110,7 @@ export class Conversations {
   }
 
   invalidate(id: ConversationId): void {
+    this.#listedAsPublic.delete(id);
     this.#lookups.get(id)?.invalidate();
     for (const [from, to] of settingsUnder(this.#store, "moved:")) {
       if (to === id) this.#lookups.get(from)?.invalidate();
@@ -101,6 +122,7 @@ export class Conversations {
   }
 
   invalidateAll(): void {
+    this.#listedAsPublic.clear();
     this.invalidateList();
     for (const lookup of this.#lookups.values()) lookup.invalidate();
   }

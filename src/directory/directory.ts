@@ -1,8 +1,8 @@
 import { ChatError } from "../chat/errors.ts";
 import type { RosterReader } from "../chat/port.ts";
 import type { ChatEvent, ConversationId, Person, Place } from "../chat/types.ts";
-import { collapse, flows } from "../ifc/flow.ts";
-import { type Audience, type Label, union, WORKSPACE } from "../ifc/label.ts";
+import { flows } from "../ifc/flow.ts";
+import { type Audience, type Label, WORKSPACE } from "../ifc/label.ts";
 import { ALL_MEMBERS, type PersonId, type Policy, type Readers, type Roster } from "../ifc/readers.ts";
 import { setSetting, settingsUnder } from "../store/settings.ts";
 import type { Store, Transaction } from "../store/store.ts";
@@ -27,8 +27,6 @@ export class Directory implements Readers {
   readonly lastKnown: Readers;
   readonly #store: Store;
   readonly #background: Background;
-  /** The conversations that an event has said are changed, until they have been read again. */
-  readonly #changed = new Set<ConversationId>();
   #policies: Map<Audience, string>;
   #isConnected = true;
   #expiredAtMs = 0;
@@ -103,13 +101,22 @@ export class Directory implements Readers {
     return audiences.every((audience) => this.roster(audience));
   }
 
+  /** The same readers in fewer words: beside `workspace`, a channel that is still public narrows nothing. */
+  shorten(label: Label): Label {
+    if (!label.includes(WORKSPACE)) return label;
+    return label.filter((id) => !this.conversations.isSurelyPublic(id) || this.policy(id) !== "requester");
+  }
+
   /**
-   * Shortens a label that may name hundreds of public channels, whose rosters no turn could wait for. A channel
-   * stays in it once it is known to be private, and while an event about it is still being followed up.
+   * Reads what is needed to check these labels, once shortened, against a destination. They can name hundreds of
+   * public channels, and the list of channels vouches for all of those in one call.
    */
-  collapseAsLastKnown(label: Label): Label {
-    const isInDoubt = (id: Audience): boolean => this.#changed.has(id) && !this.roster(id);
-    return union(collapse(label, this.lastKnown), label.filter(isInDoubt));
+  async resolveLabels(labels: readonly Label[], destination: Label): Promise<void> {
+    await this.resolve(destination);
+    const mayBeListed = (label: Label): boolean =>
+      label.includes(WORKSPACE) && !this.isKnown(this.shorten(label));
+    if (labels.some(mayBeListed)) await this.conversations.ensureList();
+    await this.resolve(labels.flatMap((label) => this.shorten(label)));
   }
 
   /** Someone's DM, if Hilo can open it and they may read this label. It rejects while the platform is down. */
@@ -156,11 +163,7 @@ export class Directory implements Readers {
   #conversationChanged(id: ConversationId): void {
     this.conversations.invalidate(id);
     this.conversations.invalidateList();
-    this.#changed.add(id);
-    this.#background.run("reading a roster", async () => {
-      await this.conversations.ensure(id);
-      if (this.conversations.current(id)) this.#changed.delete(id);
-    });
+    this.#background.run("reading a roster", () => this.conversations.ensure(id));
   }
 
   /** No event can tell of a change while the socket is down, so what was read is trusted only briefly. */

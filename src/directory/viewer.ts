@@ -23,13 +23,12 @@ export class Viewer {
   /** Keeps what the reader may read, still sealed. Use it to choose what is worth opening. */
   async readable<T extends { readonly label: Label }>(items: readonly T[]): Promise<T[]> {
     const { directory, reader } = this;
-    const audiences = new Set(destinationOf(reader));
     let likely = items;
     // A view must not wait for the roster of someone else's private conversation, only to leave it out.
     if ("viewOf" in reader)
       likely = items.filter(({ label }) => belongsInView(reader.viewOf, label, directory.lastKnown));
-    for (const item of likely) for (const audience of item.label) audiences.add(audience);
-    await directory.resolve(audiences);
+    const labels = likely.map(({ label }) => label);
+    await directory.resolveLabels(labels, destinationOf(reader));
     return likely.filter((item) => this.allowsNow(item.label));
   }
 
@@ -39,7 +38,7 @@ export class Viewer {
 
   /** Goes by the rosters that are current. One that is not counts against the reader. */
   allowsNow(label: Label): boolean {
-    return mayRead(this.reader, label, this.directory);
+    return mayRead(this.reader, this.directory.shorten(label), this.directory);
   }
 
   /** Opens what the reader may read, and leaves no trace of the rest. */
@@ -85,7 +84,7 @@ export class Viewer {
   }
 
   #unseal<T>(item: Sealed<T>): T {
-    this.#see(item.label);
+    this.#see(this.directory.shorten(item.label));
     return unseal(item);
   }
 }

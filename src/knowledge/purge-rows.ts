@@ -21,7 +21,7 @@ export function spareSummary(tx: Transaction, entry: number): void {
 
   const key = OUTLIVING_SINCE + stream;
   const sinceMs = Number(setting(tx, key) ?? tx.nowMs);
-  const [summary] = versionsOf(tx, stream, (label) => label);
+  const [summary] = versionsOf(tx, stream);
   if (!summary || tx.nowMs - sinceMs >= REWRITE_AFTER_MS) return setSetting(tx, key, undefined);
   setSetting(tx, key, String(sinceMs));
   tx.run(db.updateTable("entries").set({ stream: null, position: null }).where("id", "=", entry));

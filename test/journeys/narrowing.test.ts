@@ -169,3 +169,31 @@ describe.each(PLATFORMS)("the console on %s", (platform) => {
     expect(badges.join()).toMatch(/guest|gus|clients/);
   });
 });
+
+describe("after a start on Slack", () => {
+  async function restartWithFact(whileDown: (scene: Scene) => void) {
+    const scene = await startScene("slack");
+    await scene.ask(scene.alice, scene.deals, [call("facts_update", { add: [SECRET] })]);
+    await scene.hilo.stop();
+    whileDown(scene);
+    await scene.hilo.start();
+    return scene;
+  }
+
+  test("a fact from a public channel does not wait for that channel's roster", async () => {
+    const scene = await restartWithFact(({ chat }) => {
+      chat.fault = ({ method }) => (method === "conversations.members" ? "server_error" : undefined);
+    });
+    expect(await scene.chat.command(scene.bob, scene.general, "facts")).toContain("zebracorp");
+  });
+
+  test("a fact from a channel that turned private meanwhile is hidden at once", async () => {
+    const scene = await restartWithFact(({ chat, deals }) => {
+      chat.beginOutage();
+      chat.setPrivate(deals, true);
+      chat.endOutage();
+    });
+    expect(await scene.waysToSecret(scene.bob)).toEqual([]);
+    expect(await scene.waysToSecret(scene.alice)).toContain("/hilo facts");
+  });
+});

@@ -27,15 +27,11 @@ const selectVersions = compiled((workspace: string, stream: string) =>
   versions(workspace, stream).selectAll(),
 );
 
-/** Latest first. Each is sealed with what `shorten` makes of its label. */
-export function* versionsOf(
-  store: Queryable,
-  stream: string,
-  shorten: (label: Label) => Label,
-): Generator<SealedSummary> {
+/** Latest first. */
+export function* versionsOf(store: Queryable, stream: string): Generator<SealedSummary> {
   for (const { text, through, ...row } of store.all(selectVersions(store.workspace, stream))) {
     const label = decodeLabel(row.label);
-    yield seal(shorten(label), { text, label, through }, { through });
+    yield seal(label, { text, label, through }, { through });
   }
 }
 

@@ -3,7 +3,7 @@ import { MAX_ENTRY_CHARS, renderEntry } from "../../agent/render.ts";
 import type { Spend } from "../../agent/spend.ts";
 import type { Directory } from "../../directory/directory.ts";
 import { Viewer } from "../../directory/viewer.ts";
-import { flows, hasMembersOnly } from "../../ifc/flow.ts";
+import { flows } from "../../ifc/flow.ts";
 import { type Label, OPEN, union, WORKSPACE } from "../../ifc/label.ts";
 import { lastPosition, streamEntries } from "../../store/entries.ts";
 import { MAIN, type SealedEntry } from "../../store/entry.ts";
@@ -49,9 +49,7 @@ export class Summaries {
    */
   latest(stream: string): SealedSummary | undefined {
     const { store, directory } = this.#needs;
-    const mayCollapse = hasMembersOnly(audienceOf(stream), directory.lastKnown);
-    const shorten = (label: Label): Label => (mayCollapse ? directory.collapseAsLastKnown(label) : label);
-    return versionsOf(store, stream, shorten).find(
+    return versionsOf(store, stream).find(
       ({ label }) => stream !== MAIN || flows(label, [WORKSPACE], directory.lastKnown),
     );
   }
@@ -77,7 +75,7 @@ export class Summaries {
   async #writeNext(stream: string): Promise<boolean> {
     const { directory, store } = this.#needs;
     // A channel that is in doubt must be settled first, since that decides which version to build on.
-    await directory.resolve(this.latest(stream)?.label ?? OPEN);
+    await directory.resolveLabels([this.latest(stream)?.label ?? OPEN], OPEN);
     const previous = this.latest(stream);
     const after = previous?.through ?? 0;
     const batch = this.#dueEntries(stream, after);
@@ -90,12 +88,8 @@ export class Summaries {
     const entries = await viewer.open(batch);
     const base = await viewer.openOne(previous);
     // What could not be checked just now would be missing from every later summary.
-    const audiences = [
-      ...destination,
-      ...(previous?.label ?? OPEN),
-      ...batch.flatMap((entry) => entry.label),
-    ];
-    if (!directory.isKnown(audiences)) return false;
+    const labels = [destination, previous?.label ?? OPEN, ...batch.map((entry) => entry.label)];
+    if (!labels.every((each) => directory.isKnown(directory.shorten(each)))) return false;
 
     const rendered = entries.map((entry) => renderEntry(viewer, entry, MAX_ENTRY_CHARS));
     const text = entries.length === 0 ? (base?.text ?? "") : await this.#ask(stream, base, rendered);
@@ -103,7 +97,9 @@ export class Summaries {
     return store.commit((tx) => {
       if (this.#writing.get(stream)?.isSpoiled) return false;
       forgetVersions(tx, stream, ">", after);
-      saveVersion(tx, stream, { text, label: union(label, base?.label ?? OPEN), through });
+      // The label names every channel that the summary covers, so that it follows one that turns private.
+      const whole = [...entries, ...(base ? [base] : [])].map((part) => part.label).reduce(union, label);
+      saveVersion(tx, stream, { text, label: whole, through });
       return true;
     });
   }

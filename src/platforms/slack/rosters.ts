@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ChatError } from "../../chat/errors.ts";
 import type { RosterReader } from "../../chat/port.ts";
-import type { Conversation, ConversationId, Person } from "../../chat/types.ts";
+import type { Conversation, ConversationId, ListedChannel, Person } from "../../chat/types.ts";
 import { type Circle, NOBODY, type PersonId } from "../../ifc/readers.ts";
 import type { SlackApi } from "./api.ts";
 import { hasCode, isOutOfSight } from "./errors.ts";
@@ -37,7 +37,9 @@ const Users = z.object({ members: z.array(z.unknown()) });
 const User = z.object({ user: z.unknown() });
 const Opened = z.object({ channel: z.object({ id: z.string() }) });
 const Listed = z.object({
-  channels: z.array(z.object({ id: z.string(), name: z.string().catch(""), is_member: flag })),
+  channels: z.array(
+    z.object({ id: z.string(), name: z.string().catch(""), is_member: flag, is_private: flag }),
+  ),
 });
 
 export function createRosters(api: SlackApi, identity: Identity): RosterReader {
@@ -84,10 +86,7 @@ export async function openDm(api: SlackApi, person: PersonId): Promise<Conversat
 }
 
 /** The conversations of these types that Hilo is in. */
-export async function joinedConversations(
-  api: SlackApi,
-  types: string,
-): Promise<{ id: ConversationId; name: string }[]> {
+export async function joinedConversations(api: SlackApi, types: string): Promise<ListedChannel[]> {
   const list = (method: string): Promise<z.infer<typeof Listed>[]> =>
     Array.fromAsync(api.pages(method, { types, exclude_archived: true }, Listed));
   const pages = await list("users.conversations").catch((error: unknown) => {
@@ -96,7 +95,11 @@ export async function joinedConversations(
     throw error;
   });
   const joined = pages.flatMap((page) => page.channels).filter((channel) => channel.is_member !== false);
-  return joined.map(({ id, name }) => ({ id, name }));
+  return joined.map(({ id, name, is_private }) => ({
+    id,
+    name,
+    isPublic: is_private === false || undefined,
+  }));
 }
 
 async function membersOf(api: SlackApi, channel: ConversationId, self: PersonId): Promise<Set<PersonId>> {

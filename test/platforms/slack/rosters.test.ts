@@ -83,7 +83,7 @@ test("a private channel that Hilo has left does not exist", async () => {
   slack.leave(channel, slack.hilo);
 
   expect(await rosters.conversation(channel)).toBeUndefined();
-  expect(await rosters.channels()).toEqual([{ id: general, name: "general" }]);
+  expect(await rosters.channels()).toEqual([{ id: general, name: "general", isPublic: true }]);
 });
 
 test("a conversation's facts and members are asked for at the same time", async () => {
