@@ -20,3 +20,15 @@ export class ChatError extends Error {
     this.retryAfterMs = retryAfterMs;
   }
 }
+
+export function isRejection(error: unknown): error is ChatError {
+  return error instanceof ChatError && error.kind === "rejected";
+}
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof ChatError && codes.includes(error.code);
+}
+
+export function tooLarge(maxBytes: number): ChatError {
+  return new ChatError("rejected", "too_large", `The file is larger than the limit of ${maxBytes} bytes.`);
+}

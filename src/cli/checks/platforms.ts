@@ -1,5 +1,4 @@
 import type { Config } from "../../config/load.ts";
-import { diagnoseDiscord } from "../../platforms/discord/setup.ts";
 import { systemClock } from "../../support/clock.ts";
 import type { Finding } from "../../support/finding.ts";
 
@@ -13,6 +12,7 @@ export async function checkSlack({ env }: Config): Promise<Finding[]> {
 export async function checkDiscord({ env, options }: Config): Promise<Finding[]> {
   const token = env.DISCORD_TOKEN;
   if (!token) return [];
+  const { diagnoseDiscord } = await import("../../platforms/discord/diagnose.ts");
   return diagnoseDiscord({ token, apiUrl: env.DISCORD_API_URL, memberRoles: options.discord.member_roles });
 }
 

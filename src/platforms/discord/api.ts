@@ -1,8 +1,9 @@
 import { DiscordAPIError, RateLimitError, type RequestData, REST, type RESTOptions } from "discord.js";
 import type { z } from "zod";
-import { ChatError } from "../../chat/errors.ts";
+import { ChatError, isRejection } from "../../chat/errors.ts";
 import { NO_REDIRECTS } from "../../support/no-redirects.ts";
 
+type Method = "get" | "post" | "put" | "patch";
 type Route = `/${string}`;
 
 export const BAD_RESPONSE = "bad_response";
@@ -52,11 +53,7 @@ export class Api {
     return parsed(schema, await this.send("post", route, request));
   }
 
-  async send(
-    method: "get" | "post" | "put" | "patch",
-    route: Route,
-    request?: RequestData,
-  ): Promise<unknown> {
+  async send(method: Method, route: Route, request?: RequestData): Promise<unknown> {
     try {
       return await this.#rest[method](route, request);
     } catch (error) {
@@ -73,13 +70,11 @@ export class Api {
 }
 
 /** Undefined where Discord says no, as it does for what is gone or hidden. Other failures stay failures. */
-export async function unlessRejected<T>(request: Promise<T>): Promise<T | undefined> {
-  try {
-    return await request;
-  } catch (error) {
-    if (error instanceof ChatError && error.kind === "rejected") return undefined;
-    throw error;
-  }
+export function unlessRejected<T>(request: Promise<T>): Promise<T | undefined> {
+  return request.catch((error: unknown) => {
+    if (!isRejection(error)) throw error;
+    return undefined;
+  });
 }
 
 function parsed<T>(schema: z.ZodType<T>, body: unknown): T {

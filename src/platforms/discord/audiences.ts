@@ -1,7 +1,6 @@
 import type { ConversationId, Person } from "../../chat/types.ts";
 import type { Circle, PersonId, Roster } from "../../ifc/readers.ts";
-import { kindOf } from "./channels.ts";
-import { Circles, type Rule } from "./circles.ts";
+import { circleOf, isFullMember, isOutdated, type Rule, type SharedSets } from "./circles.ts";
 import type { Guild } from "./guild.ts";
 import { type GuildMember, rankKey } from "./members.ts";
 import type { Channel } from "./payloads.ts";
@@ -17,27 +16,31 @@ interface CachedCircle {
   readonly conversations: Set<ConversationId>;
 }
 
-/** Who reads each channel of a guild. It is replaced when roles, the owner or the member role change. */
+/** Who reads each channel of a guild. */
 export class Audiences {
   readonly #guild: Guild;
-  readonly #circles: Circles;
+  readonly #sets: SharedSets = new Map();
   readonly #byRule = new Map<string, CachedCircle>();
   readonly #rulesInUse = new Map<ConversationId, string[]>();
 
-  constructor(guild: Guild, memberRole: string) {
+  constructor(guild: Guild) {
     this.#guild = guild;
-    this.#circles = new Circles(guild, memberRole);
+  }
+
+  /** For a change to the roles, the owner, the member role or the whole list of members. */
+  reset(): void {
+    for (const cache of [this.#sets, this.#byRule, this.#rulesInUse]) cache.clear();
   }
 
   person(member: GuildMember): Person {
     const { id, name, handle, isBot } = member;
-    const standing = this.#circles.isFullMember(member) ? "member" : "guest";
+    const standing = isFullMember(this.#guild, member) ? "member" : "guest";
     return { id, name, handle, isBot, standing, isOwner: id === this.#guild.profile.owner_id };
   }
 
   /** For a private thread, `channel` is its parent and `insiders` are its members. */
   roster(conversation: ConversationId, channel: Channel, insiders?: ReadonlySet<PersonId>): Roster {
-    const kind = kindOf(channel);
+    const { kind } = channel;
     const connect = kind === "voice" ? CONNECT : 0n;
     const send = kind === "forum" || insiders !== undefined ? SEND_IN_THREADS : SEND;
     const keys: string[] = [];
@@ -46,7 +49,7 @@ export class Audiences {
       const key = keyOf(rule);
       const cached = this.#byRule.get(key) ?? {
         rule,
-        circle: this.#circles.of(rule),
+        circle: circleOf(this.#guild, rule, this.#sets),
         conversations: new Set(),
       };
       this.#byRule.set(key, cached);
@@ -78,9 +81,9 @@ export class Audiences {
   memberChanged(before: GuildMember | undefined, after: GuildMember | undefined): Set<ConversationId> {
     const outdated = new Set<ConversationId>();
     if (before !== undefined && after !== undefined && rankKey(before) === rankKey(after)) return outdated;
-    this.#circles.forgetSets();
+    this.#sets.clear();
     for (const [key, { rule, circle, conversations }] of this.#byRule) {
-      if (!this.#circles.isOutdated(rule, circle, before, after)) continue;
+      if (!isOutdated(this.#guild, rule, circle, before, after)) continue;
       this.#byRule.delete(key);
       for (const conversation of conversations) outdated.add(conversation);
     }
@@ -98,7 +101,7 @@ export class Audiences {
   }
 
   #reachesOutside(channel: Channel): boolean {
-    if (kindOf(channel) === "announcement" || channel.linked_lobby) return true;
+    if (channel.kind === "announcement" || channel.linked_lobby) return true;
     const hasLookers = this.#guild.profile.features.some((feature) => OPEN_TO_LOOKERS.includes(feature));
     return hasLookers && allows(permissionsOf(this.#guild, channel.permission_overwrites, []), VIEW);
   }

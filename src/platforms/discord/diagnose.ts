@@ -2,19 +2,12 @@ import { z } from "zod";
 import { ChatError } from "../../chat/errors.ts";
 import type { Finding } from "../../support/finding.ts";
 import { Api } from "./api.ts";
-import { BAD_TOKEN, MISSING_INTENTS } from "./faults.ts";
 import { Guild } from "./guild.ts";
-import { discordInviteLink } from "./invite.ts";
 import { guessMemberRole } from "./member-role.ts";
 import { listMembers } from "./pages.ts";
 import { Channel, GuildSnapshot, Id, Member, User } from "./payloads.ts";
-import { ADMINISTRATOR, allows, NEEDED, permissionsOf, VIEW } from "./permissions.ts";
-
-export interface DiagnosisOptions {
-  readonly token: string;
-  readonly apiUrl?: string | undefined;
-  readonly memberRoles?: Readonly<Record<string, string>> | undefined;
-}
+import { ADMINISTRATOR, allows, NEEDED, permissionsOf } from "./permissions.ts";
+import { BAD_TOKEN, type DiscordSettings, discordInviteLink, MISSING_INTENTS } from "./setup.ts";
 
 const Application = z.object({ id: Id, flags: z.number().default(0) });
 const GuildList = z.array(z.object({ id: Id, name: z.string() }));
@@ -24,7 +17,8 @@ const MEMBERS_INTENT = (1 << 14) | (1 << 15);
 const CONTENT_INTENT = (1 << 18) | (1 << 19);
 const MAX_NAMED_CHANNELS = 5;
 
-export async function diagnose(options: DiagnosisOptions): Promise<Finding[]> {
+/** Only reads, and only through the REST API, so it can run beside a Hilo that is serving. */
+export async function diagnoseDiscord(options: DiscordSettings): Promise<Finding[]> {
   let isRevoked = false;
   const api = new Api(options.token, options.apiUrl, () => (isRevoked = true));
   const findings: Finding[] = [];
@@ -43,7 +37,7 @@ export async function diagnose(options: DiagnosisOptions): Promise<Finding[]> {
   return findings;
 }
 
-async function* check(api: Api, { memberRoles = {} }: DiagnosisOptions): AsyncGenerator<Finding> {
+async function* check(api: Api, { memberRoles = {} }: DiscordSettings): AsyncGenerator<Finding> {
   const self = await api.get(User, "/users/@me");
   yield { check: "Discord token", ok: true, detail: `Signed in as ${self.username}.` };
 
@@ -70,7 +64,7 @@ async function* check(api: Api, { memberRoles = {} }: DiagnosisOptions): AsyncGe
 
 function permissionsFinding(guild: Guild): Finding {
   const check = `Discord permissions in ${guild.profile.name}`;
-  const visible = guild.topChannels().filter((channel) => guild.hiloMay(channel, VIEW));
+  const visible = guild.visibleChannels();
   if (visible.length === 0) {
     const detail =
       "Hilo sees no channel. Give it the role that members have, or View Channel in each channel.";
@@ -104,9 +98,6 @@ function memberRoleFinding(guild: Guild, configured: string | undefined): Findin
   }
   if (guild.roles.has(configured))
     return { check, ok: true, detail: `Full members hold ${describe(configured)}.` };
-  return {
-    check,
-    ok: false,
-    detail: `No role has the id ${configured}. Set ${setting}, perhaps to ${proposed}.`,
-  };
+  const detail = `No role has the id ${configured}. Set ${setting}, perhaps to ${proposed}.`;
+  return { check, ok: false, detail };
 }

@@ -1,5 +1,7 @@
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { SECOND_MS } from "../../support/clock.ts";
+import { DmBook } from "./dm-book.ts";
 import { Dms } from "./dms.ts";
 import { isWritten } from "./incoming.ts";
 import { answerInteraction } from "./interactions.ts";
@@ -9,36 +11,34 @@ import { ServedGuild } from "./served-guild.ts";
 
 /** A guild that is out of service sends nothing, and must not keep the others waiting. */
 const WAIT_FOR_GUILDS_MS = 15 * SECOND_MS;
+const KEPT_ECHOES = 5000;
 
 const GuildNotice = z.object({ id: Id, unavailable: z.boolean().default(false) });
 const Origin = z
-  .object({
-    guild_id: Id.nullish(),
-    channel_id: Id.nullish(),
-    meta: z.object({ guild_id: Id }).optional(),
-  })
+  .object({ guild_id: Id.nullish(), channel_id: Id.nullish(), meta: z.object({ guild_id: Id }).optional() })
   .catch({});
 
 /** Routes each gateway event to its guild or its DM. */
 export class Dispatcher {
-  readonly servedGuilds: Map<string, ServedGuild> = new Map();
+  readonly #servedGuilds = new Map<string, ServedGuild>();
   readonly #session: Session;
-  readonly #memberRoles: Readonly<Record<string, string>>;
   readonly #dms: Dms;
   #expected = new Set<string>();
   /** Resolves once Discord has described every guild of this session, or the wait for them has timed out. */
   #arrival = Promise.withResolvers<void>();
   #cancelWait = (): void => {};
 
-  constructor(session: Session, memberRoles: Readonly<Record<string, string>>) {
-    this.#session = session;
-    this.#memberRoles = memberRoles;
-    this.#dms = new Dms(session, this.servedGuilds);
+  constructor(connection: Omit<Session, "dms" | "echoes" | "isOnlyIn">) {
+    const isOnlyIn = (person: string, only: string): boolean =>
+      this.#servedGuilds.values().every(({ guild }) => guild.id === only || !guild.members.get(person));
+    const echoes = new LRUCache<string, string>({ max: KEPT_ECHOES });
+    this.#session = { ...connection, dms: new DmBook(connection.host), echoes, isOnlyIn };
+    this.#dms = new Dms(this.#session, this.#servedGuilds);
   }
 
   /** A new session has begun, with these guilds. */
   begin(guilds: readonly string[]): void {
-    for (const [id, served] of this.servedGuilds) {
+    for (const [id, served] of this.#servedGuilds) {
       if (guilds.includes(id)) served.lose();
       else this.#inBackground(this.#leave(id));
     }
@@ -54,26 +54,25 @@ export class Dispatcher {
   /** Resolves when every guild is being served, or the wait for it has timed out. */
   async opened(): Promise<void> {
     await this.#arrival.promise;
-    const servedGuilds = [...this.servedGuilds.values()];
-    await Promise.allSettled(servedGuilds.map(({ sync }) => sync.read(() => {})));
+    await Promise.allSettled(this.#servedGuilds.values().map((served) => served.whenCurrent(() => {})));
   }
 
   interrupt(): void {
-    for (const served of this.servedGuilds.values()) served.interrupt();
+    for (const served of this.#servedGuilds.values()) served.interrupt();
   }
 
   async close(): Promise<void> {
     this.#cancelWait();
     this.#arrival.resolve();
-    await Promise.all(this.servedGuilds.values().map((served) => served.close()));
+    await Promise.all(this.#servedGuilds.values().map((served) => served.close()));
   }
 
   dispatch(name: string, data: unknown): void {
     const guild = name === "GUILD_UPDATE" ? GuildNotice.parse(data).id : this.#guildOf(data);
-    const served = this.servedGuilds.get(guild ?? "");
+    const served = this.#servedGuilds.get(guild ?? "");
     switch (name) {
       case "RESUMED":
-        return this.servedGuilds.forEach((each) => each.resume());
+        return this.#servedGuilds.forEach((each) => each.resume());
       case "GUILD_CREATE":
       case "GUILD_DELETE":
         return this.#guildNotice(name, data);
@@ -97,18 +96,17 @@ export class Dispatcher {
   #guildOf(data: unknown): string | undefined {
     const { guild_id, channel_id, meta } = Origin.parse(data);
     const hasChannel = ({ guild }: ServedGuild): boolean => guild.channels.has(channel_id ?? "");
-    return guild_id ?? meta?.guild_id ?? this.servedGuilds.values().find(hasChannel)?.guild.id;
+    return guild_id ?? meta?.guild_id ?? this.#servedGuilds.values().find(hasChannel)?.guild.id;
   }
 
   #guildNotice(name: string, data: unknown): void {
     const { id, unavailable } = GuildNotice.parse(data);
-    if (unavailable) this.servedGuilds.get(id)?.lose();
+    if (unavailable) this.#servedGuilds.get(id)?.lose();
     else if (name === "GUILD_DELETE") this.#inBackground(this.#leave(id));
     else {
       const snapshot = GuildSnapshot.parse(data);
-      const served =
-        this.servedGuilds.get(id) ?? new ServedGuild(snapshot, this.#session, this.#memberRoles[id]);
-      this.servedGuilds.set(id, served);
+      const served = this.#servedGuilds.get(id) ?? new ServedGuild(snapshot, this.#session);
+      this.#servedGuilds.set(id, served);
       served.restart(snapshot);
     }
     this.#arrived(id);
@@ -122,23 +120,24 @@ export class Dispatcher {
   }
 
   async #leave(id: string): Promise<void> {
-    const served = this.servedGuilds.get(id);
+    const served = this.#servedGuilds.get(id);
     if (served === undefined) return;
-    this.servedGuilds.delete(id);
+    this.#servedGuilds.delete(id);
     await Promise.all([served.close(), this.#session.host.close(`discord:${id}`)]);
   }
 
   #message(name: string, message: Message, guild: string | undefined): void {
-    const { self, receipts } = this.#session;
+    const { self, echoes } = this.#session;
     if (message.author.id === self) {
-      if (message.nonce) receipts.heard(String(message.nonce), message.id);
+      // The gateway's copy of a post can arrive even when the HTTP response is lost.
+      if (message.nonce) echoes.set(String(message.nonce), message.id);
       return;
     }
     // A preview, a pin or a new thread also updates a message, so only real edits count. A bot's updates count
     // too, because they fill in its deferred replies.
     const isNews = name === "MESSAGE_CREATE" || message.edited_timestamp || message.author.bot;
     if (!isNews || !isWritten(message)) return;
-    if (guild !== undefined) this.servedGuilds.get(guild)?.receive(message);
+    if (guild !== undefined) this.#servedGuilds.get(guild)?.receive(message);
     else this.#inDm(() => this.#dms.receive(message));
   }
 

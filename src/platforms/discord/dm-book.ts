@@ -15,7 +15,7 @@ const Dm = z.object({
   /** The commands on the buttons that were last shown here, and the guild that each is for. */
   offers: z.array(z.object({ command: z.string(), guild: z.string() })).default([]),
 });
-export type Dm = z.infer<typeof Dm>;
+type Dm = z.infer<typeof Dm>;
 
 /** Records Hilo's DMs and the guild that each is for. Discord neither lists a bot's DMs nor ties them to a guild. */
 export class DmBook {
@@ -53,8 +53,8 @@ export class DmBook {
     }));
   }
 
-  async offer(person: PersonId, guild: string, commands: readonly string[]): Promise<void> {
-    const added = commands.map((command) => ({ command, guild }));
+  async offer(person: PersonId, buttons: Dm["offers"]): Promise<void> {
+    const added = buttons.map(({ command, guild }) => ({ command, guild }));
     await this.#update(person, ({ offers }) => ({ offers: [...offers, ...added].slice(-KEPT) }));
   }
 

@@ -10,6 +10,7 @@ import { isWritten } from "./incoming.ts";
 import { MAX_BUTTONS, type MessageBody, messageBody } from "./outgoing.ts";
 import { latest } from "./pages.ts";
 import { compareIds, type Deletion, type Message } from "./payloads.ts";
+import { openDm } from "./rosters.ts";
 import type { Session } from "./session.ts";
 import type { ServedGuild } from "./served-guild.ts";
 
@@ -83,7 +84,7 @@ export class Dms {
   }
 
   async choose({ id, person }: Invocation, served: ServedGuild): Promise<MessageBody[]> {
-    const channel = await served.rosters.openDm(person);
+    const channel = await openDm(served.session, person);
     await this.#inTurn(channel, () => this.#bind(person, channel, served, id));
     return [messageBody(`Your DMs with Hilo are now for ${nameOf(served)}.`)];
   }
@@ -116,7 +117,7 @@ export class Dms {
     const person = message.author.id;
     await dms.open(person, channel);
     const chosen = this.#servedGuilds.get(guildOf(dms.of(person), id) ?? "");
-    const mayBeThere = !chosen?.sync.isCurrent || chosen.guild.members.get(person) !== undefined;
+    const mayBeThere = !chosen?.isCurrent || chosen.guild.members.get(person) !== undefined;
     if (chosen !== undefined && mayBeThere) return chosen.receive(message);
     // An edit stays with the guild of its message.
     if (message.edited_timestamp) return;
@@ -135,9 +136,8 @@ export class Dms {
   /** Waits for the guilds whose members are being listed, but not for one that is out of service. */
   async #sharedWith(person: PersonId): Promise<ServedGuild[]> {
     const servedGuilds = [...this.#servedGuilds.values()];
-    await Promise.allSettled(
-      servedGuilds.filter(({ isLost }) => !isLost).map(({ sync }) => sync.read(() => {})),
-    );
+    const inService = servedGuilds.filter(({ isLost }) => !isLost);
+    await Promise.allSettled(inService.map((served) => served.whenCurrent(() => {})));
     return servedGuilds.filter(({ guild }) => guild.members.get(person) !== undefined);
   }
 

@@ -1,8 +1,7 @@
-import { ChatError } from "../../chat/errors.ts";
+import { ChatError, tooLarge } from "../../chat/errors.ts";
 import type { Attachment } from "../../chat/types.ts";
 import { MINUTE_MS } from "../../support/clock.ts";
 import { readAtMost } from "../../support/read-at-most.ts";
-import { tooLarge } from "../too-large.ts";
 import { uploadsOf } from "./incoming.ts";
 import { Message } from "./payloads.ts";
 import type { Session } from "./session.ts";

@@ -1,7 +1,7 @@
 import type { Inbox } from "../../chat/port.ts";
 import type { ChatEvent } from "../../chat/types.ts";
 import { retry } from "../../support/retry.ts";
-import type { Session } from "./session.ts";
+import type { GuildSession } from "./session.ts";
 
 const MAX_WAITING = 20_000;
 const MAX_FAILURES = 8;
@@ -15,13 +15,12 @@ const START_OVER: readonly ChatEvent[] = [{ kind: "disconnected" }, { kind: "con
  */
 export class Feed {
   readonly #inbox: Inbox;
-  readonly #session: Pick<Session, "clock" | "logger">;
-  readonly #closed = new AbortController();
+  readonly #session: GuildSession;
   #waiting: ChatEvent[] = [];
   #isHeld = false;
   #draining: Promise<void> | undefined;
 
-  constructor(inbox: Inbox, session: Pick<Session, "clock" | "logger">) {
+  constructor(inbox: Inbox, session: GuildSession) {
     this.#inbox = inbox;
     this.#session = session;
   }
@@ -55,18 +54,13 @@ export class Feed {
     await this.#draining;
   }
 
-  async close(): Promise<void> {
-    this.#closed.abort();
-    await this.#draining;
-  }
-
   #wake(): void {
-    if (this.#isHeld || this.#closed.signal.aborted) return;
+    if (this.#isHeld || this.#session.closed.aborted) return;
     this.#draining ??= this.#drain();
   }
 
   async #drain(): Promise<void> {
-    const { clock, logger } = this.#session;
+    const { clock, logger, closed: signal } = this.#session;
     const shouldRetry = (err: unknown, failures: number): boolean => {
       logger.warn({ err, failures }, "A Discord event could not be stored");
       if (failures % MAX_FAILURES === 0) this.#giveUp();
@@ -74,7 +68,7 @@ export class Feed {
     };
     do {
       // This rejects only when the feed is closed.
-      await retry(() => this.#storeWaiting(), { clock, signal: this.#closed.signal, shouldRetry }).catch(() =>
+      await retry(() => this.#storeWaiting(), { clock, signal, shouldRetry }).catch(() =>
         this.#waiting.splice(0),
       );
     } while (this.#waiting.length > 0 && !this.#isHeld);

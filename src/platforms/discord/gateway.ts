@@ -9,12 +9,12 @@ import {
 import { GatewayCloseCodes, GatewayIntentBits, GatewayOpcodes } from "discord.js";
 import PQueue from "p-queue";
 import { z } from "zod";
-import { ChatError } from "../../chat/errors.ts";
+import { ChatError, hasCode } from "../../chat/errors.ts";
 import { MINUTE_MS } from "../../support/clock.ts";
 import { SetupError } from "../../support/errors.ts";
 import type { Logger } from "../../support/logger.ts";
 import type { Api } from "./api.ts";
-import { BAD_TOKEN, MISSING_INTENTS } from "./faults.ts";
+import { BAD_TOKEN, MISSING_INTENTS } from "./setup.ts";
 
 const INTENTS =
   GatewayIntentBits.Guilds |
@@ -51,7 +51,7 @@ const GatewayInformation = z.object({
   }),
 });
 
-export interface GatewayListener {
+interface GatewayListener {
   /** Every event, as Discord sent it and in its order. */
   dispatch(name: string, data: unknown): void;
   /** The socket has closed. `READY` or `RESUMED` follows once there is a new one. */
@@ -61,7 +61,6 @@ export interface GatewayListener {
 
 /** One shard of discord.js. It identifies, sends heartbeats, notices a dead line, resumes and reconnects. */
 export class Gateway {
-  readonly #listener: GatewayListener;
   readonly #logger: Logger;
   readonly #fatal = Promise.withResolvers<Error>();
   readonly #memberRequests = new PQueue(MEMBER_REQUEST_PACE);
@@ -72,13 +71,12 @@ export class Gateway {
   #isStopped = false;
   #requests = 0;
 
-  constructor(listener: GatewayListener, logger: Logger) {
-    this.#listener = listener;
+  constructor(logger: Logger) {
     this.#logger = logger;
   }
 
-  async connect(api: Api, token: string): Promise<void> {
-    const outcome = this.#logIn(api, token).then(() => undefined, loginFault);
+  async connect(api: Api, token: string, listener: GatewayListener): Promise<void> {
+    const outcome = this.#logIn(api, token, listener).then(() => undefined, loginFault);
     const fault = await Promise.race([this.#fatal.promise, outcome]);
     if (fault !== undefined) throw fault;
   }
@@ -111,20 +109,15 @@ export class Gateway {
 
   readonly #logFault = (err: unknown): void => this.#logger.debug({ err }, "Discord's socket failed");
 
-  async #logIn(api: Api, token: string): Promise<void> {
+  async #logIn(api: Api, token: string, listener: GatewayListener): Promise<void> {
     const gatewayInformation = await api.get(GatewayInformation, "/gateway/bot");
     // Discord revokes the token of a bot that goes past its logins for the day.
     if (gatewayInformation.session_start_limit.remaining < 1) throw new Error("No logins are left today.");
     const throttler = new SimpleIdentifyThrottler(1);
+    const settings = { token, intents: INTENTS, shardCount: 1, gatewayInformation };
     this.#shard = new WebSocketShard(
       {
-        options: {
-          ...DefaultWebSocketManagerOptions,
-          token,
-          intents: INTENTS,
-          shardCount: 1,
-          gatewayInformation,
-        },
+        options: { ...DefaultWebSocketManagerOptions, ...settings },
         // Each attempt to connect waits for this answer. Withholding it is the one way to end the attempts.
         retrieveSessionInfo: () => (this.#isStopped ? new Promise(() => {}) : this.#session),
         updateSessionInfo: (_shard, session) => void (this.#session = session),
@@ -132,11 +125,11 @@ export class Gateway {
       },
       0,
     );
-    this.#listenTo(this.#shard);
+    this.#listenTo(this.#shard, listener);
     await this.#shard.connect();
   }
 
-  #listenTo(shard: WebSocketShard): void {
+  #listenTo(shard: WebSocketShard, listener: GatewayListener): void {
     shard.on(WebSocketShardEvents.Error, ({ error }) => this.#logFault(error));
     shard.on(WebSocketShardEvents.Hello, () => {
       this.#isOpen = true;
@@ -144,21 +137,21 @@ export class Gateway {
       if (this.#isStopped) setImmediate(() => void this.close());
     });
     shard.on(WebSocketShardEvents.Dispatch, ({ data }) => {
-      if (!this.#isStopped) this.#listener.dispatch(data.t, data.d);
+      if (!this.#isStopped) listener.dispatch(data.t, data.d);
     });
     shard.on(WebSocketShardEvents.Closed, ({ code }) => {
       this.#isOpen = false;
       if (this.#isStopped) return;
       const fix = FATAL_CLOSES[code];
-      if (fix === undefined) return this.#listener.interrupted();
+      if (fix === undefined) return listener.interrupted();
       const error = new SetupError(fix);
       this.#fatal.resolve(error);
-      this.#listener.failed(error);
+      listener.failed(error);
     });
   }
 }
 
 function loginFault(error: unknown): Error {
-  if (error instanceof ChatError && error.code === "401") return new SetupError(BAD_TOKEN);
+  if (hasCode(error, "401")) return new SetupError(BAD_TOKEN);
   return new ChatError("doubtful", "no_gateway", "Discord could not be reached. Check the network.");
 }

@@ -1,6 +1,5 @@
 import type { PersonId } from "../../ifc/readers.ts";
-import { isObfuscated, isThread, kindOf } from "./channels.ts";
-import { type GuildMember, Members } from "./members.ts";
+import { Members } from "./members.ts";
 import type { Channel, GuildProfile, GuildSnapshot, Member, Role } from "./payloads.ts";
 import { allows, EVERY_PERMISSION, permissionsOf, VIEW } from "./permissions.ts";
 
@@ -18,6 +17,8 @@ export class Guild {
   members: Members = new Members();
   /** Hilo's own roles. It is not among `members`. */
   ownRoles: readonly string[] = [];
+  /** The role that full members hold. Until it is settled, everyone is a full member. */
+  memberRole: string | undefined;
 
   constructor(snapshot: GuildSnapshot, self: PersonId) {
     this.id = snapshot.id;
@@ -42,34 +43,37 @@ export class Guild {
       this.ownRoles = roles;
       return;
     }
-    const member: GuildMember = {
+    this.members.set({
       id: user.id,
       name: nick ?? user.global_name ?? user.username,
       handle: user.username,
       roles,
       isBot: user.bot,
       isMuted: pending || (communication_disabled_until ?? 0) > nowMs,
-    };
-    this.members.set(member);
+    });
   }
 
   /** Every channel that holds messages, hidden ones included, and no thread. */
   topChannels(): Channel[] {
-    return [...this.channels.values()].filter((channel) => kindOf(channel) && !isThread(channel));
+    return [...this.channels.values()].filter((channel) => channel.kind && !channel.isThread);
+  }
+
+  visibleChannels(): Channel[] {
+    return this.topChannels().filter((channel) => this.hiloMay(channel, VIEW));
   }
 
   threadsOf(parent: string): Channel[] {
-    return [...this.channels.values()].filter((channel) => isThread(channel) && channel.parent_id === parent);
+    return [...this.channels.values()].filter((channel) => channel.isThread && channel.parent_id === parent);
   }
 
   /** The channel whose overwrites apply: itself, or a thread's parent. */
   governing(channel: Channel): Channel | undefined {
-    return isThread(channel) ? this.channels.get(channel.parent_id ?? "") : channel;
+    return channel.isThread ? this.channels.get(channel.parent_id ?? "") : channel;
   }
 
   hiloMay(channel: Channel, wanted: bigint): boolean {
     const governing = this.governing(channel);
-    if (governing === undefined || kindOf(governing) === undefined || isObfuscated(governing)) return false;
+    if (governing?.kind === undefined || governing.isObfuscated) return false;
     const permissions =
       this.profile.owner_id === this.self
         ? EVERY_PERMISSION

@@ -6,19 +6,11 @@ import type { Logger } from "../../support/logger.ts";
 import { Api } from "./api.ts";
 import { applicationCommand } from "./commands.ts";
 import { Dispatcher } from "./dispatcher.ts";
-import { DmBook } from "./dm-book.ts";
-import { BAD_TOKEN } from "./faults.ts";
 import { Gateway } from "./gateway.ts";
 import { Identified } from "./payloads.ts";
-import { Receipts } from "./receipts.ts";
-import type { Session } from "./session.ts";
-import { discordInviteLink } from "./invite.ts";
+import { BAD_TOKEN, type DiscordSettings, discordInviteLink } from "./setup.ts";
 
-export interface DiscordOptions {
-  readonly token: string;
-  readonly apiUrl?: string | undefined;
-  /** For each guild's id, the id of the role that its full members hold. */
-  readonly memberRoles?: Readonly<Record<string, string>> | undefined;
+export interface DiscordOptions extends DiscordSettings {
   readonly clock: Clock;
   readonly logger: Logger;
 }
@@ -28,106 +20,71 @@ const Ready = z.object({ user: Identified, application: Identified.optional(), g
 /** Events that change who reads what. `GUILD_CREATE` is left out: a new session would only send it again. */
 const CHANGES_READERS = /^(?:GUILD_(?:UPDATE|ROLE_|MEMBER_)|CHANNEL_|THREAD_)/;
 
-export function createDiscord(options: DiscordOptions): Platform {
-  let connection: Connection | undefined;
-  return {
-    name: "discord",
-    async start(host) {
-      connection = new Connection(options, host);
-      await connection.start();
-    },
-    async stop() {
-      await connection?.stop();
-    },
-  };
-}
+export function createDiscord({ token, ...options }: DiscordOptions): Platform {
+  const { apiUrl, logger } = options;
+  const api = new Api(token, apiUrl, () => fail(new SetupError(BAD_TOKEN)));
+  const gateway = new Gateway(logger);
+  const firstReady = Promise.withResolvers<Dispatcher>();
+  let dispatcher: Dispatcher | undefined;
+  /** Set while Hilo is connected. Until then, `start` itself reports a fault. */
+  let runningHost: Host | undefined;
 
-class Connection {
-  readonly #options: DiscordOptions;
-  readonly #host: Host;
-  readonly #api: Api;
-  readonly #gateway: Gateway;
-  readonly #firstReady = Promise.withResolvers<Dispatcher>();
-  #dispatcher: Dispatcher | undefined;
-  #isRunning = false;
-
-  constructor(options: DiscordOptions, host: Host) {
-    const { token, apiUrl, logger } = options;
-    this.#options = options;
-    this.#host = host;
-    this.#api = new Api(token, apiUrl, () => this.#fail(new SetupError(BAD_TOKEN)));
-    this.#gateway = new Gateway(
-      {
-        dispatch: (name, data) => this.#dispatch(name, data),
-        interrupted: () => this.#dispatcher?.interrupt(),
-        failed: (error) => this.#fail(error),
-      },
-      logger,
-    );
-  }
-
-  async start(): Promise<void> {
+  async function start(host: Host): Promise<void> {
     try {
-      await this.#gateway.connect(this.#api, this.#options.token);
+      await gateway.connect(api, token, {
+        dispatch: (name, data) => dispatch(host, name, data),
+        interrupted: () => dispatcher?.interrupt(),
+        failed: fail,
+      });
     } catch (error) {
-      await this.stop();
+      await stop();
       throw error;
     }
-    this.#isRunning = true;
-    const dispatcher = await this.#firstReady.promise;
-    await dispatcher.opened();
+    runningHost = host;
+    await (await firstReady.promise).opened();
   }
 
-  async stop(): Promise<void> {
-    this.#isRunning = false;
-    await Promise.all([this.#gateway.close(), this.#dispatcher?.close()]);
-    this.#api.close();
+  async function stop(): Promise<void> {
+    runningHost = undefined;
+    await Promise.all([gateway.close(), dispatcher?.close()]);
+    api.close();
   }
 
-  #fail(error: SetupError): void {
-    if (!this.#isRunning) return;
-    this.#dispatcher?.interrupt();
-    void this.stop();
-    this.#host.fail(error);
+  function fail(error: SetupError): void {
+    const host = runningHost;
+    if (host === undefined) return;
+    dispatcher?.interrupt();
+    void stop();
+    host.fail(error);
   }
 
-  #dispatch(name: string, data: unknown): void {
+  function dispatch(host: Host, name: string, data: unknown): void {
     try {
-      if (name === "READY") this.#begin(Ready.parse(data));
-      else this.#dispatcher?.dispatch(name, data);
+      if (name === "READY") begin(host, Ready.parse(data));
+      else dispatcher?.dispatch(name, data);
     } catch (err) {
-      this.#options.logger.error({ err, event: name }, "Could not read a Discord event");
+      logger.error({ err, event: name }, "Could not read a Discord event");
       // The rosters may now be wrong, and only a new session describes a guild again.
       if (!CHANGES_READERS.test(name)) return;
-      this.#dispatcher?.interrupt();
-      this.#gateway.startNewSession();
+      dispatcher?.interrupt();
+      gateway.startNewSession();
     }
   }
 
-  #begin({ user, application = user, guilds }: z.infer<typeof Ready>): void {
-    const { logger, memberRoles = {} } = this.#options;
-    if (this.#dispatcher === undefined) {
-      this.#dispatcher = new Dispatcher(this.#sessionOf(user.id, application.id), memberRoles);
-      this.#firstReady.resolve(this.#dispatcher);
-      const body = [applicationCommand(this.#host.commands)];
-      this.#api.send("put", `/applications/${application.id}/commands`, { body }).catch((err: unknown) => {
+  function begin(host: Host, { user, application = user, guilds }: z.infer<typeof Ready>): void {
+    if (dispatcher === undefined) {
+      const ids = { self: user.id, application: application.id };
+      dispatcher = new Dispatcher({ ...options, ...ids, api, gateway, host });
+      firstReady.resolve(dispatcher);
+      const body = [applicationCommand(host.commands)];
+      api.send("put", `/applications/${application.id}/commands`, { body }).catch((err: unknown) => {
         logger.warn({ err }, "Could not register /hilo with Discord. Messages and buttons still work");
       });
     }
     if (guilds.length === 0)
       logger.warn(`Hilo is in no Discord server. Invite it: ${discordInviteLink(application.id)}`);
-    this.#dispatcher.begin(guilds.map(({ id }) => id));
+    dispatcher.begin(guilds.map(({ id }) => id));
   }
 
-  #sessionOf(self: string, application: string): Session {
-    const { apiUrl, clock, logger } = this.#options;
-    const isOnlyIn = (person: string, only: string): boolean => {
-      const guilds = Array.from(this.#dispatcher?.servedGuilds.values() ?? [], ({ guild }) => guild);
-      return guilds.every((guild) => guild.id === only || guild.members.get(person) === undefined);
-    };
-    const [host, api, gateway] = [this.#host, this.#api, this.#gateway];
-    const dms = new DmBook(host);
-    const receipts = new Receipts(host, logger);
-    return { self, application, api, apiUrl, gateway, host, dms, receipts, clock, logger, isOnlyIn };
-  }
+  return { name: "discord", start, stop };
 }

@@ -5,6 +5,7 @@ import { commandText, SERVER_VERB } from "./commands.ts";
 import { type Dms, type Invocation, replyOf } from "./dms.ts";
 import { type MessageBody, readButton } from "./outgoing.ts";
 import type { Interaction } from "./payloads.ts";
+import { findChannel, placeOf } from "./places.ts";
 import type { Session } from "./session.ts";
 import type { ServedGuild } from "./served-guild.ts";
 
@@ -58,10 +59,11 @@ async function run(
   if (!interaction.guild_id) return dms.command(invocation);
 
   const isOwnButton = invocation.guild === undefined || invocation.guild === interaction.guild_id;
-  const channel = await served?.places.channel(invocation.channel);
+  const channel = served && (await findChannel(served.session, invocation.channel));
   if (served === undefined || channel === undefined || !isOwnButton) return replyOf(NOT_SERVED);
   if (invocation.text === SERVER_VERB) return dms.choose(invocation, served);
-  const request = { ...served.places.of(channel.id), person: invocation.person, text: invocation.text };
+  const { person, text } = invocation;
+  const request = { ...placeOf(served.guild, channel.id), person, text };
   return replyOf(await served.inbox.command(request));
 }
 

@@ -1,9 +1,9 @@
-import { isObfuscated } from "./channels.ts";
 import type { Guild } from "./guild.ts";
 import type { Overwrite } from "./payloads.ts";
 import { ADMINISTRATOR, allows, permissionsOf, SEND, VIEW } from "./permissions.ts";
+import type { GuildSession } from "./session.ts";
 
-export interface MemberRoleGuess {
+interface MemberRoleGuess {
   readonly role: string;
   /** False while the channels that Hilo cannot see could still show that a role gates the server. */
   readonly isSettled: boolean;
@@ -11,11 +11,36 @@ export interface MemberRoleGuess {
 
 type Overwrites = readonly Overwrite[];
 
+/**
+ * Settles who the full members are, and says whether that changed. What Hilo stored for the workspace is
+ * shown to all of them, so the role may narrow from @everyone, but only the configuration can widen it.
+ */
+export async function settleMemberRole(session: GuildSession): Promise<boolean> {
+  const { guild, audiences, memberRoles, host, logger } = session;
+  if (guild.memberRole !== undefined) return false;
+  const key = `discord:member-role:${guild.id}`;
+  const before = host.recall(key);
+  const chosen = memberRoles?.[guild.id] ?? before;
+  const { role, isSettled } = chosen ? { role: chosen, isSettled: true } : guessMemberRole(guild);
+  if (!isSettled) return false;
+
+  if (role !== before) {
+    await host.remember(key, role);
+    logger.info({ guild: guild.id, role, before }, "The holders of this Discord role are the full members");
+  }
+  if (!guild.roles.has(role)) {
+    logger.warn({ guild: guild.id, role }, "The member role does not exist. Set discord.member_roles");
+  }
+  guild.memberRole = role;
+  audiences.reset();
+  return role !== guild.id;
+}
+
 /** The role whose holders make up the team: @everyone, unless one role opens most of the channels. */
 export function guessMemberRole(guild: Guild): MemberRoleGuess {
   const channels = guild.topChannels();
-  const hidden = channels.filter(isObfuscated).length;
-  const known = channels.filter((one) => !isObfuscated(one)).map((one) => one.permission_overwrites);
+  const hidden = channels.filter((one) => one.isObfuscated).length;
+  const known = channels.filter((one) => !one.isObfuscated).map((one) => one.permission_overwrites);
   const may = (roles: string[], overwrites: Overwrites, wanted: bigint): boolean =>
     allows(permissionsOf(guild, overwrites, roles), wanted);
   const candidates = [...guild.roles.values()]

@@ -15,7 +15,6 @@ export const User = z.object({
   global_name: z.string().nullish(),
   bot: z.boolean().default(false),
 });
-export type User = z.infer<typeof User>;
 
 export const Member = z.object({
   user: User,
@@ -40,7 +39,25 @@ const Overwrite = z
   .transform(({ type, ...rest }) => ({ ...rest, isForRole: type === 0 }));
 export type Overwrite = z.infer<typeof Overwrite>;
 
-export const Channel = z.object({
+type ChannelKind = "text" | "announcement" | "voice" | "forum" | "public_thread" | "private_thread";
+
+/** What holds no messages, such as a category, has no kind. */
+const KINDS: Readonly<Record<number, ChannelKind>> = {
+  0: "text",
+  2: "voice",
+  5: "announcement",
+  10: "public_thread",
+  11: "public_thread",
+  12: "private_thread",
+  13: "voice",
+  15: "forum",
+  16: "forum",
+};
+
+/** Discord sends a channel that Hilo may not view with a stand-in name and stand-in overwrites. */
+const OBFUSCATED_FLAG = 1 << 17;
+
+const RawChannel = z.object({
   id: Id,
   type: z.number(),
   name: z.string().nullish(),
@@ -49,9 +66,13 @@ export const Channel = z.object({
   permission_overwrites: z.array(Overwrite).default([]),
   last_message_id: Id.nullish(),
   linked_lobby: z.unknown().optional(),
-  thread_metadata: z
-    .object({ archived: z.boolean().default(false), locked: z.boolean().default(false) })
-    .optional(),
+  thread_metadata: z.object({ locked: z.boolean().default(false) }).optional(),
+});
+
+export const Channel = RawChannel.transform((channel) => {
+  const kind = KINDS[channel.type];
+  const isThread = kind === "public_thread" || kind === "private_thread";
+  return { ...channel, kind, isThread, isObfuscated: (channel.flags & OBFUSCATED_FLAG) !== 0 };
 });
 export type Channel = z.infer<typeof Channel>;
 
@@ -82,7 +103,7 @@ const Upload = z.object({
 
 const Text = z.string().nullish();
 
-export const Embed = z.object({
+const Embed = z.object({
   type: Text,
   title: Text,
   description: Text,

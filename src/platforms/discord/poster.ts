@@ -1,8 +1,7 @@
-import { ChatError } from "../../chat/errors.ts";
+import { hasCode } from "../../chat/errors.ts";
 import { renderParts } from "../../chat/markdown/index.ts";
-import type { Mentions, Poster, RosterReader } from "../../chat/port.ts";
-import { type Parcel, type MessageId, type Part, type Place, UNTHREADED } from "../../chat/types.ts";
-import type { PersonId } from "../../ifc/readers.ts";
+import type { Poster } from "../../chat/port.ts";
+import { type Parcel, type MessageId, type Place, UNTHREADED } from "../../chat/types.ts";
 import { MINUTE_MS } from "../../support/clock.ts";
 import { DISCORD_MARKDOWN } from "./dialect.ts";
 import type { Guild } from "./guild.ts";
@@ -11,144 +10,130 @@ import { type MessageBody, messageBody } from "./outgoing.ts";
 import { latest } from "./pages.ts";
 import { compareIds, Identified, type Message } from "./payloads.ts";
 import { READ_HISTORY } from "./permissions.ts";
-import type { Places } from "./places.ts";
-import type { Session } from "./session.ts";
-import { Typing } from "./typing.ts";
+import { channelHolding, channelToPostIn, noteReply } from "./places.ts";
+import { openDm } from "./rosters.ts";
+import type { GuildSession } from "./session.ts";
+import { typingSigns } from "./typing.ts";
 
 /** Discord refuses a second message with the same nonce for "a few minutes". */
 const NONCE_LIFE_MS = 2 * MINUTE_MS;
 const CLOCK_SKEW_MS = MINUTE_MS;
 const THREAD_ARCHIVED = "50083";
 
-export class DiscordPoster implements Poster {
-  readonly #guild: Guild;
-  readonly #places: Places;
-  readonly #rosters: RosterReader;
-  readonly #session: Session;
-  readonly #typing: Typing;
-
-  constructor(guild: Guild, places: Places, rosters: RosterReader, session: Session) {
-    this.#guild = guild;
-    this.#places = places;
-    this.#rosters = rosters;
-    this.#session = session;
-    this.#typing = new Typing(session);
-  }
-
-  render(markdown: string, mentions: Mentions): string[] {
-    return renderParts(markdown, DISCORD_MARKDOWN, mentions);
-  }
-
-  async post(parcel: Parcel): Promise<MessageId> {
-    const { key, part, thread, conversation } = parcel;
-    const channel = await this.#places.forPosting(parcel);
-    const isReply = thread !== UNTHREADED && channel === conversation;
-    const reference = { message_id: thread, fail_if_not_exists: false };
-    const body = {
-      ...this.#bodyOf(part),
-      ...(isReply && this.#mayReadHistory(conversation) ? { message_reference: reference } : {}),
-      nonce: key,
-      enforce_nonce: true,
-    };
-    const files = part.kind === "file" ? [{ name: part.name, data: part.bytes }] : [];
-
-    await this.#noteOffers(parcel);
-    const { api, receipts } = this.#session;
-    const { id } = await api.create(Identified, `/channels/${channel}/messages`, { body, files });
-    receipts.delivered(parcel, id);
-    if (isReply) await this.#places.noteReply(id);
-    return id;
-  }
-
-  async find(parcel: Parcel, sinceMs: number): Promise<{ id: MessageId } | "absent" | "unknown"> {
-    const { clock, receipts } = this.#session;
-    const own = await this.#ownMessages(parcel, sinceMs - CLOCK_SKEW_MS);
-    const receipt = receipts.messageOf(parcel);
-    const previous = receipts.lastIn(parcel)?.message ?? "0";
-    const alike = own.filter((message) => compareIds(message.id, previous) > 0 && looksLike(message, parcel));
-    const found =
-      own.find(({ id, nonce }) => id === receipt || nonce === parcel.key) ??
-      alike.find(({ timestamp }) => timestamp >= sinceMs);
-
-    if (found !== undefined) {
-      receipts.delivered(parcel, found.id);
-      const isReply = parcel.thread !== UNTHREADED && found.channel_id === parcel.conversation;
-      if (isReply) await this.#places.noteReply(found.id);
-      return { id: found.id };
-    }
-    if (receipt !== undefined) return { id: receipt };
-    // While Discord knows the nonce, another attempt is safe even if the first one is there after all.
-    if (clock.now() - sinceMs < NONCE_LIFE_MS) return "absent";
-    return alike.length === 0 && this.#mayReadHistory(parcel.conversation) ? "absent" : "unknown";
-  }
-
-  async edit(message: MessageId, parcel: Parcel): Promise<void> {
-    const body = this.#bodyOf(parcel.part);
-    await this.#noteOffers(parcel);
-    await this.#change(parcel, message, (route) => this.#session.api.send("patch", route, { body }));
-  }
-
-  async react(place: Place, message: MessageId, emoji: string): Promise<void> {
-    const reaction = `reactions/${encodeURIComponent(emoji)}/@me`;
-    await this.#change(place, message, (route) => this.#session.api.send("put", `${route}/${reaction}`));
-  }
-
-  async whisper(person: PersonId, _place: Place, text: string): Promise<void> {
-    const dm = await this.#rosters.openDm(person);
-    await this.#session.api.send("post", `/channels/${dm}/messages`, { body: messageBody(text) });
-  }
-
-  showWorking(place: Place): () => void {
-    return this.#typing.start(this.#places.showing(place));
-  }
-
-  stop(): void {
-    this.#typing.stopAll();
-  }
-
-  #bodyOf(part: Part): MessageBody {
-    if (part.kind === "file") return messageBody("");
-    const buttons = part.buttons.map((button) => ({ ...button, guild: this.#guild.id }));
-    return messageBody(part.text, buttons);
-  }
-
-  /** Records a DM's buttons, so that typing one's command reaches this guild even if the DM is for another. */
-  async #noteOffers({ conversation, part }: Parcel): Promise<void> {
-    const commands = part.kind === "text" ? part.buttons.map(({ command }) => command) : [];
-    const person = commands.length > 0 ? this.#session.dms.personIn(conversation) : undefined;
-    if (person !== undefined) await this.#session.dms.offer(person, this.#guild.id, commands);
-  }
+export function posterOf(session: GuildSession): Poster {
+  const { guild, api } = session;
+  const showTyping = typingSigns(session);
 
   /** Nothing in an archived thread can be changed until the thread is opened again. */
-  async #change(
-    place: Place,
-    message: MessageId,
-    request: (route: `/${string}`) => Promise<unknown>,
-  ): Promise<void> {
-    const channel = this.#places.holding(place, message);
-    const route = `/channels/${channel}/messages/${message}` as const;
-    try {
+  async function change(place: Place, id: MessageId, request: (route: `/${string}`) => Promise<unknown>) {
+    const channel = channelHolding(session, place, id);
+    const route = `/channels/${channel}/messages/${id}` as const;
+    await request(route).catch(async (error: unknown) => {
+      if (!hasCode(error, THREAD_ARCHIVED)) throw error;
+      await api.send("patch", `/channels/${channel}`, { body: { archived: false } });
       await request(route);
-    } catch (error) {
-      if (!(error instanceof ChatError) || error.code !== THREAD_ARCHIVED) throw error;
-      await this.#session.api.send("patch", `/channels/${channel}`, { body: { archived: false } });
-      await request(route);
-    }
+    });
   }
 
-  async #ownMessages({ conversation, thread }: Place, sinceMs: number): Promise<Message[]> {
-    const { api, self } = this.#session;
-    const since = (channel: string): Promise<Message[]> =>
-      latest(api, channel, ({ timestamp }) => timestamp >= sinceMs);
-    const messages = await since(conversation);
-    const inThread = thread === UNTHREADED ? [] : await since(thread);
-    return [...inThread, ...messages].filter(({ author }) => author.id === self);
-  }
+  return {
+    render: (markdown, mentions) => renderParts(markdown, DISCORD_MARKDOWN, mentions),
+    post: (parcel) => post(session, parcel),
+    find: (parcel, sinceMs) => find(session, parcel, sinceMs),
+    // Typing never opens a thread.
+    showWorking: ({ conversation, thread }) => showTyping(guild.channels.has(thread) ? thread : conversation),
 
-  #mayReadHistory(conversation: string): boolean {
-    const channel = this.#guild.channels.get(conversation);
-    return channel === undefined || this.#guild.hiloMay(channel, READ_HISTORY);
+    async edit(message, parcel) {
+      const body = await prepareBody(session, parcel);
+      await change(parcel, message, (route) => api.send("patch", route, { body }));
+    },
+
+    async react(place, message, emoji) {
+      const reaction = `reactions/${encodeURIComponent(emoji)}/@me`;
+      await change(place, message, (route) => api.send("put", `${route}/${reaction}`));
+    },
+
+    async whisper(person, _place, text) {
+      const dm = await openDm(session, person);
+      await api.send("post", `/channels/${dm}/messages`, { body: messageBody(text) });
+    },
+  };
+}
+
+async function post(session: GuildSession, parcel: Parcel): Promise<MessageId> {
+  const { key, part, thread, conversation } = parcel;
+  const channel = await channelToPostIn(session, parcel);
+  const isReply = thread !== UNTHREADED && channel === conversation;
+  const reference = { message_id: thread, fail_if_not_exists: false };
+  const body = {
+    ...(await prepareBody(session, parcel)),
+    ...(isReply && mayReadHistory(session.guild, conversation) ? { message_reference: reference } : {}),
+    nonce: key,
+    enforce_nonce: true,
+  };
+  const files = part.kind === "file" ? [{ name: part.name, data: part.bytes }] : [];
+  const { id } = await session.api.create(Identified, `/channels/${channel}/messages`, { body, files });
+  await noteArrival(session, parcel, id, channel);
+  return id;
+}
+
+async function find(session: GuildSession, parcel: Parcel, sinceMs: number): ReturnType<Poster["find"]> {
+  const { guild, api, self, host, echoes, clock } = session;
+  const { key, conversation, thread } = parcel;
+  const isRecent = ({ timestamp }: Message): boolean => timestamp >= sinceMs - CLOCK_SKEW_MS;
+  const beside = await latest(api, conversation, isRecent);
+  const inThread = thread === UNTHREADED ? [] : await latest(api, thread, isRecent);
+  const own = [...inThread, ...beside].filter(({ author }) => author.id === self);
+
+  // Posts go out in order, so a doubtful one cannot be older than the last that is known to have arrived.
+  const [lastId = "0", lastKey] = host.recall(lastPostKey(parcel))?.split(" ") ?? [];
+  const receipt = lastKey === key ? lastId : echoes.get(key);
+  const alike = own.filter((message) => compareIds(message.id, lastId) > 0 && looksLike(message, parcel));
+  const found =
+    own.find(({ id, nonce }) => id === receipt || nonce === key) ??
+    alike.find(({ timestamp }) => timestamp >= sinceMs);
+
+  if (found !== undefined) {
+    await noteArrival(session, parcel, found.id, found.channel_id);
+    return { id: found.id };
   }
+  if (receipt !== undefined) return { id: receipt };
+  // While Discord knows the nonce, another attempt is safe even if the first one is there after all.
+  if (clock.now() - sinceMs < NONCE_LIFE_MS) return "absent";
+  return alike.length === 0 && mayReadHistory(guild, conversation) ? "absent" : "unknown";
+}
+
+/** Also records a DM's buttons, so that typing one's command reaches this guild even if the DM is for another. */
+async function prepareBody({ guild, dms }: GuildSession, parcel: Parcel): Promise<MessageBody> {
+  const { conversation, part } = parcel;
+  if (part.kind === "file") return messageBody("");
+  const buttons = part.buttons.map((button) => ({ ...button, guild: guild.id }));
+  const body = messageBody(part.text, buttons);
+  const person = buttons.length > 0 ? dms.personIn(conversation) : undefined;
+  if (person !== undefined) await dms.offer(person, buttons);
+  return body;
+}
+
+async function noteArrival(
+  session: GuildSession,
+  parcel: Parcel,
+  id: string,
+  channel: string,
+): Promise<void> {
+  session.echoes.set(parcel.key, id);
+  // The write is not awaited, so that it shares one commit with the outbox's record of the post.
+  session.host.remember(lastPostKey(parcel), `${id} ${parcel.key}`).catch((err: unknown) => {
+    session.logger.warn({ err }, "Could not note a Discord post");
+  });
+  if (parcel.thread !== UNTHREADED && channel === parcel.conversation) await noteReply(session, id);
+}
+
+function lastPostKey({ conversation, thread }: Place): string {
+  return `discord:last-post:${conversation}:${thread}`;
+}
+
+function mayReadHistory(guild: Guild, conversation: string): boolean {
+  const channel = guild.channels.get(conversation);
+  return channel === undefined || guild.hiloMay(channel, READ_HISTORY);
 }
 
 /** Whether a message could be this parcel. Discord trims texts and renames files, so those are compared loosely. */

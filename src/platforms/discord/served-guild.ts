@@ -1,22 +1,26 @@
 import { z } from "zod";
-import type { Chat, Inbox } from "../../chat/port.ts";
+import { ChatError } from "../../chat/errors.ts";
+import type { Inbox } from "../../chat/port.ts";
 import type { ChatEvent } from "../../chat/types.ts";
 import type { PersonId } from "../../ifc/readers.ts";
 import { SECOND_MS } from "../../support/clock.ts";
 import { retry } from "../../support/retry.ts";
-import { Changes } from "./changes.ts";
+import { within } from "../../support/within.ts";
+import { Audiences } from "./audiences.ts";
+import { applyChange, applyMember } from "./changes.ts";
 import { Feed } from "./feed.ts";
 import { Guild } from "./guild.ts";
-import { History } from "./history.ts";
-import { linksOf } from "./links.ts";
+import { historyOf } from "./history.ts";
 import { MemberLoad } from "./member-load.ts";
+import { settleMemberRole } from "./member-role.ts";
 import { Members } from "./members.ts";
 import { type Deletion, type GuildSnapshot, Member, type Message, User } from "./payloads.ts";
-import { Places } from "./places.ts";
-import { DiscordPoster } from "./poster.ts";
-import { Rosters } from "./rosters.ts";
-import type { Session } from "./session.ts";
-import { Sync } from "./sync.ts";
+import { findChannel, linksOf, placeOf, readMessage } from "./places.ts";
+import { posterOf } from "./poster.ts";
+import { rostersOf } from "./rosters.ts";
+import type { GuildSession, Session } from "./session.ts";
+
+const WAIT_MS = 20 * SECOND_MS;
 
 const Departure = z.object({ user: User });
 const RateLimit = z.object({ retry_after: z.number() });
@@ -24,14 +28,14 @@ const RateLimit = z.object({ retry_after: z.number() });
 /** Connects one guild to its Hilo workspace, and keeps the copy of its members and channels current. */
 export class ServedGuild {
   readonly guild: Guild;
-  readonly places: Places;
-  readonly rosters: Rosters;
-  readonly sync: Sync;
+  readonly session: GuildSession;
   readonly feed: Feed;
   readonly inbox: Inbox;
-  readonly #session: Session;
-  readonly #poster: DiscordPoster;
-  readonly #changes: Changes;
+  /** Whether the copy is complete and up to date. Rosters are read only while it is. */
+  isCurrent = false;
+  /** Resolves when the copy next becomes current, or is closed. */
+  #nextCurrent = Promise.withResolvers<void>();
+  readonly #closing = new AbortController();
   readonly #timeOuts = new Map<PersonId, () => void>();
   /** Set from each snapshot until its members are all listed. */
   #load: MemberLoad | undefined;
@@ -40,27 +44,30 @@ export class ServedGuild {
   /** `lost` waits for a snapshot, `listing` waits for the members, and `whole` has both. */
   #stage: "lost" | "listing" | "whole" = "lost";
   #cancelReconsidering = (): void => {};
+  #settling: Promise<boolean> | undefined;
 
-  constructor(snapshot: GuildSnapshot, session: Session, memberRole: string | undefined) {
-    const guild = (this.guild = new Guild(snapshot, session.self));
-    const places = (this.places = new Places(guild, session));
-    const sync = (this.sync = new Sync(guild, session, memberRole));
-    const rosters = (this.rosters = new Rosters(guild, places, sync, session));
-    this.#session = session;
-    this.#poster = new DiscordPoster(guild, places, rosters, session);
-    this.#changes = new Changes(guild, sync, session);
-
-    const chat: Chat = {
+  constructor(snapshot: GuildSnapshot, shared: Session) {
+    const guild = new Guild(snapshot, shared.self);
+    const session = { ...shared, guild, audiences: new Audiences(guild), closed: this.#closing.signal };
+    this.guild = guild;
+    this.session = session;
+    this.inbox = session.host.open({
       workspace: `discord:${guild.id}`,
       name: snapshot.name,
       self: session.self,
-      rosters,
-      history: new History(guild, places, session),
-      poster: this.#poster,
-      ...linksOf(guild.id, places, session.dms),
-    };
-    this.inbox = session.host.open(chat);
+      rosters: rostersOf(session, (reader) => this.whenCurrent(reader)),
+      history: historyOf(session),
+      poster: posterOf(session),
+      ...linksOf(session),
+    });
     this.feed = new Feed(this.inbox, session);
+  }
+
+  /** Calls `reader` once the copy is up to date. Fails if that takes too long. */
+  async whenCurrent<T>(reader: () => T): Promise<T> {
+    if (!this.isCurrent) await within(this.session.clock, WAIT_MS, this.#nextCurrent.promise);
+    if (this.isCurrent) return reader();
+    throw new ChatError("doubtful", "not_in_sync", "Hilo is still waiting for Discord's list of members.");
   }
 
   get isLost(): boolean {
@@ -84,14 +91,17 @@ export class ServedGuild {
   interrupt(): void {
     this.#breaks++;
     this.#load?.cancel();
-    if (this.sync.isCurrent) this.feed.push({ kind: "disconnected" });
-    this.sync.isCurrent = false;
+    if (!this.isCurrent) return;
+    this.feed.push({ kind: "disconnected" });
+    this.isCurrent = false;
+    this.#nextCurrent = Promise.withResolvers();
   }
 
   resume(): void {
     if (this.#stage === "listing") this.#listMembers();
     if (this.#stage !== "whole") return;
-    this.sync.isCurrent = true;
+    this.isCurrent = true;
+    this.#nextCurrent.resolve();
     this.feed.push({ kind: "connected", resumed: true });
   }
 
@@ -99,10 +109,11 @@ export class ServedGuild {
     this.#breaks++;
     this.#load?.cancel();
     this.#cancelReconsidering();
-    this.sync.close();
-    this.#poster.stop();
+    this.isCurrent = false;
+    this.#nextCurrent.resolve();
+    this.#closing.abort();
     for (const cancel of this.#timeOuts.values()) cancel();
-    await this.feed.close();
+    await this.feed.flushed();
   }
 
   dispatch(name: string, data: unknown): void {
@@ -112,29 +123,30 @@ export class ServedGuild {
     else if (name === "GUILD_MEMBER_ADD" || name === "GUILD_MEMBER_UPDATE") {
       const member = Member.parse(data);
       this.#setMember(member.user.id, member);
-    } else this.#report(this.#changes.apply(name, data));
+    } else this.#report(applyChange(this.session, name, data));
   }
 
   receive(message: Message): void {
     const channel = this.guild.channels.get(message.channel_id);
     if (channel !== undefined && !message.edited_timestamp) channel.last_message_id = message.id;
-    this.#inChannel(message.channel_id, () => [{ kind: "message", message: this.places.read(message) }]);
+    this.#inChannel(message.channel_id, () => [
+      { kind: "message", message: readMessage(this.session, message) },
+    ]);
   }
 
   receiveDeletion({ channel_id: channel, ids }: Deletion): void {
     this.#inChannel(channel, () => {
-      const { conversation } = this.places.of(channel);
+      const { conversation } = placeOf(this.guild, channel);
       return ids.map((message) => ({ kind: "deleted", conversation, message }));
     });
   }
 
   /** An event in an unknown thread waits until Discord has said which channel the thread belongs to. */
   #inChannel(id: string, eventsOf: () => ChatEvent[]): void {
-    const { dms, logger } = this.#session;
+    const { dms, logger } = this.session;
     const push = (): void => eventsOf().forEach((event) => this.feed.push(event));
     if (this.guild.channels.has(id) || dms.personIn(id) !== undefined) return push();
-    this.places
-      .channel(id)
+    findChannel(this.session, id)
       .then((channel) => channel && push())
       .catch((err: unknown) => {
         logger.warn({ err, channel: id }, "Could not look up a Discord thread");
@@ -146,11 +158,11 @@ export class ServedGuild {
     this.#load?.cancel();
     this.#stage = "listing";
     this.feed.hold();
-    this.#load = new MemberLoad(this.guild.id, this.#session, (members) => {
+    this.#load = new MemberLoad(this.guild.id, this.session, (members) => {
       this.#load = undefined;
       this.guild.members = new Members();
       for (const member of members) {
-        this.guild.setMember(member, this.#session.clock.now());
+        this.guild.setMember(member, this.session.clock.now());
         this.#watchTimeOut(member.user.id, member);
       }
       void this.#goLive();
@@ -158,9 +170,9 @@ export class ServedGuild {
   }
 
   async #goLive(): Promise<void> {
-    const { clock, logger } = this.#session;
+    const { clock, logger } = this.session;
     const breaks = this.#breaks;
-    await retry(async () => breaks === this.#breaks && this.sync.chooseMemberRole(), {
+    await retry(async () => breaks === this.#breaks && this.#settleMemberRole(), {
       clock,
       shouldRetry: (err) => {
         logger.error({ err }, "Could not store a Discord server's member role");
@@ -169,21 +181,22 @@ export class ServedGuild {
     });
     if (breaks !== this.#breaks) return;
     this.#stage = "whole";
-    this.sync.renewAudiences();
-    this.sync.isCurrent = true;
+    this.session.audiences.reset();
+    this.isCurrent = true;
+    this.#nextCurrent.resolve();
     logger.info({ guild: this.guild.id }, "Discord is connected");
     this.feed.release({ kind: "connected", resumed: false });
   }
 
   #setMember(id: PersonId, member: Member | undefined): void {
     if (this.#load !== undefined) return this.#load.addChange(id, member);
-    this.#report(this.#changes.setMember(id, member));
+    this.#report(applyMember(this.session, id, member));
     this.#watchTimeOut(id, member);
   }
 
   /** Discord sends no event when a member's time-out ends, so a timer ends it here. */
   #watchTimeOut(id: PersonId, member: Member | undefined): void {
-    const { clock } = this.#session;
+    const { clock } = this.session;
     this.#timeOuts.get(id)?.();
     this.#timeOuts.delete(id);
     const leftMs = (member?.communication_disabled_until ?? 0) - clock.now();
@@ -201,17 +214,21 @@ export class ServedGuild {
     if (!events.some(({ kind }) => kind === "hilo_joined")) return;
     // Discord reveals channels one event at a time, and a guess from the first few could be wrong for good.
     this.#cancelReconsidering();
-    this.#cancelReconsidering = this.#session.clock.after(SECOND_MS, () => void this.#reconsiderMemberRole());
+    this.#cancelReconsidering = this.session.clock.after(SECOND_MS, () => void this.#reconsiderMemberRole());
+  }
+
+  #settleMemberRole(): Promise<boolean> {
+    this.#settling ??= settleMemberRole(this.session).finally(() => (this.#settling = undefined));
+    return this.#settling;
   }
 
   /** Hilo can now see more channels, and they may show which role makes someone a full member. */
   async #reconsiderMemberRole(): Promise<void> {
     try {
-      if (this.#stage !== "whole" || !(await this.sync.chooseMemberRole())) return;
-      this.sync.renewAudiences();
+      if (this.#stage !== "whole" || !(await this.#settleMemberRole())) return;
       this.feed.push({ kind: "workspace_changed" });
     } catch (err) {
-      this.#session.logger.error({ err }, "Could not store a Discord server's member role");
+      this.session.logger.error({ err }, "Could not store a Discord server's member role");
     }
   }
 }

@@ -1,24 +1,35 @@
+import type { LRUCache } from "lru-cache";
 import type { Host } from "../../chat/port.ts";
 import type { PersonId } from "../../ifc/readers.ts";
 import type { Clock } from "../../support/clock.ts";
 import type { Logger } from "../../support/logger.ts";
 import type { Api } from "./api.ts";
+import type { Audiences } from "./audiences.ts";
 import type { DmBook } from "./dm-book.ts";
 import type { Gateway } from "./gateway.ts";
-import type { Receipts } from "./receipts.ts";
+import type { Guild } from "./guild.ts";
+import type { DiscordSettings } from "./setup.ts";
 
 /** What the guilds of one connection share. */
-export interface Session {
+export interface Session extends Omit<DiscordSettings, "token"> {
   readonly self: PersonId;
   readonly application: string;
   readonly api: Api;
-  readonly apiUrl: string | undefined;
   readonly gateway: Gateway;
   readonly host: Host;
   readonly dms: DmBook;
-  readonly receipts: Receipts;
+  /** The ids of Hilo's own messages, by key. Discord gives the key, as a nonce, only when a message is made. */
+  readonly echoes: LRUCache<string, string>;
   readonly clock: Clock;
   readonly logger: Logger;
   /** Whether this is the only guild that Hilo and the person share. */
-  isOnlyIn(person: PersonId, guild: string): boolean;
+  readonly isOnlyIn: (person: PersonId, guild: string) => boolean;
+}
+
+/** What the parts of one guild share. */
+export interface GuildSession extends Session {
+  readonly guild: Guild;
+  readonly audiences: Audiences;
+  /** Aborts when Hilo stops serving the guild. */
+  readonly closed: AbortSignal;
 }

@@ -1,8 +1,18 @@
-// What the command line needs. Importing it does not load discord.js.
-import type { Finding } from "../../support/finding.ts";
-import type { DiagnosisOptions } from "./diagnose.ts";
+// The command line imports this file, so it must not load discord.js.
+import { NEEDED } from "./permissions.ts";
 
-export { discordInviteLink } from "./invite.ts";
+export interface DiscordSettings {
+  readonly token: string;
+  readonly apiUrl?: string | undefined;
+  /** For each guild's id, the id of the role that its full members hold. */
+  readonly memberRoles?: Readonly<Record<string, string>> | undefined;
+}
+
+const PORTAL = "https://discord.com/developers/applications";
+
+export const BAD_TOKEN: string = `Discord does not accept DISCORD_TOKEN. Open your application at ${PORTAL}, choose Bot, press Reset Token and copy the new one.`;
+
+export const MISSING_INTENTS: string = `Discord withholds a privileged intent. Open your application at ${PORTAL}, choose Bot, and turn on Server Members Intent and Message Content Intent.`;
 
 /** A bot's token starts with its id, which is its application's too. Undefined if it is no such token. */
 export function applicationIdOf(token: string): string | undefined {
@@ -10,8 +20,12 @@ export function applicationIdOf(token: string): string | undefined {
   return /^\d{17,20}$/.test(id) ? id : undefined;
 }
 
-/** Only reads, and only through the REST API, so it can run beside a Hilo that is serving. */
-export async function diagnoseDiscord(options: DiagnosisOptions): Promise<Finding[]> {
-  const { diagnose } = await import("./diagnose.ts");
-  return diagnose(options);
+export function discordInviteLink(applicationId: string): string {
+  const permissions = NEEDED.values().reduce((all, one) => all | one);
+  const query = new URLSearchParams({
+    client_id: applicationId,
+    scope: "bot applications.commands",
+    permissions: String(permissions),
+  });
+  return `https://discord.com/oauth2/authorize?${query.toString()}`;
 }

@@ -1,23 +1,18 @@
 import { SECOND_MS } from "../../support/clock.ts";
-import type { Session } from "./session.ts";
+import type { GuildSession } from "./session.ts";
 
 /** Discord shows that someone is typing for ten seconds, and has no call to end it. */
 const RENEW_MS = 8 * SECOND_MS;
 
-/** One indicator for each channel, however many turns are at work there. */
-export class Typing {
-  readonly #session: Session;
-  readonly #channels = new Map<string, { holders: Set<symbol>; cancel: () => void }>();
+/** Keeps one indicator for each channel, however many turns are at work there. */
+export function typingSigns({ api, clock, logger, closed }: GuildSession): (channel: string) => () => void {
+  const channels = new Map<string, { holders: Set<symbol>; cancel: () => void }>();
+  closed.addEventListener("abort", () => channels.forEach(({ cancel }) => cancel()));
 
-  constructor(session: Session) {
-    this.#session = session;
-  }
-
-  start(channel: string): () => void {
+  return function show(channel) {
     const holder = Symbol();
-    const entry = this.#channels.get(channel) ?? { holders: new Set(), cancel: () => {} };
+    const entry = channels.get(channel) ?? { holders: new Set(), cancel: () => {} };
     const renew = (): void => {
-      const { api, clock, logger } = this.#session;
       entry.cancel = clock.after(RENEW_MS, renew);
       api.send("post", `/channels/${channel}/typing`).catch((err: unknown) => {
         logger.debug({ err }, "Could not show typing on Discord");
@@ -25,16 +20,12 @@ export class Typing {
     };
     if (entry.holders.size === 0) renew();
     entry.holders.add(holder);
-    this.#channels.set(channel, entry);
+    channels.set(channel, entry);
 
     return () => {
       if (!entry.holders.delete(holder) || entry.holders.size > 0) return;
       entry.cancel();
-      this.#channels.delete(channel);
+      channels.delete(channel);
     };
-  }
-
-  stopAll(): void {
-    for (const { cancel } of this.#channels.values()) cancel();
-  }
+  };
 }

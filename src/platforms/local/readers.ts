@@ -1,8 +1,7 @@
-import { ChatError } from "../../chat/errors.ts";
+import { ChatError, tooLarge } from "../../chat/errors.ts";
 import { LOCAL_SELF, type LocalConversation, type LocalMessage } from "../../chat/local.ts";
 import type { HistoryReader, RosterReader } from "../../chat/port.ts";
 import { type ChatMessage, type Conversation, UNTHREADED } from "../../chat/types.ts";
-import { tooLarge } from "../too-large.ts";
 import type { Messages } from "./messages.ts";
 import { allConversations, dmOf, type Team } from "./team.ts";
 

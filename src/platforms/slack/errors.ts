@@ -1,5 +1,5 @@
 import { WebAPIHTTPError, WebAPIPlatformError, WebAPIRateLimitedError } from "@slack/web-api";
-import { ChatError } from "../../chat/errors.ts";
+import { ChatError, hasCode } from "../../chat/errors.ts";
 import { SECOND_MS } from "../../support/clock.ts";
 
 /** Slack may have done the work before it gave one of these. */
@@ -53,10 +53,6 @@ function rateLimited(method: string, waitSeconds: number): ChatError {
     `Slack is limiting ${method}.`,
     waitSeconds * SECOND_MS,
   );
-}
-
-export function hasCode(error: unknown, ...codes: string[]): boolean {
-  return error instanceof ChatError && codes.includes(error.code);
 }
 
 export function isDeadToken(error: unknown): boolean {

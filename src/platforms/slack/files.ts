@@ -1,10 +1,9 @@
 import { z } from "zod";
-import { ChatError } from "../../chat/errors.ts";
+import { ChatError, tooLarge } from "../../chat/errors.ts";
 import type { Host } from "../../chat/port.ts";
 import type { Attachment, Parcel } from "../../chat/types.ts";
 import { MINUTE_MS } from "../../support/clock.ts";
 import { readAtMost } from "../../support/read-at-most.ts";
-import { tooLarge } from "../too-large.ts";
 import { Done, type SlackApi } from "./api.ts";
 import { httpError, unanswered } from "./errors.ts";
 

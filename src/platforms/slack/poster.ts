@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import { ChatError } from "../../chat/errors.ts";
+import { ChatError, hasCode } from "../../chat/errors.ts";
 import { renderParts } from "../../chat/markdown/index.ts";
 import type { Mentions, Poster } from "../../chat/port.ts";
 import { type Button, type Parcel, type MessageId, type Place, UNTHREADED } from "../../chat/types.ts";
@@ -8,7 +8,7 @@ import type { PersonId } from "../../ifc/readers.ts";
 import { MINUTE_MS } from "../../support/clock.ts";
 import { Done, type SlackApi } from "./api.ts";
 import { MRKDWN } from "./dialect.ts";
-import { hasCode, isOutOfSight } from "./errors.ts";
+import { isOutOfSight } from "./errors.ts";
 import type { SlackFiles } from "./files.ts";
 import { messagePages } from "./history.ts";
 import { msToTimestamp, type Self, Timestamp } from "./message.ts";

@@ -1,7 +1,6 @@
-import { ChatError } from "../../chat/errors.ts";
+import { ChatError, hasCode } from "../../chat/errors.ts";
 import type { ConversationId, MessageId } from "../../chat/types.ts";
 import { Done, type SlackApi } from "./api.ts";
-import { hasCode } from "./errors.ts";
 
 /** Slack takes a reaction only by its own name for it. */
 const NAMES = new Map([

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { ChatError } from "../../chat/errors.ts";
+import { ChatError, hasCode } from "../../chat/errors.ts";
 import type { RosterReader } from "../../chat/port.ts";
 import type { Conversation, ConversationId, ListedChannel, Person } from "../../chat/types.ts";
 import { type Circle, NOBODY, type PersonId } from "../../ifc/readers.ts";
 import type { SlackApi } from "./api.ts";
-import { hasCode, isOutOfSight } from "./errors.ts";
+import { isOutOfSight } from "./errors.ts";
 import { toPerson } from "./person.ts";
 import type { Identity } from "./setup.ts";
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { ChatError } from "../../chat/errors.ts";
+import { ChatError, hasCode } from "../../chat/errors.ts";
 import { SetupError } from "../../support/errors.ts";
 import type { SlackApi } from "./api.ts";
-import { hasCode, isDeadToken } from "./errors.ts";
+import { isDeadToken } from "./errors.ts";
 import type { Team } from "./person.ts";
 
 export interface SlackSettings {

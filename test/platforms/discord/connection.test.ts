@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { applicationIdOf, diagnoseDiscord, discordInviteLink } from "../../../src/platforms/discord/setup.ts";
+import { diagnoseDiscord } from "../../../src/platforms/discord/diagnose.ts";
+import { applicationIdOf, discordInviteLink } from "../../../src/platforms/discord/setup.ts";
 import { type Clock, systemClock } from "../../../src/support/clock.ts";
 import type { FakeDiscord } from "../../fakes/discord/index.ts";
 import { bits } from "../../fakes/discord/world.ts";
