@@ -6,8 +6,7 @@ import { z } from "zod";
 import { SetupError } from "../support/errors.ts";
 import { type Environment, environmentSchema } from "./environment.ts";
 import { type FileOptions, fileSchema } from "./file.ts";
-import { readText } from "./read-text.ts";
-import { readVariables, type Variables } from "./variables.ts";
+import { readText, readVariables, type Variables } from "./variables.ts";
 
 export interface Config {
   readonly env: Environment;

@@ -6,7 +6,7 @@ import type { Logger } from "../support/logger.ts";
 import { environmentSchema } from "./environment.ts";
 import type { Config } from "./load.ts";
 import { configuredModel, KEY_VARIABLES } from "./models.ts";
-import { unquoted } from "./variables.ts";
+import { unquoted, type Variables } from "./variables.ts";
 
 interface Context {
   readonly config: Config;
@@ -34,19 +34,15 @@ export class ModelSlot implements Model {
     return this.#model !== undefined;
   }
 
-  complete(request: ModelRequest): Promise<ModelReply> {
-    const model = this.#model;
-    return model
-      ? model.complete(request)
-      : Promise.reject(new ModelError("rejected", "No model is connected."));
+  async complete(request: ModelRequest): Promise<ModelReply> {
+    if (!this.#model) throw new ModelError("rejected", "No model is connected.");
+    return this.#model.complete(request);
   }
 
   /** Nothing is saved or changed unless the model makes a tool call. */
   async connect(choice: ModelChoice): Promise<void> {
-    const [{ proveModel }, { writeEnv }] = await Promise.all([
-      import("./prove-model.ts"),
-      import("./write-env.ts"),
-    ]);
+    const { proveModel } = await import("./prove-model.ts");
+    const { writeEnv } = await import("./write-env.ts");
     const { config, clock, logger } = this.#context;
     const variables = variablesOf(choice, config.env.HILO_MODEL_URL);
     try {
@@ -63,10 +59,7 @@ export class ModelSlot implements Model {
   }
 }
 
-function variablesOf(
-  choice: ModelChoice,
-  configuredUrl: string | undefined,
-): Record<string, string | undefined> {
+function variablesOf(choice: ModelChoice, configuredUrl: string | undefined): Variables {
   const { provider } = choice;
   const key = unquoted(choice.key);
   const named = { HILO_MODEL: `${provider}:${unquoted(choice.name)}` };

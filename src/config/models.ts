@@ -1,5 +1,6 @@
 import type { Model } from "../agent/model.ts";
-import { createModel, type ModelSettings } from "../agent/providers/index.ts";
+import { createModel } from "../agent/providers/index.ts";
+import type { ModelSettings } from "../agent/providers/provider.ts";
 import { type Clock, SECOND_MS } from "../support/clock.ts";
 import { SetupError } from "../support/errors.ts";
 import type { Logger } from "../support/logger.ts";
@@ -13,22 +14,14 @@ export const KEY_VARIABLES = {
   google: "GOOGLE_GENERATIVE_AI_API_KEY",
 } as const;
 
-export async function configuredModel(
-  { env, options }: Config,
-  clock: Clock,
-  logger: Logger,
-): Promise<Model> {
+export async function configuredModel(config: Config, clock: Clock, logger: Logger): Promise<Model> {
+  const { env, options } = config;
   const primary = modelSettings(env, "HILO_MODEL");
   if (!primary)
     throw new SetupError("HILO_MODEL is not set. Name a model, such as anthropic:NAME, or run `hilo init`.");
   const fallback = modelSettings(env, "HILO_FALLBACK_MODEL");
-  return createModel({
-    primary,
-    fallback,
-    timeoutMs: options.router.model_timeout_seconds * SECOND_MS,
-    clock,
-    logger,
-  });
+  const timeoutMs = options.router.model_timeout_seconds * SECOND_MS;
+  return createModel({ primary, fallback, timeoutMs, clock, logger });
 }
 
 export function modelSettings(

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { type Model, ModelError, type ToolCall, userMessage } from "../agent/model.ts";
+import { type Model, ModelError, userMessage } from "../agent/model.ts";
 import { SetupError } from "../support/errors.ts";
+import { parseJson } from "../support/json.ts";
 
 /** Long enough for a local server to load its weights, and short enough for a person who is waiting. */
 const TIMEOUT_SECONDS = 90;
@@ -29,16 +30,9 @@ export async function proveModel(model: Model): Promise<void> {
       `The model ${model.name} did not answer within ${TIMEOUT_SECONDS} seconds. Check its server and its rate limit, or use a faster model.`,
     );
   });
-  if (message.calls.some(isConfirmation)) return;
+  const calls = message.calls.filter((call) => call.name === CONFIRM.name);
+  if (calls.some((call) => confirmation.safeParse(parseJson(call.arguments)).success)) return;
   throw new SetupError(
     `The model ${model.name} answered, but not with a valid tool call. Switch tool calling on in its server, or use another model.`,
   );
-}
-
-function isConfirmation(call: ToolCall): boolean {
-  try {
-    return call.name === CONFIRM.name && confirmation.safeParse(JSON.parse(call.arguments)).success;
-  } catch {
-    return false;
-  }
 }

@@ -1,9 +1,8 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { parseEnv } from "node:util";
 import { closest, distance } from "fastest-levenshtein";
 import { SetupError } from "../support/errors.ts";
 import { environmentSchema } from "./environment.ts";
-import { readText } from "./read-text.ts";
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 
@@ -66,4 +65,21 @@ export function unquoted(value: string): string {
 function tidy(variables: Variables): Record<string, string> {
   const tidied = Object.entries(variables).map(([name, value = ""]) => [name, unquoted(value)]);
   return Object.fromEntries(tidied.filter(([, value]) => value !== ""));
+}
+
+/** A settings file's text, without the byte order mark that Windows editors add. */
+export function readText(file: string): string {
+  try {
+    const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
+    // Neither parser ends a line at a lone carriage return, so one comment would swallow the file.
+    return text.replaceAll(/\r(?!\n)/g, "\n");
+  } catch (error) {
+    const { code } = error as { code?: string };
+    const isEncoding = code === "ERR_ENCODING_INVALID_ENCODED_DATA";
+    throw new SetupError(
+      isEncoding
+        ? `${file} is not UTF-8. Save it again as UTF-8.`
+        : `${file} cannot be read (${code}). Check that it is a file, and its permissions.`,
+    );
+  }
 }

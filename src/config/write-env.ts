@@ -2,8 +2,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { parseEnv } from "node:util";
 import { SetupError } from "../support/errors.ts";
-import { readText } from "./read-text.ts";
-import { ASSIGNMENT, type Variables } from "./variables.ts";
+import { ASSIGNMENT, readText, type Variables } from "./variables.ts";
 
 /**
  * Sets variables in a `.env` file, and removes those that are `undefined`. Other lines stay as they are.

@@ -18,22 +18,15 @@ interface Connection {
 
 /** Runs each platform on its own: one that fails is reported and tried again while the others go on. */
 export class Connections {
+  readonly #failure = Promise.withResolvers<never>();
   /** Rejects once every platform has failed because of its settings. */
-  readonly allFailed: Promise<never>;
+  readonly allFailed: Promise<never> = this.#failure.promise;
   readonly #connections: Connection[] = [];
   readonly #background: Background;
-  readonly #clock: Clock;
-  readonly #logger: Logger;
-  readonly #failAll: (error: Error) => void;
 
   constructor(clock: Clock, logger: Logger) {
-    const { promise, reject } = Promise.withResolvers<never>();
-    promise.catch(() => {});
-    this.allFailed = promise;
-    this.#failAll = reject;
+    this.allFailed.catch(() => {});
     this.#background = new Background(clock, logger);
-    this.#clock = clock;
-    this.#logger = logger;
   }
 
   get isAnyConnected(): boolean {
@@ -73,7 +66,7 @@ export class Connections {
     host: Omit<Host, "fail">,
     onTried: () => void,
   ): Promise<void> {
-    const { signal } = this.#background;
+    const { clock, logger, signal } = this.#background;
     let isFirst = true;
     const serveUntilFailure = async (): Promise<never> => {
       if (!isFirst) connection.platform = make();
@@ -89,28 +82,19 @@ export class Connections {
       const error = await ended.promise;
       signal.removeEventListener("abort", ended.resolve);
       signal.throwIfAborted();
-      this.#report(connection, error);
+      connection.state = error instanceof SetupError ? error : "connecting";
+      if (this.#connections.every(({ state }) => state instanceof Error)) this.#failure.reject(error);
+      else logger.error({ err: error, platform: platform.name }, "not connected; trying again later");
       onTried();
       await platform.stop().catch(() => {});
       throw error;
     };
     await retry(serveUntilFailure, {
-      clock: this.#clock,
+      clock,
       signal,
       shouldRetry: () => true,
       delayMs: (error, failures) =>
         error instanceof SetupError ? RETRY_SETUP_MS : retryDelayMs(error, failures),
     });
-  }
-
-  #report(connection: Connection, error: unknown): void {
-    connection.state = error instanceof SetupError ? error : "connecting";
-    if (error instanceof SetupError && this.#connections.every(({ state }) => state instanceof Error))
-      this.#failAll(error);
-    else
-      this.#logger.error(
-        { err: error, platform: connection.platform.name },
-        "not connected; trying again later",
-      );
   }
 }

@@ -14,8 +14,6 @@ export interface Failure {
   readonly remedies?: readonly Concession[];
 }
 
-export class TimedOut extends Error {}
-
 const TOO_LONG = new RegExp(
   [
     "(prompt|input) is too long",
@@ -38,15 +36,16 @@ const WANTS_REASONING =
   /missing.{0,9}(reasoning_content|thought_signature)|reasoning_content.{0,40}(missing|passed back)/i;
 
 const KEY_ADVICE = "did not accept the API key. Check that it is set, and that it may use this model.";
+export const TIMED_OUT: Failure = {
+  code: "unavailable",
+  advice: "did not answer in time. Try again, or use a faster model.",
+};
 const MALFORMED: Failure = {
   code: "unavailable",
   advice: "sent a reply that could not be read. Check that the URL is that of the model's API.",
 };
 
 export function diagnose(error: unknown, nowMs: number): Failure {
-  if (error instanceof TimedOut) {
-    return { code: "unavailable", advice: "did not answer in time. Try again, or use a faster model." };
-  }
   if (LoadAPIKeyError.isInstance(error)) return { code: "rejected", advice: "has no API key. Set one." };
   if (!APICallError.isInstance(error)) return MALFORMED;
 

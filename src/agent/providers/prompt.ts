@@ -1,12 +1,5 @@
-import type {
-  LanguageModelV4FilePart,
-  LanguageModelV4Message,
-  LanguageModelV4Prompt,
-  LanguageModelV4ReasoningPart,
-  LanguageModelV4TextPart,
-  LanguageModelV4ToolCallPart,
-  LanguageModelV4ToolResultPart,
-} from "@ai-sdk/provider";
+import type { LanguageModelV4Message, LanguageModelV4ToolResultOutput } from "@ai-sdk/provider";
+import { parseJson } from "../../support/json.ts";
 import type { AssistantMessage, Content, ModelRequest, ToolMessage } from "../model.ts";
 import { type Exchange, isBlank, type Step, toSteps } from "./history.ts";
 import { fromNative, type NativePart } from "./native.ts";
@@ -22,8 +15,8 @@ interface PromptState {
   readonly callIds: Set<string>;
 }
 
-type UserPart = LanguageModelV4TextPart | LanguageModelV4FilePart;
-type ReplyPart = LanguageModelV4TextPart | LanguageModelV4ReasoningPart | LanguageModelV4ToolCallPart;
+/** A part of a message of this role. */
+type Part<Role> = Extract<LanguageModelV4Message, { role: Role }>["content"][number];
 
 const BREAKPOINT = {
   anthropic: { cacheControl: { type: "ephemeral" } },
@@ -40,10 +33,12 @@ export function toPrompt(
   request: ModelRequest,
   settings: ModelSettings,
   concessions: ReadonlySet<Concession>,
-): LanguageModelV4Prompt {
+): LanguageModelV4Message[] {
   const steps = toSteps(request.messages);
   const hasBreakpoints = takesBreakpoints(settings) && !concessions.has("no-breakpoints");
-  const cacheMarks = hasBreakpoints ? chooseCacheMarks(steps) : [];
+  // A prompt may have four breakpoints. Its two ends take two, and the first and last marked parts the others.
+  const marks = steps.flatMap((step) => step.input).filter((part) => part.kind === "text" && part.cache);
+  const cacheMarks = hasBreakpoints ? [marks.at(0), marks.at(-1)] : [];
   const state: PromptState = { settings, concessions, cacheMarks, callIds: new Set() };
   const prompt = steps.flatMap((step) => toMessages(step, state));
   if (!isBlank(request.instructions)) {
@@ -58,21 +53,9 @@ export function toPrompt(
   return prompt;
 }
 
-/**
- * Whether to mark prefixes for caching. Without marks, recent OpenAI models cache only whole prompts, which
- * never repeat.
- */
+/** Without breakpoints, recent OpenAI models cache only whole prompts, which never repeat. */
 export function takesBreakpoints({ provider }: ModelSettings): boolean {
   return provider === "anthropic" || provider === "openai";
-}
-
-/**
- * A prompt may have four breakpoints, and its two ends take two. The others go to the first and the last marked
- * part.
- */
-function chooseCacheMarks(steps: readonly Step[]): (Content | undefined)[] {
-  const marks = steps.flatMap((step) => step.input).filter((part) => part.kind === "text" && part.cache);
-  return [marks.at(0), marks.at(-1)];
 }
 
 function toMessages({ reply, exchanges, input }: Step, state: PromptState): LanguageModelV4Message[] {
@@ -92,7 +75,7 @@ function toUserMessage(input: readonly Content[], state: PromptState): LanguageM
   return { role: "user", content: parts };
 }
 
-function toUserPart(part: Content, state: PromptState): UserPart {
+function toUserPart(part: Content, state: PromptState): Part<"user"> {
   if (part.kind === "text") {
     const providerOptions = state.cacheMarks.includes(part) ? BREAKPOINT : undefined;
     // Text that was cut in the middle of an emoji is invalid JSON to some providers.
@@ -107,8 +90,8 @@ function toReplyAndResults(
   exchanges: readonly Exchange[],
   state: PromptState,
 ): LanguageModelV4Message[] {
-  const content: ReplyPart[] = [];
-  const results: LanguageModelV4ToolResultPart[] = [];
+  const content: Part<"assistant">[] = [];
+  const results: Part<"tool">[] = [];
   for (const part of partsOf(reply, state)) {
     if (part.type !== "call") {
       if (part.type === "reasoning" || !isBlank(part.text)) content.push(part);
@@ -157,15 +140,11 @@ function safeName({ call }: Exchange): string {
 
 /** Providers take only an object. The call's result has already told the model what was wrong. */
 function parseArguments(json: string): object {
-  try {
-    const value: unknown = JSON.parse(json);
-    return value instanceof Object && !Array.isArray(value) ? value : {};
-  } catch {
-    return {};
-  }
+  const value = parseJson(json);
+  return value instanceof Object && !Array.isArray(value) ? value : {};
 }
 
-function toOutput(result: ToolMessage | undefined): LanguageModelV4ToolResultPart["output"] {
+function toOutput(result: ToolMessage | undefined): LanguageModelV4ToolResultOutput {
   if (!result) return { type: "error-text", value: NO_RESULT };
   const value = isBlank(result.text) ? "(No output.)" : result.text.toWellFormed();
   return { type: result.isError ? "error-text" : "text", value };

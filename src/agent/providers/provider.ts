@@ -9,7 +9,7 @@ export interface ModelSettings {
   readonly url?: string | undefined;
 }
 
-export interface Provider {
+interface Provider {
   readonly model: LanguageModelV4;
   /** Sent with every call. */
   readonly options?: Pick<LanguageModelV4CallOptions, "maxOutputTokens" | "providerOptions">;

@@ -2,9 +2,9 @@ import type { Clock } from "../../support/clock.ts";
 import type { Logger } from "../../support/logger.ts";
 import { retry, retryDelayMs } from "../../support/retry.ts";
 import { type Message, type Model, ModelError, type ModelReply, type ModelRequest } from "../model.ts";
-import { diagnose, type Failure, TimedOut } from "./failure.ts";
+import { diagnose, type Failure, TIMED_OUT } from "./failure.ts";
 import { type Concession, takesBreakpoints, toPrompt } from "./prompt.ts";
-import { fullName, type ModelSettings, type Provider } from "./provider.ts";
+import { fullName, loadProvider, type ModelSettings } from "./provider.ts";
 import { toReply } from "./reply.ts";
 import { Throttle } from "./throttle.ts";
 import { toTool } from "./tools.ts";
@@ -32,98 +32,86 @@ class FailedCall extends ModelError {
 }
 
 /** One provider's model, with its time-outs and retries. */
-export class RetryingModel implements Model {
-  readonly name: string;
-  readonly #settings: ModelSettings;
-  readonly #provider: Provider;
-  readonly #options: TimeLimits;
-  readonly #throttle: Throttle;
-  /**
-   * The concessions that each run needed, keyed by its first message. A new run starts with none, since the
-   * cause may have been one image.
-   */
-  readonly #conceded = new WeakMap<object, ReadonlySet<Concession>>();
+export async function retryingModel(settings: ModelSettings, limits: TimeLimits): Promise<Model> {
+  const { timeoutMs, patienceMs, clock, logger } = limits;
+  const name = fullName(settings);
+  const { model, options } = await loadProvider(settings);
+  const throttle = new Throttle(clock);
+  // The concessions that each run needed, keyed by its first message. A new run starts with none, since the
+  // cause may have been one image.
+  const conceded = new WeakMap<object, ReadonlySet<Concession>>();
 
-  constructor(settings: ModelSettings, provider: Provider, options: TimeLimits) {
-    this.name = fullName(settings);
-    this.#settings = settings;
-    this.#provider = provider;
-    this.#options = options;
-    this.#throttle = new Throttle(options.clock);
-  }
-
-  async complete(request: ModelRequest): Promise<ModelReply> {
-    const { clock, patienceMs } = this.#options;
+  async function complete(request: ModelRequest): Promise<ModelReply> {
     const lastStartMs = clock.now() + patienceMs;
     const run = request.messages[0] ?? request;
-    const concessions = new Set(this.#conceded.get(run));
+    const concessions = new Set(conceded.get(run));
     let faults = 0;
     const shouldRetry = (error: unknown, failures: number): boolean => {
       if (!(error instanceof FailedCall)) return false;
       if (error.retryAfterMs === undefined) faults += 1;
-      else this.#throttle.slowDown();
+      else throttle.slowDown();
       const isInTime = clock.now() + retryDelayMs(error, failures) <= lastStartMs;
       return error.code === "unavailable" && faults < MAX_FAULTS && isInTime;
     };
     const { signal } = request;
-    const reply = await retry(() => this.#negotiate(request, concessions), { clock, signal, shouldRetry });
-    if (concessions.size > 0) this.#conceded.set(run, concessions);
+    const reply = await retry(() => negotiate(request, concessions), { clock, signal, shouldRetry });
+    if (concessions.size > 0) conceded.set(run, concessions);
     return reply;
   }
 
   /** If a simpler prompt may mend a failure, adds that concession and asks again at once. */
-  async #negotiate(request: ModelRequest, concessions: Set<Concession>): Promise<ModelReply> {
-    const outcome = await this.#attempt(request, concessions);
+  async function negotiate(request: ModelRequest, concessions: Set<Concession>): Promise<ModelReply> {
+    const outcome = await ask(request, concessions);
     if ("message" in outcome) return outcome;
     const { code, advice, remedies = [] } = outcome;
-    const remedy = remedies.find((one) => !concessions.has(one) && this.#applies(one, request.messages));
-    this.#options.logger.warn({ model: this.name, code, advice, remedy }, "A model call failed");
-    if (remedy === undefined) throw new FailedCall(this.name, outcome);
-    return this.#negotiate(request, concessions.add(remedy));
+    const remedy = remedies.find((one) => !concessions.has(one) && applies(one, request, settings));
+    logger.warn({ model: name, code, advice, remedy }, "A model call failed");
+    if (remedy === undefined) throw new FailedCall(name, outcome);
+    return negotiate(request, concessions.add(remedy));
   }
 
   /** Rejects only with the reason of the request's signal. */
-  async #attempt(request: ModelRequest, concessions: ReadonlySet<Concession>): Promise<ModelReply | Failure> {
-    const { clock, timeoutMs } = this.#options;
-    const { model, options } = this.#provider;
-    const prompt = toPrompt(request, this.#settings, concessions);
+  async function ask(
+    request: ModelRequest,
+    concessions: ReadonlySet<Concession>,
+  ): Promise<ModelReply | Failure> {
+    const prompt = toPrompt(request, settings, concessions);
     const tools = request.tools.map(toTool);
 
     // `AbortSignal.any` would keep a little memory for each call as long as the request's signal lives.
     request.signal.throwIfAborted();
     const attempt = new AbortController();
-    const abort = (): void => attempt.abort(new TimedOut());
+    const abort = (): void => attempt.abort();
     const cancelTimeout = clock.after(timeoutMs, abort);
     request.signal.addEventListener("abort", abort);
     try {
-      const abortSignal = attempt.signal;
-      const result = await this.#throttle.run(
-        () => model.doGenerate({ ...options, prompt, tools, abortSignal }),
-        abortSignal,
-      );
-      return toReply(result, request, this.name);
+      const call = { ...options, prompt, tools, abortSignal: attempt.signal };
+      const result = await throttle.run(() => model.doGenerate(call), attempt.signal);
+      return toReply(result, request, name);
     } catch (error) {
       request.signal.throwIfAborted();
-      return diagnose(attempt.signal.reason ?? error, clock.now());
+      return attempt.signal.aborted ? TIMED_OUT : diagnose(error, clock.now());
     } finally {
       cancelTimeout();
       request.signal.removeEventListener("abort", abort);
     }
   }
 
-  /** Whether the concession would change this prompt at all. */
-  #applies(concession: Concession, messages: readonly Message[]): boolean {
-    const replies = messages.filter((message) => message.role === "assistant");
-    switch (concession) {
-      case "no-images":
-        return messages.some(hasImage);
-      case "no-reasoning":
-        return replies.some((reply) => reply.native?.model === this.name);
-      case "no-breakpoints":
-        return takesBreakpoints(this.#settings);
-      case "stand-in-reasoning":
-        return this.#settings.provider === "compatible" && replies.length > 0;
-    }
+  return { name, complete };
+}
+
+/** Whether the concession would change this prompt at all. */
+function applies(concession: Concession, { messages }: ModelRequest, settings: ModelSettings): boolean {
+  const replies = messages.filter((message) => message.role === "assistant");
+  switch (concession) {
+    case "no-images":
+      return messages.some(hasImage);
+    case "no-reasoning":
+      return replies.some((reply) => reply.native?.model === fullName(settings));
+    case "no-breakpoints":
+      return takesBreakpoints(settings);
+    case "stand-in-reasoning":
+      return settings.provider === "compatible" && replies.length > 0;
   }
 }
 

@@ -5,8 +5,6 @@ import { parseBlocks } from "./parse.ts";
 import { rowsOf } from "./rows.ts";
 import { writeRow } from "./write.ts";
 
-export type { Dialect };
-
 /**
  * Markdown as the texts of messages, each within the dialect's limit. Blank Markdown gives none. Code comes
  * out as it went in, except that zero-width spaces part any three backticks, which would end its block.

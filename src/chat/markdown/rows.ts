@@ -1,4 +1,4 @@
-import type { Heading, List, RootContent } from "mdast";
+import type { List, RootContent } from "mdast";
 import type { Mentions } from "../port.ts";
 import type { Dialect } from "./dialect.ts";
 import { type Span, spansOf, textSpan } from "./spans.ts";
@@ -15,6 +15,7 @@ interface Context {
 }
 
 const BLANK: Row = lineOf([]);
+const LANGUAGE = /^[\w+#-]{1,20}$/;
 const RULE = "──────────";
 const LIST_INDENT = "    ";
 
@@ -26,15 +27,16 @@ export function rowsOf(blocks: readonly RootContent[], context: Context): Row[] 
 }
 
 function blockRows(block: RootContent, context: Context): Row[] {
+  const { dialect, mentions } = context;
   switch (block.type) {
     case "paragraph":
-      return linesOf(spansOf(block.children, context.mentions));
-    case "heading":
-      return headingRows(block, context);
+      return linesOf(spansOf(block.children, mentions));
+    case "heading": {
+      const prefix = dialect.headingPrefix(block.depth);
+      return linesOf(spansOf(block.children, mentions, prefix === undefined ? ["bold"] : []), prefix);
+    }
     case "code":
-      return [
-        { kind: "code", code: block.value, language: /^[\w+#-]{1,20}$/.exec(block.lang ?? "")?.[0] ?? "" },
-      ];
+      return [{ kind: "code", code: block.value, language: LANGUAGE.exec(block.lang ?? "")?.[0] ?? "" }];
     case "blockquote":
       // Neither platform nests quotes.
       return rowsOf(block.children, context).map((row) =>
@@ -43,24 +45,16 @@ function blockRows(block: RootContent, context: Context): Row[] {
     case "list":
       return listRows(block, context);
     case "table": {
-      const cells = block.children.map((row) =>
-        row.children.map((cell) => spansOf(cell.children, context.mentions)),
-      );
+      const cells = block.children.map((row) => row.children.map((cell) => spansOf(cell.children, mentions)));
       const code = alignedTable(cells, block.align ?? []);
       if (code !== undefined) return [{ kind: "code", code, language: "" }];
-      return listedTable(cells).map((spans) => lineOf(spans, context.dialect.bullet));
+      return listedTable(cells).map((spans) => lineOf(spans, dialect.bullet));
     }
     case "thematicBreak":
       return [lineOf([textSpan(RULE)])];
     default:
       throw new Error(`The parser is set never to give a block of type ${block.type}.`);
   }
-}
-
-function headingRows(heading: Heading, { dialect, mentions }: Context): Row[] {
-  const prefix = dialect.headingPrefix(heading.depth);
-  const spans = spansOf(heading.children, mentions, prefix === undefined ? ["bold"] : []);
-  return linesOf(spans, prefix);
 }
 
 function listRows(list: List, context: Context): Row[] {

@@ -31,7 +31,7 @@ export class Api {
   readonly #rest: REST;
   readonly #onRevoked: () => void;
 
-  constructor(token: string, apiUrl: string | undefined, onRevoked: () => void) {
+  constructor(token: string, apiUrl: string | undefined, onRevoked = (): void => {}) {
     this.#rest = new REST({
       ...(apiUrl === undefined ? {} : { api: apiUrl.replace(/\/+$/, "") }),
       // A retry could post twice. The outbox decides when to try again.

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ChatError } from "../../chat/errors.ts";
+import { ChatError, hasCode } from "../../chat/errors.ts";
 import type { Finding } from "../../support/finding.ts";
 import { Api } from "./api.ts";
 import { Guild } from "./guild.ts";
@@ -19,15 +19,14 @@ const MAX_NAMED_CHANNELS = 5;
 
 /** Only reads, and only through the REST API, so it can run beside a Hilo that is serving. */
 export async function diagnoseDiscord(options: DiscordSettings): Promise<Finding[]> {
-  let isRevoked = false;
-  const api = new Api(options.token, options.apiUrl, () => (isRevoked = true));
+  const api = new Api(options.token, options.apiUrl);
   const findings: Finding[] = [];
   try {
     for await (const finding of check(api, options)) findings.push(finding);
   } catch (error) {
     if (!(error instanceof ChatError)) throw error;
     findings.push(
-      isRevoked
+      hasCode(error, "401")
         ? { check: "Discord token", ok: false, detail: BAD_TOKEN }
         : { check: "Discord connection", ok: false, detail: error.message },
     );

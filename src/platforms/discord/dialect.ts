@@ -1,4 +1,4 @@
-import type { Dialect } from "../../chat/markdown/index.ts";
+import type { Dialect } from "../../chat/markdown/dialect.ts";
 import type { PersonId } from "../../ifc/readers.ts";
 
 const ZERO_WIDTH_SPACE = "\u200b";

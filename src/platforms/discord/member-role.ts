@@ -39,8 +39,8 @@ export async function settleMemberRole(session: GuildSession): Promise<boolean> 
 /** The role whose holders make up the team: @everyone, unless one role opens most of the channels. */
 export function guessMemberRole(guild: Guild): MemberRoleGuess {
   const channels = guild.topChannels();
-  const hidden = channels.filter((one) => one.isObfuscated).length;
   const known = channels.filter((one) => !one.isObfuscated).map((one) => one.permission_overwrites);
+  const hidden = channels.length - known.length;
   const may = (roles: string[], overwrites: Overwrites, wanted: bigint): boolean =>
     allows(permissionsOf(guild, overwrites, roles), wanted);
   const candidates = [...guild.roles.values()]

@@ -14,7 +14,7 @@ export interface GuildMember extends Rank {
   readonly handle: string;
 }
 
-export interface Group extends Rank {
+interface Group extends Rank {
   /** Unique among the groups of one `Members`. */
   readonly serial: number;
   readonly people: Set<PersonId>;
@@ -42,13 +42,8 @@ export class Members {
     this.delete(member.id);
     const { roles, isBot, isMuted } = member;
     const key = rankKey(member);
-    const group = this.#groups.get(key) ?? {
-      roles,
-      isBot,
-      isMuted,
-      serial: this.#serial++,
-      people: new Set(),
-    };
+    const rank = { roles, isBot, isMuted };
+    const group = this.#groups.get(key) ?? { ...rank, serial: this.#serial++, people: new Set() };
     group.people.add(member.id);
     this.#groups.set(key, group);
     this.#byId.set(member.id, member);

@@ -114,15 +114,13 @@ const Embed = z.object({
 });
 export type Embed = z.infer<typeof Embed>;
 
-export interface Component {
-  readonly content?: string | null | undefined;
-  readonly components?: readonly Component[] | undefined;
-}
-
-const Component: z.ZodType<Component> = z.object({
+const Component = z.object({
   content: Text,
-  components: z.lazy(() => z.array(Component)).optional(),
+  get components() {
+    return z.array(Component).optional();
+  },
 });
+export type Component = z.infer<typeof Component>;
 
 const Content = z.object({
   content: z.string().default(""),
@@ -141,7 +139,7 @@ export const Message = Content.extend({
   timestamp: TimeMs.optional(),
   edited_timestamp: TimeMs.nullish(),
   nonce: z.union([z.string(), z.number()]).nullish(),
-  mentions: z.array(z.object({ id: Id })).default([]),
+  mentions: z.array(Identified).default([]),
   message_reference: z.object({ type: z.number().default(0), message_id: Id.optional() }).nullish(),
   referenced_message: z.object({ author: User }).nullish(),
   message_snapshots: z.array(z.object({ message: Content })).default([]),
@@ -154,24 +152,21 @@ export const Deletion = z
   .transform(({ channel_id, id, ids }) => ({ channel_id, ids: id === undefined ? ids : [id] }));
 export type Deletion = z.infer<typeof Deletion>;
 
-export interface CommandOption {
-  readonly name: string;
-  readonly value?: string | number | boolean | undefined;
-  readonly options?: readonly CommandOption[] | undefined;
-}
-
-const CommandOption: z.ZodType<CommandOption> = z.object({
+const CommandOption = z.object({
   name: z.string(),
   value: z.union([z.string(), z.number(), z.boolean()]).optional(),
-  options: z.lazy(() => z.array(CommandOption)).optional(),
+  get options() {
+    return z.array(CommandOption).optional();
+  },
 });
+export type CommandOption = z.infer<typeof CommandOption>;
 
 export const Interaction = z.object({
   id: Id,
   token: z.string(),
   guild_id: Id.nullish(),
   channel_id: Id.optional(),
-  channel: z.object({ id: Id }).optional(),
+  channel: Identified.optional(),
   member: z.object({ user: User }).nullish(),
   user: User.nullish(),
   data: z.object({ custom_id: z.string().optional(), options: z.array(CommandOption).default([]) }),

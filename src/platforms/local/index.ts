@@ -45,7 +45,8 @@ export class LocalWorkspace implements Platform, LocalChat {
   readonly name = "the local workspace";
   readonly #options: LocalOptions;
   readonly #team: Team;
-  readonly #working = new Set<{ readonly place: Place }>();
+  /** Each sign is an object of its own, so that two turns in one place do not clear each other's. */
+  readonly #working = new Set<Place>();
   #open: { readonly messages: Messages; readonly inbox: Inbox } | undefined;
 
   constructor(options: LocalOptions) {
@@ -86,9 +87,7 @@ export class LocalWorkspace implements Platform, LocalChat {
   }
 
   isWorkingIn({ conversation, thread }: Place): boolean {
-    return [...this.#working].some(
-      ({ place }) => place.conversation === conversation && place.thread === thread,
-    );
+    return [...this.#working].some((sign) => sign.conversation === conversation && sign.thread === thread);
   }
 
   async say(person: PersonId, place: Place, written: string, file?: LocalFile): Promise<LocalMessage> {
@@ -191,7 +190,7 @@ export class LocalWorkspace implements Platform, LocalChat {
         this.#add(place, { author: LOCAL_SELF, text, onlyFor: person });
       },
       showWorking: (place) => {
-        const sign = { place };
+        const sign = { ...place };
         this.#working.add(sign);
         return () => void this.#working.delete(sign);
       },

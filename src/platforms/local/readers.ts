@@ -1,7 +1,7 @@
 import { ChatError, tooLarge } from "../../chat/errors.ts";
-import { LOCAL_SELF, type LocalConversation, type LocalMessage } from "../../chat/local.ts";
+import { LOCAL_SELF, type LocalMessage } from "../../chat/local.ts";
 import type { HistoryReader, RosterReader } from "../../chat/port.ts";
-import { type ChatMessage, type Conversation, UNTHREADED } from "../../chat/types.ts";
+import { type ChatMessage, UNTHREADED } from "../../chat/types.ts";
 import type { Messages } from "./messages.ts";
 import { allConversations, dmOf, type Team } from "./team.ts";
 
@@ -13,20 +13,11 @@ export function rostersOf(team: Team): RosterReader {
     openDm: async (person) => dmOf(person).id,
     async conversation(id) {
       const found = allConversations(team).find((conversation) => conversation.id === id);
-      return found && toConversation(found);
+      if (!found) return undefined;
+      const circle = { allMembers: found.kind === "public", people: new Set(found.members) };
+      const kind = found.kind === "dm" ? "dm" : "channel";
+      return { id, name: found.name, kind, surely: circle, possibly: circle, writers: circle };
     },
-  };
-}
-
-function toConversation({ id, name, kind, members }: LocalConversation): Conversation {
-  const circle = { allMembers: kind === "public", people: new Set(members) };
-  return {
-    id,
-    name,
-    kind: kind === "dm" ? "dm" : "channel",
-    surely: circle,
-    possibly: circle,
-    writers: circle,
   };
 }
 

@@ -8,10 +8,8 @@ import { readAtMost } from "../../support/read-at-most.ts";
 
 /** A zip or a folder. Nothing is ever unpacked to disk. */
 export interface Archive {
-  /** The paths of its files, with `/` between the parts. */
-  readonly paths: readonly string[];
-  /** Fails with a `SetupError` that names the file. */
-  readJson(path: string): Promise<unknown>;
+  /** Its files by path, with `/` between the parts. */
+  readonly files: ReadonlyMap<string, Opener>;
   close(): Promise<void>;
 }
 
@@ -35,7 +33,7 @@ async function openFolder(folder: string): Promise<Archive> {
     const path = join(entry.parentPath, entry.name);
     if (entry.isFile()) files.set(portable(relative(folder, path)), async () => createReadStream(path));
   }
-  return archiveOf(files, async () => {});
+  return { files, close: async () => {} };
 }
 
 async function openZip(file: string): Promise<Archive> {
@@ -45,32 +43,27 @@ async function openZip(file: string): Promise<Archive> {
   for (const entry of Object.values(await zip.entries())) {
     if (entry.isFile) files.set(portable(entry.name), async () => Readable.from(await zip.stream(entry)));
   }
-  return archiveOf(files, () => zip.close());
+  return { files, close: () => zip.close() };
 }
 
 function portable(path: string): string {
   return path.replaceAll("\\", "/").normalize("NFC");
 }
 
-function archiveOf(files: ReadonlyMap<string, Opener>, close: () => Promise<void>): Archive {
-  return {
-    paths: [...files.keys()],
-    async readJson(path) {
-      try {
-        return JSON.parse(await readText(files.get(path)));
-      } catch (error) {
-        // The parser's own message quotes the file's text.
-        const cause = error instanceof SyntaxError ? "it is not valid JSON" : (error as Error).message;
-        throw new SetupError(`Cannot read ${path}: ${cause}. Download the export from Slack again.`);
-      }
-    },
-    close,
-  };
+/** Fails with a `SetupError` that names the file. */
+export async function readJson({ files }: Archive, path: string): Promise<unknown> {
+  try {
+    const open = files.get(path);
+    if (!open) throw new Error("it is missing");
+    const bytes = await readAtMost(await open(), MAX_FILE_MB * 2 ** 20);
+    if (bytes === undefined) throw new Error(`it is larger than ${MAX_FILE_MB} MB`);
+    return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+  } catch (error) {
+    // The parser's own message quotes the file's text.
+    throw damaged(path, error instanceof SyntaxError ? "it is not valid JSON" : (error as Error).message);
+  }
 }
 
-async function readText(open: Opener | undefined): Promise<string> {
-  if (!open) throw new Error("it is missing");
-  const bytes = await readAtMost(await open(), MAX_FILE_MB * 2 ** 20);
-  if (bytes === undefined) throw new Error(`it is larger than ${MAX_FILE_MB} MB`);
-  return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+export function damaged(path: string, cause: string): SetupError {
+  return new SetupError(`Cannot read ${path}: ${cause}. Download the export from Slack again.`);
 }

@@ -1,15 +1,11 @@
 import { posix } from "node:path";
-import type { Conversation, ConversationId, Person } from "../../chat/types.ts";
+import type { ConversationId } from "../../chat/types.ts";
 import { SetupError } from "../../support/errors.ts";
-import { type Archive, openArchive } from "./archive.ts";
-import { CONVERSATION_LISTS, type Listed, readConversations, readPeople } from "./lists.ts";
+import { type Archive, openArchive, readJson } from "./archive.ts";
+import { CONVERSATION_LISTS, type Lists, readLists } from "./lists.ts";
 import { type MessageEvent, readRecord } from "./records.ts";
 
-export interface SlackExport {
-  /** Undefined if its people name no team. */
-  readonly teamId: string | undefined;
-  readonly people: readonly Person[];
-  readonly conversations: readonly Conversation[];
+export interface SlackExport extends Lists {
   readonly dayCount: number;
   /** The folders whose readers the export does not tell, one line each. They are not read. */
   readonly problems: readonly string[];
@@ -40,13 +36,10 @@ export async function openSlackExport(path: string): Promise<SlackExport> {
   const archive = await openArchive(path);
   try {
     const root = rootOf(archive, path);
-    const { teamId, people } = await readPeople(archive, root);
-    const listed = await readConversations(archive, root, people);
-    const { files, problems } = dayFilesOf(archive, root, listed);
+    const lists = await readLists(archive, root);
+    const { files, problems } = dayFilesOf(archive, root, lists);
     return {
-      teamId,
-      people,
-      conversations: listed.map(({ conversation }) => conversation),
+      ...lists,
       dayCount: files.length,
       problems,
       async *days() {
@@ -62,7 +55,7 @@ export async function openSlackExport(path: string): Promise<SlackExport> {
 
 /** An export that was unpacked and packed again has gained a folder around it. */
 function rootOf(archive: Archive, source: string): string {
-  const lists = archive.paths.filter((path) => CONVERSATION_LISTS.has(posix.basename(path)));
+  const lists = archive.files.keys().filter((path) => CONVERSATION_LISTS.has(posix.basename(path)));
   const [root, ...others] = new Set(lists.map((path) => path.slice(0, path.lastIndexOf("/") + 1)));
   if (root === undefined) {
     throw new SetupError(`${source} has no channels.json. Give a Slack export, as a zip or a folder.`);
@@ -75,20 +68,16 @@ function rootOf(archive: Archive, source: string): string {
   return root;
 }
 
-function dayFilesOf(
-  archive: Archive,
-  root: string,
-  listed: readonly Listed[],
-): { files: DayFile[]; problems: string[] } {
-  const byFolder = Map.groupBy(listed, ({ folder }) => folder);
-  const byId = Map.groupBy(listed, ({ conversation }) => conversation.id);
+function dayFilesOf(archive: Archive, root: string, lists: Lists): { files: DayFile[]; problems: string[] } {
+  const byFolder = Map.groupBy(lists.conversations, ({ id, name }) => name.normalize("NFC") || id);
+  const byId = Map.groupBy(lists.conversations, ({ id }) => id);
   const files: DayFile[] = [];
   const problems = new Set<string>();
-  for (const path of archive.paths.filter((path) => path.startsWith(root))) {
+  for (const path of archive.files.keys().filter((path) => path.startsWith(root))) {
     const [, folder, name] = DAY_FILE.exec(path.slice(root.length)) ?? [];
     if (!folder || !name) continue;
     const owners = byFolder.get(folder) ?? byId.get(folder) ?? [];
-    const [conversation, ...rivals] = new Set(owners.map((owner) => owner.conversation.id));
+    const [conversation, ...rivals] = new Set(owners.map((owner) => owner.id));
     if (conversation && rivals.length === 0) {
       files.push({ path, name, conversation });
       continue;
@@ -101,25 +90,20 @@ function dayFilesOf(
 }
 
 async function readDay(archive: Archive, { path, conversation }: DayFile): Promise<Day> {
-  let raws: unknown;
-  try {
-    raws = await archive.readJson(path);
-  } catch (error) {
-    if (!(error instanceof SetupError)) throw error;
-    return { events: [], notes: 0, problem: error.message };
+  const raws = await readJson(archive, path).catch((error: SetupError) => error);
+  if (!Array.isArray(raws)) {
+    const problem =
+      raws instanceof SetupError ? raws.message : `Left out ${path}: it is no list of messages.`;
+    return { events: [], notes: 0, problem };
   }
-  if (!Array.isArray(raws))
-    return { events: [], notes: 0, problem: `Left out ${path}: it is no list of messages.` };
 
   const records = raws.map((raw) => readRecord(raw, conversation));
   const unreadable = records.filter((record) => record === "unreadable").length;
   const first = records.indexOf("unreadable") + 1;
+  const problem = `Left out ${unreadable} of the items in ${path}, first item ${first}: not a message with a valid "ts" and an author.`;
   return {
     events: records.filter((record) => typeof record === "object"),
     notes: records.filter((record) => record === "note").length,
-    problem:
-      unreadable > 0
-        ? `Left out ${unreadable} of the items in ${path}, first item ${first}: not a message with a valid "ts" and an author.`
-        : undefined,
+    problem: unreadable > 0 ? problem : undefined,
   };
 }

@@ -37,8 +37,7 @@ export function clientOptions(apiUrl: string | undefined): WebClientOptions {
 }
 
 interface ApiOptions {
-  readonly token: string;
-  readonly apiUrl: string | undefined;
+  readonly apiUrl?: string | undefined;
   readonly clock: Clock;
   /** Ends the waits between attempts. */
   readonly signal?: AbortSignal;
@@ -57,9 +56,9 @@ export class SlackApi {
   readonly #client: WebClient;
   readonly #options: ApiOptions;
 
-  constructor(options: ApiOptions) {
+  constructor(token: string, options: ApiOptions) {
     this.#options = options;
-    this.#client = new WebClient(options.token, clientOptions(options.apiUrl));
+    this.#client = new WebClient(token, clientOptions(options.apiUrl));
   }
 
   /** One attempt. */

@@ -2,13 +2,12 @@ import type { App } from "@slack/bolt";
 import { z } from "zod";
 import type { Inbox, Poster } from "../../chat/port.ts";
 import { type CommandRequest, UNTHREADED } from "../../chat/types.ts";
-import { type Clock, SECOND_MS } from "../../support/clock.ts";
-import type { Logger } from "../../support/logger.ts";
+import { SECOND_MS } from "../../support/clock.ts";
 import { within } from "../../support/within.ts";
-import type { SlackApi } from "./api.ts";
 import { threadOf } from "./message.ts";
 import { mrkdwnToTyped } from "./mrkdwn.ts";
 import { BUTTON_ACTION_PREFIX, NO_UNFURLS } from "./poster.ts";
+import type { Session } from "./session.ts";
 
 /** Slack shows an error to the person if no acknowledgement comes in three seconds. */
 const ACK_WITHIN_MS = 2 * SECOND_MS;
@@ -31,72 +30,54 @@ const Click = z.object({
   response_url: z.string().optional(),
 });
 
-interface CommandParts {
-  readonly api: SlackApi;
-  readonly self: string;
-  readonly inbox: Inbox;
-  readonly poster: Poster;
-  readonly clock: Clock;
-  readonly logger: Logger;
-}
-
 /** Slash commands and clicks. Their replies are shown only to the person who asked. */
-export function listenForCommands(app: App, parts: CommandParts): void {
+export function listenForCommands(app: App, session: Session, inbox: Inbox, poster: Poster): void {
+  const { api, self, clock, logger } = session;
+
+  async function replyTo(request: CommandRequest): Promise<string[]> {
+    try {
+      return poster.render(await inbox.command(request), () => undefined);
+    } catch (error) {
+      logger.error({ err: error }, "A Slack command failed");
+      return [FAILED];
+    }
+  }
+
+  /** The response URL works even where Hilo is not a member, so it is tried first. */
+  async function respond(request: CommandRequest, texts: string[], url?: string, threadTs?: string) {
+    for (const [index, text] of texts.entries()) {
+      const body = { response_type: "ephemeral", text, ...NO_UNFURLS, replace_original: false };
+      const isUsable = url !== undefined && api.isSlackUrl(url) && index < MAX_RESPONSES;
+      if (isUsable && (await postJson(url, { ...body, thread_ts: threadTs }))) continue;
+      await poster.whisper(request.person, request, text);
+    }
+  }
+
   // Any name is taken, since a workspace with two Hilos has to rename one's command.
   app.command(/^\//, async ({ body, ack }) => {
     const command = SlashCommand.parse(body);
-    const text = mrkdwnToTyped(command.text, parts.self);
+    const text = mrkdwnToTyped(command.text, self.userId);
     const request = { person: command.user_id, conversation: command.channel_id, thread: UNTHREADED, text };
-    const reply = replyTo(request, parts);
+    const reply = replyTo(request);
 
     // A reply of one part goes in the acknowledgement. Longer ones are all sent afterwards, to keep their order.
-    const [only, ...others] = (await within(parts.clock, ACK_WITHIN_MS, reply)) ?? [];
-    if (only !== undefined && others.length === 0) return ack(ephemeral(only));
+    const [only, ...others] = (await within(clock, ACK_WITHIN_MS, reply)) ?? [];
+    if (only !== undefined && others.length === 0) return ack({ response_type: "ephemeral", text: only });
     await ack();
-    await respond(request, await reply, command.response_url, parts);
+    await respond(request, await reply, command.response_url);
   });
 
   app.action(new RegExp(`^${BUTTON_ACTION_PREFIX}`), async ({ body, ack }) => {
     const { user, channel, message, actions, response_url: responseUrl } = Click.parse(body);
     const thread = threadOf(message?.ts ?? UNTHREADED, message?.thread_ts, channel.id.startsWith("D"));
     const request = { person: user.id, conversation: channel.id, thread, text: actions[0].value };
-    const reply = replyTo(request, parts);
+    const reply = replyTo(request);
 
-    // The acknowledgement waits for the command, so that after a crash Slack tells the person that the click
-    // failed.
-    await within(parts.clock, ACK_WITHIN_MS, reply);
+    // The acknowledgement waits for the command, so that after a crash Slack shows that the click failed.
+    await within(clock, ACK_WITHIN_MS, reply);
     await ack();
-    await respond(request, await reply, responseUrl, parts, message?.thread_ts);
+    await respond(request, await reply, responseUrl, message?.thread_ts);
   });
-}
-
-async function replyTo(request: CommandRequest, { inbox, poster, logger }: CommandParts): Promise<string[]> {
-  try {
-    return poster.render(await inbox.command(request), () => undefined);
-  } catch (error) {
-    logger.error({ err: error }, "A Slack command failed");
-    return [FAILED];
-  }
-}
-
-/** The response URL works even where Hilo is not a member, so it is tried first. */
-async function respond(
-  request: CommandRequest,
-  texts: readonly string[],
-  responseUrl: string | undefined,
-  { api, poster }: CommandParts,
-  threadTs?: string,
-): Promise<void> {
-  for (const [index, text] of texts.entries()) {
-    const body = { ...ephemeral(text), ...NO_UNFURLS, replace_original: false, thread_ts: threadTs };
-    const isUsable = responseUrl !== undefined && api.isSlackUrl(responseUrl) && index < MAX_RESPONSES;
-    if (isUsable && (await postJson(responseUrl, body))) continue;
-    await poster.whisper(request.person, request, text);
-  }
-}
-
-function ephemeral(text: string): { response_type: "ephemeral"; text: string } {
-  return { response_type: "ephemeral", text };
 }
 
 /** Resolves to whether it was accepted. */

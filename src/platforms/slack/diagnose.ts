@@ -1,5 +1,4 @@
 import { ChatError } from "../../chat/errors.ts";
-import type { Clock } from "../../support/clock.ts";
 import { SetupError } from "../../support/errors.ts";
 import type { Finding } from "../../support/finding.ts";
 import { Done, SlackApi } from "./api.ts";
@@ -9,51 +8,40 @@ import {
   appTokenFault,
   checkSocketMode,
   checkTokenForms,
-  type Identity,
   identify,
   missingScopes,
   type SlackSettings,
   unreachable,
 } from "./setup.ts";
 
+const BOT_TOKEN = "Slack bot token";
+
 /**
  * Checks the set-up without changing anything. It opens no socket, which would take events away from a
  * running Hilo. A check that depends on a failed one is left out.
  */
-export async function diagnoseSlack(options: SlackSettings & { readonly clock: Clock }): Promise<Finding[]> {
-  const { apiUrl, clock } = options;
+export async function diagnoseSlack(settings: SlackSettings): Promise<Finding[]> {
   try {
-    checkTokenForms(options);
+    checkTokenForms(settings);
   } catch (error) {
     return [failed("Slack tokens", error)];
   }
   const [bot, socketMode] = await Promise.all([
-    diagnoseBot(new SlackApi({ token: options.botToken, apiUrl, clock })),
-    diagnose("Slack Socket Mode", () =>
-      socketModeState(new SlackApi({ token: options.appToken, apiUrl, clock })),
-    ),
+    diagnoseBot(new SlackApi(settings.botToken, settings)).catch((error) => [failed(BOT_TOKEN, error)]),
+    diagnose("Slack Socket Mode", socketModeState(new SlackApi(settings.appToken, settings))),
   ]);
   return [...bot, socketMode];
 }
 
 async function diagnoseBot(api: SlackApi): Promise<Finding[]> {
-  const check = "Slack bot token";
-  try {
-    const identity = await identify(api);
-    return [
-      { check, ok: true, detail: `Installed in ${identity.teamName}.` },
-      await diagnose("Slack scopes", () => scopesState(identity)),
-      await diagnose("Slack channels", () => channelsState(api)),
-    ];
-  } catch (error) {
-    return [failed(check, error)];
-  }
-}
-
-function scopesState(identity: Identity): string {
+  const identity = await identify(api);
   const missing = missingScopes(identity, [...REQUIRED_SCOPES, ...FEATURE_SCOPES]);
-  if (missing !== undefined) throw new SetupError(missing);
-  return identity.scopes === undefined ? "Slack did not list them." : "All are granted.";
+  const granted = identity.scopes === undefined ? "Slack did not list them." : "All are granted.";
+  return [
+    { check: BOT_TOKEN, ok: true, detail: `Installed in ${identity.teamName}.` },
+    { check: "Slack scopes", ok: missing === undefined, detail: missing ?? granted },
+    await diagnose("Slack channels", channelsState(api)),
+  ];
 }
 
 async function channelsState(api: SlackApi): Promise<string> {
@@ -70,9 +58,9 @@ async function socketModeState(appApi: SlackApi): Promise<string> {
   return "It is on, and the app token works.";
 }
 
-async function diagnose(check: string, state: () => string | Promise<string>): Promise<Finding> {
+async function diagnose(check: string, state: Promise<string>): Promise<Finding> {
   try {
-    return { check, ok: true, detail: await state() };
+    return { check, ok: true, detail: await state };
   } catch (error) {
     return failed(check, error);
   }

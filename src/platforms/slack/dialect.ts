@@ -1,12 +1,8 @@
-import type { Dialect } from "../../chat/markdown/index.ts";
+import type { Dialect } from "../../chat/markdown/dialect.ts";
 
 /** Every ping, link and command in Slack's markup starts with `<`, so this defuses them all. */
 export function escapeMrkdwn(text: string): string {
   return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-}
-
-function codeBlock(code: string): string {
-  return `\`\`\`\n${escapeMrkdwn(code)}\n\`\`\``;
 }
 
 export const MRKDWN: Dialect = {
@@ -18,7 +14,7 @@ export const MRKDWN: Dialect = {
   escape: escapeMrkdwn,
   // Slack has no way to put a backtick in inline code.
   inlineCode: (code) => (code.includes("`") ? escapeMrkdwn(code) : `\`${escapeMrkdwn(code)}\``),
-  codeBlock,
+  codeBlock: (code) => `\`\`\`\n${escapeMrkdwn(code)}\n\`\`\``,
   link: (url, label) => `<${escapeMrkdwn(label === undefined ? url : `${url}|${label}`)}>`,
   mention: (person) => `<@${person}>`,
 };

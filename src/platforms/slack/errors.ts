@@ -5,13 +5,7 @@ import { SECOND_MS } from "../../support/clock.ts";
 /** Slack may have done the work before it gave one of these. */
 const DOUBTFUL_CODES = new Set(["internal_error", "fatal_error", "service_unavailable", "request_timeout"]);
 const RATE_LIMIT_CODES = new Set(["ratelimited", "rate_limited"]);
-const DEAD_TOKEN_CODES = new Set([
-  "account_inactive",
-  "invalid_auth",
-  "not_authed",
-  "token_expired",
-  "token_revoked",
-]);
+const DEAD_TOKEN_CODES = ["account_inactive", "invalid_auth", "not_authed", "token_expired", "token_revoked"];
 
 const INVITE = "Invite Hilo with /invite @Hilo.";
 const FIXES: Record<string, string> = {
@@ -47,16 +41,12 @@ export function unanswered(method: string, code: string): ChatError {
 }
 
 function rateLimited(method: string, waitSeconds: number): ChatError {
-  return new ChatError(
-    "rate_limited",
-    "ratelimited",
-    `Slack is limiting ${method}.`,
-    waitSeconds * SECOND_MS,
-  );
+  const waitMs = waitSeconds * SECOND_MS;
+  return new ChatError("rate_limited", "ratelimited", `Slack is limiting ${method}.`, waitMs);
 }
 
 export function isDeadToken(error: unknown): boolean {
-  return error instanceof ChatError && DEAD_TOKEN_CODES.has(error.code);
+  return hasCode(error, ...DEAD_TOKEN_CODES);
 }
 
 /** Whether the error says that the conversation or thread is hidden from Hilo, or does not exist. */

@@ -9,14 +9,12 @@ const CONVERSATION_SUBTYPES =
   /^(?:channel|group)_(?:convert_to_\w+|name|archive|unarchive|posting_permissions|join|leave)$/;
 
 const text = z.string().optional().catch(undefined);
+const ChannelId = z.union([z.string(), z.object({ id: z.string() }).transform(({ id }) => id)]);
 
 const RawEvent = z.object({
   type: z.string(),
   subtype: text,
-  channel: z
-    .union([z.string(), z.object({ id: z.string() }).transform(({ id }) => id)])
-    .optional()
-    .catch(undefined),
+  channel: ChannelId.optional().catch(undefined),
   channel_type: text,
   user: z.unknown().optional(),
   event_ts: Timestamp.optional().catch(undefined),

@@ -1,155 +1,111 @@
 import { z } from "zod";
 import type { HistoryReader } from "../../chat/port.ts";
-import {
-  type Attachment,
-  type ChatMessage,
-  type ConversationId,
-  type MessageId,
-  type Place,
-  UNTHREADED,
-} from "../../chat/types.ts";
+import { type ChatMessage, type MessageId, type Place, UNTHREADED } from "../../chat/types.ts";
 import type { SlackApi } from "./api.ts";
 import { isOutOfSight } from "./errors.ts";
-import { type Self, Timestamp, timestampToMs, toChatMessage } from "./message.ts";
-import type { SlackFiles } from "./files.ts";
+import { Timestamp, timestampToMs, toChatMessage } from "./message.ts";
+import { download } from "./files.ts";
 import { joinedConversations } from "./rosters.ts";
+import type { Session } from "./session.ts";
 
 /** How much of a DM counts as its thread. */
 const UNTHREADED_LIMIT = 50;
 
 /** A message as history lists it. Its other fields are kept for whoever reads it. */
-interface Listed {
-  readonly ts: string;
-  readonly reply_count?: number | undefined;
-  readonly latest_reply?: string | undefined;
-  readonly edited?: unknown;
-  readonly subtype?: unknown;
-}
-
-const Page: z.ZodType<{ messages: Listed[] }> = z.object({
-  messages: z.array(
-    z.looseObject({ ts: Timestamp, reply_count: z.number().optional(), latest_reply: Timestamp.optional() }),
-  ),
+const Listed = z.looseObject({
+  ts: Timestamp,
+  reply_count: z.number().optional(),
+  latest_reply: Timestamp.optional(),
 });
+type Listed = z.infer<typeof Listed>;
+const Page = z.object({ messages: z.array(Listed) });
+
+type Messages = AsyncIterable<ChatMessage>;
 
 /** Pages of a thread, oldest first, or of a conversation's top level, newest first. */
-export async function* messagePages(
-  api: SlackApi,
-  place: Place,
-  args: object = {},
-): AsyncGenerator<Listed[]> {
+export function messagePages(api: SlackApi, place: Place, args = {}): AsyncIterable<z.infer<typeof Page>> {
   const { conversation: channel, thread: ts } = place;
-  const pages =
-    ts === UNTHREADED
-      ? api.pages("conversations.history", { channel, ...args }, Page)
-      : api.pages("conversations.replies", { channel, ts, ...args }, Page);
-  for await (const page of pages) yield page.messages;
+  if (ts === UNTHREADED) return api.pages("conversations.history", { channel, ...args }, Page);
+  return api.pages("conversations.replies", { channel, ts, ...args }, Page);
 }
 
-export class SlackHistory implements HistoryReader {
-  readonly #api: SlackApi;
-  readonly #files: SlackFiles;
-  readonly #self: Self;
+export function historyOf(session: Session): HistoryReader {
+  return {
+    thread(place) {
+      if (place.thread === UNTHREADED) return recent(session, place.conversation, UNTHREADED_LIMIT);
+      return threadSince(session, place, 0);
+    },
+    recent: (conversation, limit) => recent(session, conversation, limit),
+    missed: (sinceMs, active) => missed(session, sinceMs, active),
+    deleted: (place, messages) => deleted(session, place, messages),
+    download: (attachment, maxBytes) => download(session, attachment, maxBytes),
+  };
+}
 
-  constructor(api: SlackApi, files: SlackFiles, self: Self) {
-    this.#files = files;
-    this.#api = api;
-    this.#self = self;
+async function* recent(session: Session, conversation: string, limit: number): Messages {
+  const latest = await list(session, { conversation, thread: UNTHREADED }, (all) => all.length >= limit);
+  for (const listed of latest.slice(0, limit).reverse()) {
+    if (listed.reply_count) yield* threadSince(session, { conversation, thread: listed.ts }, 0);
+    else yield* read(session, listed, conversation, 0);
   }
+}
 
-  thread(place: Place): AsyncIterable<ChatMessage> {
-    if (place.thread === UNTHREADED) return this.recent(place.conversation, UNTHREADED_LIMIT);
-    return this.#threadSince(place, 0);
-  }
+async function* missed(session: Session, sinceMs: number, active: readonly Place[]): Messages {
+  // Active threads go first: people are likely to be waiting there, and a rate limit can slow the rest.
+  const threads = active.filter((place) => place.thread !== UNTHREADED);
+  for (const place of threads) yield* threadSince(session, place, sinceMs);
 
-  async *recent(conversation: ConversationId, limit: number): AsyncGenerator<ChatMessage> {
-    const latest = await this.#topLevel(conversation, (listed) => listed.length >= limit);
-    for (const listed of latest.slice(0, limit).reverse()) {
-      if (listed.reply_count) yield* this.#threadSince({ conversation, thread: listed.ts }, 0);
-      else yield* this.#read(listed, conversation, 0);
-    }
-  }
-
-  async *missed(sinceMs: number, active: readonly Place[]): AsyncGenerator<ChatMessage> {
-    // Active threads go first: people are likely to be waiting there, and a rate limit can slow the rest.
-    const threads = active.filter((place) => place.thread !== UNTHREADED);
-    for (const place of threads) yield* this.#threadSince(place, sinceMs);
-
-    for (const { id } of await joinedConversations(this.#api, "public_channel,private_channel,mpim,im")) {
-      const done = threads.filter((place) => place.conversation === id).map((place) => place.thread);
-      yield* this.#conversationSince(id, sinceMs, new Set(done));
-    }
-  }
-
-  async deleted(place: Place, messages: readonly MessageId[]): Promise<MessageId[]> {
-    const oldestMs = Math.min(...messages.map(timestampToMs));
-    const listed =
-      place.thread === UNTHREADED
-        ? await this.#topLevel(place.conversation, (latest) =>
-            latest.some(({ ts }) => timestampToMs(ts) < oldestMs),
-          )
-        : (await Array.fromAsync(whileInSight(messagePages(this.#api, place)))).flat();
-    // An empty list may mean that Hilo cannot see the conversation, so it proves no deletion.
-    if (listed.length === 0) return [];
-    const standing = new Set(listed.filter(({ subtype }) => subtype !== "tombstone").map(({ ts }) => ts));
-    return messages.filter((message) => !standing.has(message));
-  }
-
-  download(attachment: Attachment, maxBytes: number): Promise<Uint8Array> {
-    return this.#files.download(attachment, maxBytes);
-  }
-
-  /** It reads to the end of the page that passes `sinceMs`, and so sees new replies to older messages too. */
-  async *#conversationSince(
-    conversation: ConversationId,
-    sinceMs: number,
-    doneThreads: ReadonlySet<string>,
-  ): AsyncGenerator<ChatMessage> {
-    const isOld = (ts: string | undefined): boolean => ts !== undefined && timestampToMs(ts) < sinceMs;
-    const latest = await this.#topLevel(conversation, (listed) => isOld(listed.at(-1)?.ts));
+  const isOld = (ts: string | undefined): boolean => ts !== undefined && timestampToMs(ts) < sinceMs;
+  const joined = await joinedConversations(session.api, "public_channel,private_channel,mpim,im");
+  for (const { id: conversation } of joined) {
+    // It reads to the end of the page that passes `sinceMs`, and so sees new replies to older messages too.
+    const latest = await list(session, { conversation, thread: UNTHREADED }, (all) => isOld(all.at(-1)?.ts));
     for (const listed of latest.reverse()) {
-      if (doneThreads.has(listed.ts)) continue;
+      if (threads.some((done) => done.conversation === conversation && done.thread === listed.ts)) continue;
       const hasNewReplies = Boolean(listed.reply_count) && !isOld(listed.latest_reply);
-      if (hasNewReplies) yield* this.#threadSince({ conversation, thread: listed.ts }, sinceMs);
-      else yield* this.#read(listed, conversation, sinceMs);
+      if (hasNewReplies) yield* threadSince(session, { conversation, thread: listed.ts }, sinceMs);
+      else yield* read(session, listed, conversation, sinceMs);
     }
-  }
-
-  /** Newest first. */
-  async #topLevel(conversation: ConversationId, isEnough: (listed: Listed[]) => boolean): Promise<Listed[]> {
-    const listed: Listed[] = [];
-    for await (const page of whileInSight(messagePages(this.#api, { conversation, thread: UNTHREADED }))) {
-      listed.push(...page);
-      if (isEnough(listed)) break;
-    }
-    return listed;
-  }
-
-  /** It reads the older messages too, since any of them may have been edited since. */
-  async *#threadSince(place: Place, sinceMs: number): AsyncGenerator<ChatMessage> {
-    // The message that starts a thread heads every page.
-    const seen = new Set<string>();
-    for await (const page of whileInSight(messagePages(this.#api, place))) {
-      for (const listed of page) {
-        if (!seen.has(listed.ts)) yield* this.#read(listed, place.conversation, sinceMs);
-        seen.add(listed.ts);
-      }
-    }
-  }
-
-  *#read(listed: Listed, conversation: ConversationId, sinceMs: number): Generator<ChatMessage> {
-    if (timestampToMs(listed.ts) < sinceMs && !listed.edited) return;
-    const message = toChatMessage(listed, conversation, this.#self);
-    if (message !== undefined && Math.max(message.sentAtMs, message.editedAtMs ?? 0) >= sinceMs)
-      yield message;
   }
 }
 
-/** What Hilo can no longer see has no history. */
-async function* whileInSight(pages: AsyncIterable<Listed[]>): AsyncGenerator<Listed[]> {
+async function deleted(session: Session, place: Place, messages: readonly MessageId[]): Promise<MessageId[]> {
+  const oldestMs = Math.min(...messages.map(timestampToMs));
+  const reachesOldest = (all: Listed[]): boolean => all.some(({ ts }) => timestampToMs(ts) < oldestMs);
+  const listed = await list(session, place, place.thread === UNTHREADED ? reachesOldest : undefined);
+  // An empty list may mean that Hilo cannot see the conversation, so it proves no deletion.
+  if (listed.length === 0) return [];
+  const standing = new Set(listed.filter(({ subtype }) => subtype !== "tombstone").map(({ ts }) => ts));
+  return messages.filter((message) => !standing.has(message));
+}
+
+/** It reads the older messages too, since any of them may have been edited since. */
+async function* threadSince(session: Session, place: Place, sinceMs: number): Messages {
+  // The message that starts a thread heads every page.
+  const unique = new Map((await list(session, place)).map((listed) => [listed.ts, listed]));
+  for (const listed of unique.values()) yield* read(session, listed, place.conversation, sinceMs);
+}
+
+/** Reads pages until there are no more, or enough. What Hilo can no longer see has no history. */
+async function list(
+  { api }: Session,
+  place: Place,
+  isEnough?: (all: Listed[]) => boolean,
+): Promise<Listed[]> {
+  const all: Listed[] = [];
   try {
-    yield* pages;
+    for await (const page of messagePages(api, place)) {
+      all.push(...page.messages);
+      if (isEnough?.(all)) break;
+    }
   } catch (error) {
     if (!isOutOfSight(error)) throw error;
   }
+  return all;
+}
+
+function read({ self }: Session, listed: Listed, conversation: string, sinceMs: number): ChatMessage[] {
+  if (timestampToMs(listed.ts) < sinceMs && !listed.edited) return [];
+  const message = toChatMessage(listed, conversation, self);
+  return message && Math.max(message.sentAtMs, message.editedAtMs ?? 0) >= sinceMs ? [message] : [];
 }

@@ -77,10 +77,7 @@ export function toChatMessage(
   };
 }
 
-/**
- * A thread's first message gains a `thread_ts` with its first reply. This gives the same thread before and
- * after.
- */
+/** A message gains a `thread_ts` with its first reply. This gives the same thread before and after. */
 export function threadOf(ts: string, threadTs: string | null | undefined, isDm: boolean): string {
   if (threadTs && threadTs !== ts) return threadTs;
   return isDm ? UNTHREADED : ts;
@@ -88,10 +85,6 @@ export function threadOf(ts: string, threadTs: string | null | undefined, isDm: 
 
 export function timestampToMs(ts: string): number {
   return Math.floor(Number(ts) * 1000);
-}
-
-export function msToTimestamp(ms: number): string {
-  return (Math.max(0, ms) / 1000).toFixed(6);
 }
 
 /** `text` repeats rich-text blocks in full. Beside other blocks it is a summary, and may add something. */
@@ -102,8 +95,12 @@ function ownWords(message: RawMessage): string {
   return laidOut.includes(summary) ? laidOut : joinLines([summary, laidOut]);
 }
 
+export function isOwn({ user, bot_id }: Pick<RawMessage, "user" | "bot_id">, self: Self): boolean {
+  return user === self.userId || (Boolean(bot_id) && bot_id === self.botId);
+}
+
 function senderOf(message: RawMessage, self: Self): ChatMessage["from"] {
-  if (message.user === self.userId || (message.bot_id && message.bot_id === self.botId)) return "self";
+  if (isOwn(message, self)) return "self";
   const isBot = Boolean(message.bot_id) || message.subtype === "bot_message" || message.user === SLACKBOT;
   return isBot ? "bot" : "person";
 }
@@ -113,7 +110,6 @@ function toAttachment(file: z.infer<typeof RawFile>): Attachment[] {
   const locator = file.url_private ?? file.id;
   if (!locator || file.mode === "tombstone" || file.mode === "hidden_by_limit") return [];
   const name = file.name ?? file.title ?? "file";
-  return [
-    { locator, name, mediaType: file.mimetype ?? "application/octet-stream", sizeBytes: file.size ?? 0 },
-  ];
+  const mediaType = file.mimetype ?? "application/octet-stream";
+  return [{ locator, name, mediaType, sizeBytes: file.size ?? 0 }];
 }

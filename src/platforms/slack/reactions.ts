@@ -1,5 +1,5 @@
 import { ChatError, hasCode } from "../../chat/errors.ts";
-import type { ConversationId, MessageId } from "../../chat/types.ts";
+import type { MessageId, Place } from "../../chat/types.ts";
 import { Done, type SlackApi } from "./api.ts";
 
 /** Slack takes a reaction only by its own name for it. */
@@ -39,25 +39,19 @@ const NAMES = new Map([
   ["⏳", "hourglass_flowing_sand"],
 ]);
 
+const CHOICES = `On Slack, react with one of ${[...NAMES.keys()].join(" ")}`;
 const VARIATIONS = /\uFE0F|\p{Emoji_Modifier}/gu;
 
 export async function setReaction(
   api: SlackApi,
   method: "reactions.add" | "reactions.remove",
-  target: { conversation: ConversationId; message: MessageId },
+  place: Place,
+  message: MessageId,
   emoji: string,
 ): Promise<void> {
   const name = NAMES.get(emoji.replaceAll(VARIATIONS, ""));
-  if (name === undefined) {
-    throw new ChatError(
-      "rejected",
-      "invalid_name",
-      `On Slack, react with one of ${[...NAMES.keys()].join(" ")}`,
-    );
-  }
-  try {
-    await api.call(method, { channel: target.conversation, timestamp: target.message, name }, Done);
-  } catch (error) {
+  if (name === undefined) throw new ChatError("rejected", "invalid_name", CHOICES);
+  await api.call(method, { channel: place.conversation, timestamp: message, name }, Done).catch((error) => {
     if (!hasCode(error, "already_reacted", "no_reaction")) throw error;
-  }
+  });
 }

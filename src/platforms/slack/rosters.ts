@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { ChatError, hasCode } from "../../chat/errors.ts";
+import { hasCode, isRejection } from "../../chat/errors.ts";
 import type { RosterReader } from "../../chat/port.ts";
-import type { Conversation, ConversationId, ListedChannel, Person } from "../../chat/types.ts";
+import type { Conversation, ConversationId, ListedChannel } from "../../chat/types.ts";
 import { type Circle, NOBODY, type PersonId } from "../../ifc/readers.ts";
 import type { SlackApi } from "./api.ts";
 import { isOutOfSight } from "./errors.ts";
 import { toPerson } from "./person.ts";
-import type { Identity } from "./setup.ts";
+import type { Session } from "./session.ts";
 
 const flag = z.boolean().nullish();
 const strings = z.array(z.string()).nullish();
@@ -42,20 +42,17 @@ const Listed = z.object({
   ),
 });
 
-export function createRosters(api: SlackApi, identity: Identity): RosterReader {
+export function rostersOf({ api, self }: Session): RosterReader {
   return {
     async people() {
-      const people: Person[] = [];
-      for await (const page of api.pages("users.list", { limit: 1000 }, Users)) {
-        people.push(...page.members.flatMap((user) => toPerson(user, identity, true) ?? []));
-      }
-      return people;
+      const pages = await Array.fromAsync(api.pages("users.list", { limit: 1000 }, Users));
+      return pages.flatMap((page) => page.members).flatMap((user) => toPerson(user, self, true) ?? []);
     },
 
     async person(id) {
       try {
         const { user } = await api.read("users.info", { user: id }, User);
-        return toPerson(user, identity);
+        return toPerson(user, self);
       } catch (error) {
         if (hasCode(error, "user_not_found", "user_not_visible")) return undefined;
         throw error;
@@ -67,7 +64,7 @@ export function createRosters(api: SlackApi, identity: Identity): RosterReader {
     async conversation(id) {
       const [info, members] = await Promise.allSettled([
         api.read("conversations.info", { channel: id }, Info),
-        membersOf(api, id, identity.userId),
+        membersOf(api, id, self.userId),
       ]);
       if (info.status === "rejected") return unlessOutOfSight(info.reason);
       const { channel } = info.value;
@@ -91,7 +88,7 @@ export async function joinedConversations(api: SlackApi, types: string): Promise
     Array.fromAsync(api.pages(method, { types, exclude_archived: true }, Listed));
   const pages = await list("users.conversations").catch((error: unknown) => {
     // A gateway in front of Slack may pass only some methods. This one lists every public channel too.
-    if (error instanceof ChatError && error.kind === "rejected") return list("conversations.list");
+    if (isRejection(error)) return list("conversations.list");
     throw error;
   });
   const joined = pages.flatMap((page) => page.channels).filter((channel) => channel.is_member !== false);
@@ -119,7 +116,8 @@ function toConversation(
   const isPublic = !(raw.is_private || raw.is_group || raw.is_mpim || raw.is_im);
   const readers: Circle = { allMembers: isPublic, people: members };
   const isSurelyPublic = isPublic && (raw.is_private === false || raw.is_channel === true);
-  const kind = kindOf(raw);
+  const sharedKind = raw.is_mpim ? "group" : "channel";
+  const kind = raw.is_im ? "dm" : sharedKind;
   return {
     id,
     kind,
@@ -128,11 +126,6 @@ function toConversation(
     possibly: kind === "channel" && hasUnlistedReaders(raw, isPublic) ? "unlisted" : readers,
     writers: writersOf(raw, readers),
   };
-}
-
-function kindOf(raw: RawConversation): Conversation["kind"] {
-  if (raw.is_im) return "dm";
-  return raw.is_mpim ? "group" : "channel";
 }
 
 /** Another organisation may make its side public. On Grid, a public channel is open to other workspaces. */

@@ -1,25 +1,15 @@
 import { z } from "zod";
 import { ChatError, hasCode } from "../../chat/errors.ts";
+import type { Clock } from "../../support/clock.ts";
 import { SetupError } from "../../support/errors.ts";
 import type { SlackApi } from "./api.ts";
 import { isDeadToken } from "./errors.ts";
-import type { Team } from "./person.ts";
 
 export interface SlackSettings {
   readonly botToken: string;
   readonly appToken: string;
   readonly apiUrl?: string | undefined;
-}
-
-/** Who Hilo is in Slack. */
-export interface Identity extends Team {
-  readonly teamName: string;
-  /** The workspace's address, ending in `/`. */
-  readonly url: string;
-  readonly userId: string;
-  readonly botId: string | undefined;
-  /** Undefined if Slack did not list them. */
-  readonly scopes: readonly string[] | undefined;
+  readonly clock: Clock;
 }
 
 const FIND_BOT_TOKEN = "copy the Bot User OAuth Token from OAuth & Permissions at https://api.slack.com/apps";
@@ -56,19 +46,24 @@ const AuthTest = z.object({
   response_metadata: z.object({ scopes: z.array(z.string()).optional() }),
 });
 
-export async function identify(api: SlackApi): Promise<Identity> {
-  const answer = await api.read("auth.test", {}, AuthTest).catch((error: unknown) => {
+/** Who Hilo is in Slack. */
+const Identity = AuthTest.transform((answer) => ({
+  teamId: answer.team_id,
+  enterpriseId: answer.enterprise_id ?? undefined,
+  teamName: answer.team ?? answer.team_id,
+  /** The workspace's address, ending in `/`. */
+  url: (answer.url ?? "https://slack.com").replace(/\/?$/, "/"),
+  userId: answer.user_id,
+  botId: answer.bot_id,
+  /** Undefined if Slack did not list them. */
+  scopes: answer.response_metadata.scopes,
+}));
+export type Identity = z.infer<typeof Identity>;
+
+export function identify(api: SlackApi): Promise<Identity> {
+  return api.read("auth.test", {}, Identity).catch((error: unknown) => {
     throw isDeadToken(error) ? botTokenRefused() : unreachable(error);
   });
-  return {
-    teamId: answer.team_id,
-    enterpriseId: answer.enterprise_id ?? undefined,
-    teamName: answer.team ?? answer.team_id,
-    url: (answer.url ?? "https://slack.com").replace(/\/?$/, "/"),
-    userId: answer.user_id,
-    botId: answer.bot_id,
-    scopes: answer.response_metadata.scopes,
-  };
 }
 
 /** The line that says which of `wanted` are missing. Undefined if none is known to be. */

@@ -2,14 +2,16 @@ import type { ReceiverEvent } from "@slack/bolt";
 import { SocketModeClient } from "@slack/socket-mode";
 import { z } from "zod";
 import { ChatError } from "../../chat/errors.ts";
-import { type Clock, SECOND_MS, sleep } from "../../support/clock.ts";
+import type { ChatEvent } from "../../chat/types.ts";
+import { SECOND_MS, sleep } from "../../support/clock.ts";
 import { SetupError } from "../../support/errors.ts";
-import type { Logger } from "../../support/logger.ts";
+import { parseJson } from "../../support/json.ts";
 import { createDispatcher, USES_PROXY } from "../../support/proxy.ts";
 import { retry, retryDelayMs } from "../../support/retry.ts";
 import { clientOptions, SILENT } from "./api.ts";
 import { toChatError } from "./errors.ts";
-import { appTokenFault, checkSocketMode, type SlackSettings, unreachable } from "./setup.ts";
+import type { Session } from "./session.ts";
+import { appTokenFault, checkSocketMode, unreachable } from "./setup.ts";
 
 const CONNECT_TIMEOUT_MS = 20 * SECOND_MS;
 const MAX_FIRST_ATTEMPTS = 3;
@@ -25,17 +27,11 @@ const Notice = z.discriminatedUnion("type", [
   z.object({ type: z.literal("disconnect"), reason: z.enum(["warning", "refresh_requested"]) }),
 ]);
 
-interface SocketOptions extends SlackSettings {
-  readonly clock: Clock;
-  readonly logger: Logger;
-}
-
-interface SocketListener {
+export interface SocketListener {
   /** Slack sends an envelope again unless this acknowledges it. */
   received(envelope: ReceiverEvent): Promise<void>;
-  /** Called before any event of a new socket is passed on, unless the socket before it is still open. */
-  connected(): void;
-  disconnected(): void;
+  /** Stores `connected`, before any event of a new socket, or `disconnected`. An unbroken refresh is neither. */
+  changed(event: ChatEvent): Promise<void>;
   failed(error: SetupError): void;
 }
 
@@ -47,7 +43,9 @@ class Client extends SocketModeClient {
   onRefresh = (): boolean => false;
 
   protected override async onWebSocketMessage(data: string | ArrayBuffer, isBinary: boolean): Promise<void> {
-    const notice = noticeIn(data);
+    // Most frames are events, which the library parses. This test saves parsing those twice.
+    const mayBeNotice = typeof data === "string" && /"(hello|disconnect)"/.test(data);
+    const notice = mayBeNotice ? Notice.safeParse(parseJson(data)).data : undefined;
     if (notice?.type === "hello") this.connections = notice.num_connections;
     if (notice?.type === "disconnect" && this.onRefresh()) return;
     await super.onWebSocketMessage(data, isBinary);
@@ -59,9 +57,8 @@ class Client extends SocketModeClient {
  * throws where nobody can catch it.
  */
 export class SlackSocket {
-  readonly #options: SocketOptions;
+  readonly #session: Session;
   readonly #listener: SocketListener;
-  readonly #stopping = new AbortController();
   readonly #dispatcher = USES_PROXY ? createDispatcher() : undefined;
   /** Every client that is open or opening. During a refresh there are two. */
   readonly #clients = new Set<Client>();
@@ -70,27 +67,34 @@ export class SlackSocket {
   /** Attempts since the last healthy socket. */
   #attempts = 0;
   #isReplacing = false;
+  #announced: Promise<void> | undefined;
 
-  constructor(options: SocketOptions, listener: SocketListener) {
-    this.#options = options;
+  constructor(session: Session, listener: SocketListener) {
+    this.#session = session;
     this.#listener = listener;
   }
 
-  /** Resolves once the first socket is open. */
+  /** Resolves once the first socket is open, and that is stored. */
   async open(): Promise<void> {
     const client = await this.#connect(MAX_FIRST_ATTEMPTS);
-    if (client.connections > 1) this.#options.logger.warn(SHARED_APP);
+    if (client.connections > 1) this.#session.logger.warn(SHARED_APP);
     this.#attempts = 0;
+    await this.#announced;
   }
 
+  /** To be called once the session has stopped, which ends the attempts to connect. */
   async close(): Promise<void> {
-    this.#stopping.abort();
     await Promise.all([...this.#clients].map((client) => client.disconnect()));
+  }
+
+  #announce(event: ChatEvent): void {
+    this.#announced = this.#listener.changed(event);
+    this.#announced.catch((err) => this.#session.logger.error({ err }, "Slack's state was not stored"));
   }
 
   #replace(): void {
     if (this.#live === undefined || this.#isReplacing) return;
-    if (this.#options.clock.now() - this.#live.sinceMs >= HEALTHY_AFTER_MS) this.#attempts = 0;
+    if (this.#session.clock.now() - this.#live.sinceMs >= HEALTHY_AFTER_MS) this.#attempts = 0;
     this.#isReplacing = true;
     this.#connect(Infinity)
       .finally(() => (this.#isReplacing = false))
@@ -100,8 +104,7 @@ export class SlackSocket {
   }
 
   async #connect(maxAttempts: number): Promise<Client> {
-    const { clock, logger } = this.#options;
-    const { signal } = this.#stopping;
+    const { clock, logger, stopped: signal } = this.#session;
     signal.throwIfAborted();
     // A socket that closes soon after it opens counts as a failure too, so the waits go on growing.
     const delayMs = (error?: unknown): number => retryDelayMs(error, this.#attempts);
@@ -117,7 +120,7 @@ export class SlackSocket {
     this.#attempts += 1;
     const client = this.#createClient();
     // The library would wait for ever on a socket that opens and never says hello.
-    const cancelTimeout = this.#options.clock.after(CONNECT_TIMEOUT_MS, () => void client.disconnect());
+    const cancelTimeout = this.#session.clock.after(CONNECT_TIMEOUT_MS, () => void client.disconnect());
     const started = client.start().finally(cancelTimeout);
     const answer = await started.catch((cause: unknown) => {
       this.#clients.delete(client);
@@ -129,7 +132,7 @@ export class SlackSocket {
   }
 
   #createClient(): Client {
-    const { appToken, apiUrl, clock, logger } = this.#options;
+    const { appToken, apiUrl, clock, logger } = this.#session;
     const client = new Client({
       appToken,
       logger: SILENT,
@@ -151,25 +154,16 @@ export class SlackSocket {
     client.on("connected", () => {
       const wasUnbroken = this.#live !== undefined;
       this.#live = { client, sinceMs: clock.now() };
-      if (!wasUnbroken) this.#listener.connected();
+      // Slack cannot resume a socket: events from the time without one may be lost.
+      if (!wasUnbroken) this.#announce({ kind: "connected", resumed: false });
     });
     client.on("disconnected", () => {
       this.#clients.delete(client);
-      if (client !== this.#live?.client || this.#stopping.signal.aborted) return;
+      if (client !== this.#live?.client || this.#session.stopped.aborted) return;
       this.#replace();
       this.#live = undefined;
-      this.#listener.disconnected();
+      this.#announce({ kind: "disconnected" });
     });
     return client;
-  }
-}
-
-/** Most frames are events, which the library parses. The first test saves parsing those twice. */
-function noticeIn(data: unknown): z.infer<typeof Notice> | undefined {
-  if (typeof data !== "string" || !/"(hello|disconnect)"/.test(data)) return undefined;
-  try {
-    return Notice.parse(JSON.parse(data));
-  } catch {
-    return undefined;
   }
 }
