@@ -24,7 +24,7 @@ import { Files } from "./files/files.ts";
 import { hasFileCopiedBy, purgeFiles } from "./files/purge-rows.ts";
 import { createShell } from "./files/shell/tool.ts";
 import { sweepBlobs } from "./files/sweep.ts";
-import { Backfill } from "./knowledge/import/backfill.ts";
+import { createBackfill } from "./knowledge/import/backfill.ts";
 import { createKnowledge, knowledgeFeatures } from "./knowledge/knowledge.ts";
 import { spareSummary } from "./knowledge/purge-rows.ts";
 import { readingFeature } from "./knowledge/reading.ts";
@@ -154,7 +154,7 @@ export function wireWorkspace(needs: Needs, platform: Chat): Served {
   const services: Services = { store, clock, directory, chat, waitingPosts, ...forPeople, ...aboutProcess };
   const replyInPrivate = privateReplies({ poster, outbox, directory, logger });
   const typed = new TypedCommands(services, background, replyInPrivate);
-  const backfill = new Backfill({ store, log, history, background });
+  const backfill = createBackfill({ store, log, history, background });
   const intake = new Intake({
     ...common,
     log,

@@ -8,6 +8,7 @@ import { SECOND_MS } from "../../support/clock.ts";
 
 const TIME_LIMIT_MS = 5 * SECOND_MS;
 const MAX_REASON_CHARS = 400;
+const REJECTION = /^[\s*"`]*reject(?:ed)?\b[\s*"`:.-]*(.*)$/is;
 
 const INSTRUCTIONS = `You review an update to a team's facts: a short list of current premises that is put before \
 every piece of work. A good fact is a decision, date, constraint or priority that binds work in other threads. \
@@ -37,7 +38,7 @@ export function rejectionId(workspace: string, home: string, { add, remove }: Fa
  * nonsense and failure all let the update through. The run must have seen all of `facts`.
  */
 export async function checkRelevance(
-  needs: CheckNeeds,
+  { spend, background: { clock, logger } }: CheckNeeds,
   run: Run,
   { add, remove }: FactChange,
   facts: readonly string[],
@@ -47,25 +48,19 @@ export async function checkRelevance(
     `To add:\n${add.map(quote).join("\n") || "(none)"}`,
     `To remove: ${remove.join(", ") || "(none)"}`,
   ];
-  const answer = await ask(needs, run, prompt.join("\n\n"));
-  const reason = /^[\s*"`]*reject(?:ed)?\b[\s*"`:.-]*(.*)$/is.exec(answer)?.[1];
-  return reason?.slice(0, MAX_REASON_CHARS).toWellFormed();
-}
-
-async function ask({ spend, background }: CheckNeeds, run: Run, prompt: string): Promise<string> {
-  const { clock, logger } = background;
   const timeLimit = new AbortController();
   const cancelTimer = clock.after(TIME_LIMIT_MS, () => timeLimit.abort());
   const signal = AbortSignal.any([run.signal, timeLimit.signal]);
   try {
     const account = { kind: "check", conversation: run.place.conversation, task: run.origin.task };
-    const request = { instructions: INSTRUCTIONS, messages: [userMessage(prompt)], tools: [], signal };
-    return (await spend.complete(account, request)).message.text;
+    const messages = [userMessage(prompt.join("\n\n"))];
+    const answer = await spend.complete(account, { instructions: INSTRUCTIONS, messages, tools: [], signal });
+    return REJECTION.exec(answer.message.text)?.[1]?.slice(0, MAX_REASON_CHARS).toWellFormed();
   } catch (error) {
     const hasFailed = timeLimit.signal.aborted || error instanceof ModelError || error instanceof BudgetError;
     if (!hasFailed) throw error;
     logger.warn({ run: run.id }, "the relevance check failed, so the update goes through");
-    return "";
+    return undefined;
   } finally {
     cancelTimer();
   }

@@ -1,10 +1,5 @@
 import type { ChatEvent, Conversation, Person } from "../../chat/types.ts";
-import {
-  storeConversation,
-  storedConversations,
-  storedPeople,
-  storePerson,
-} from "../../directory/stored-rows.ts";
+import * as rows from "../../directory/stored-rows.ts";
 import { Log } from "../../store/log.ts";
 import type { Store, Transaction } from "../../store/store.ts";
 import { removeOrphans } from "../memory/orphans.ts";
@@ -33,14 +28,14 @@ export class Importer {
   /** What Hilo already knows is likely newer than an export, which may therefore only make a channel private. */
   addDirectory(people: readonly Person[], conversations: readonly Conversation[]): Promise<void> {
     return this.#store.commit((tx) => {
-      const knownPeople = new Set(storedPeople(tx).map((person) => person.id));
-      for (const person of people) if (!knownPeople.has(person.id)) storePerson(tx, person);
+      const knownPeople = new Set(rows.storedPeople(tx).map((person) => person.id));
+      for (const person of people) if (!knownPeople.has(person.id)) rows.storePerson(tx, person);
 
-      const known = new Map(storedConversations(tx).map((stored) => [stored.id, stored]));
+      const known = new Map(rows.storedConversations(tx).map((stored) => [stored.id, stored]));
       for (const conversation of conversations) {
         const before = known.get(conversation.id);
         if (before && (!before.surely.allMembers || conversation.surely.allMembers)) continue;
-        storeConversation(tx, conversation);
+        rows.storeConversation(tx, conversation);
         known.set(conversation.id, conversation);
       }
     });

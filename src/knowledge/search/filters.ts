@@ -7,15 +7,17 @@ import { dayAt, MEMORY_DAY } from "./keys.ts";
 import type { Bounds } from "./terms.ts";
 
 /** As a person or a model writes them. A name that matches nothing finds nothing, as a hidden one does. */
-export interface Filters {
+export const filterShape = {
   /** The author: a handle, a name, a mention or an id. */
-  readonly person?: string | undefined;
+  person: z.string().optional(),
   /** A name, a mention or an id. */
-  readonly channel?: string | undefined;
+  channel: z.string().optional(),
   /** The first and the last day, as `YYYY-MM-DD` in UTC. */
-  readonly since?: string | undefined;
-  readonly until?: string | undefined;
-}
+  since: z.string().optional(),
+  until: z.string().optional(),
+};
+
+export type Filters = z.output<z.ZodObject<typeof filterShape>>;
 
 interface Limits extends Omit<Bounds, "within"> {
   readonly conversations: readonly ConversationId[] | undefined;

@@ -1,20 +1,18 @@
 import type { Directory } from "../../directory/directory.ts";
 import type { Viewer } from "../../directory/viewer.ts";
-import type { PersonId } from "../../ifc/readers.ts";
 import type { Sealed } from "../../ifc/sealed.ts";
 import { entryById } from "../../store/entries.ts";
 import type { Entry } from "../../store/entry.ts";
 import type { Clock } from "../../support/clock.ts";
 import { type Filters, hasFilter, limitsOf, NO_LIMITS } from "./filters.ts";
-import type { Indexer } from "./indexer.ts";
+import { type Indexer, NO_CONVERSATION } from "./indexer.ts";
 import { dayOf, idOf, isMemory, type Key } from "./keys.ts";
 import { addCommonTerms, bestMatched, type Effort, findMatches } from "./matches.ts";
-import { type Passage, readPassages } from "./passages.ts";
+import { type Passage, readPassages } from "./passage-rows.ts";
 import { type Question, readQuestion } from "./question.ts";
 import { favourOf, rank } from "./rank.ts";
 import { type Scope, type SearchItem, searchItem } from "./rows.ts";
-import { ScopeSets } from "./scope-sets.ts";
-import { NO_CONVERSATION } from "./scopes.ts";
+import { readableScopes, readMissingRosters, scopeSet } from "./scope-sets.ts";
 import { ANY_TERM, type Bounds } from "./terms.ts";
 import { termOf, wordsOf } from "./words.ts";
 
@@ -36,30 +34,23 @@ const THOROUGH: Effort = { keywords: 16, documentsPerTerm: 1000, digs: true, see
 const QUICK: Effort = { keywords: 10, documentsPerTerm: 40, digs: false, seeds: 5, neighbours: 0 };
 const MAX_ATTEMPTS = 3;
 
-interface Plan {
-  readonly question: Question;
-  readonly effort: Effort;
-  readonly bounds: Bounds;
-  readonly skipped: ReadonlySet<number>;
-}
-
 /** Searches one workspace. What it finds for a reader depends on nothing that they may not read. */
 export class Finder {
   readonly #clock: Clock;
   readonly #directory: Directory;
   readonly #indexer: Indexer;
-  readonly #scopeSets: ScopeSets;
+  readonly #readableScopes: ReturnType<typeof readableScopes>;
 
   constructor(indexer: Indexer, directory: Directory, clock: Clock) {
     this.#clock = clock;
     this.#directory = directory;
     this.#indexer = indexer;
-    this.#scopeSets = new ScopeSets(indexer.scopes, directory);
+    this.#readableScopes = readableScopes(directory);
   }
 
   /** The best hits that the reader may read, best first. Filters with no text give the latest that pass them. */
   async query(viewer: Viewer, query: Query): Promise<Hit[]> {
-    await this.#scopeSets.readMissingRosters();
+    await readMissingRosters(this.#directory, this.#indexer.scopes);
     const { conversations, ...limits } = await limitsOf(query, this.#directory);
     const isWanted = ({ conversation }: Scope): boolean => {
       if (conversation === NO_CONVERSATION && query.skipsMemory) return false;
@@ -71,10 +62,11 @@ export class Finder {
     const isListing = text.trim() === "" && hasFilter(query);
 
     return this.#confirmed(viewer, () => {
-      const within = this.#scopeSets.within(this.#scopeSets.of(viewer.reader).scopes.filter(isWanted));
-      const bounds = { ...limits, within };
+      const all = this.#indexer.scopes;
+      const wanted = this.#readableScopes(viewer.reader, all).scopes.filter(isWanted);
+      const bounds = { ...limits, within: scopeSet(wanted, all) };
       if (isListing) return this.#indexer.terms.latest([ANY_TERM], bounds, limit);
-      return this.#search({ question, effort, bounds, skipped }).slice(0, limit);
+      return this.#search(question, effort, bounds, skipped).slice(0, limit);
     });
   }
 
@@ -82,37 +74,36 @@ export class Finder {
   glance(viewer: Viewer, text: string, limit: number, skipped: ReadonlySet<number>): Promise<Hit[]> {
     const question = readQuestion(text, QUICK.keywords, this.#clock.now());
     return this.#confirmed(viewer, () => {
-      const bounds = { ...NO_LIMITS, within: this.#scopeSets.of(viewer.reader) };
-      return this.#search({ question, effort: QUICK, bounds, skipped }).slice(0, limit);
+      const bounds = { ...NO_LIMITS, within: this.#readableScopes(viewer.reader, this.#indexer.scopes) };
+      return this.#search(question, QUICK, bounds, skipped).slice(0, limit);
     });
   }
 
   /** A search goes by the rosters last known, so its hits are checked against the current ones. */
   async #confirmed(viewer: Viewer, search: () => Key[]): Promise<Hit[]> {
+    const documentAt = (key: Key): Sealed<Entry | SearchItem> | undefined =>
+      (isMemory(key) ? searchItem : entryById)(this.#indexer.store, idOf(key));
     // This reads the roster of the viewer's own destination.
     await viewer.readable([]);
     for (let attempt = 1; ; attempt++) {
-      const found = search().flatMap((key) => this.#document(key) ?? []);
+      const found = search().flatMap((key) => documentAt(key) ?? []);
       const kept = await viewer.readable(found);
       // A gap in the list would reveal a hidden hit, so the search is repeated with the rosters just read.
       if (kept.length === found.length || attempt === MAX_ATTEMPTS) return viewer.openNow(kept).map(hitOf);
     }
   }
 
-  #search({ question, effort, bounds, skipped }: Plan): Key[] {
+  #search(question: Question, effort: Effort, bounds: Bounds, skipped: ReadonlySet<number>): Key[] {
     const isSkipped = (key: Key): boolean => !isMemory(key) && skipped.has(idOf(key));
 
-    const matches = findMatches(this.#indexer.terms, question.keywords.values(), bounds, effort);
+    const matches = findMatches(this.#indexer.terms, question, bounds, effort);
     const seeds = bestMatched(matches, effort.seeds, (key) => (isSkipped(key) ? 0 : favourOf(key, question)));
     // A neighbour has the label of its seed, but it may be another person's or another day's.
     const passages = readPassages(this.#indexer.store, seeds, effort.neighbours).filter(
       (passage) => isWithin(bounds, passage) && !isSkipped(passage.key),
     );
-    if (effort.digs) {
-      const seedPassages = passages.filter(({ key }) => seeds.includes(key));
-      addCommonTerms(matches, seedPassages);
-    }
-    return rank(passages, matches, question, (author) => this.#namesOf(author));
+    if (effort.digs) addCommonTerms(matches, passages, seeds);
+    return rank(passages, matches, question, this.#directory);
   }
 
   /** A message mentions a person by id, and a query by handle. */
@@ -123,15 +114,6 @@ export class Finder {
       if (id && wordsOf(id)[0] === id) keywords.set(id, termOf(id));
     }
     return { ...question, keywords };
-  }
-
-  #namesOf(author: PersonId): string {
-    const person = this.#directory.people.get(author);
-    return person ? `${person.id} ${person.name} ${person.handle}` : "";
-  }
-
-  #document(key: Key): Sealed<Entry | SearchItem> | undefined {
-    return (isMemory(key) ? searchItem : entryById)(this.#indexer.store, idOf(key));
   }
 }
 

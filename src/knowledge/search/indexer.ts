@@ -1,56 +1,74 @@
+import type { ConversationId } from "../../chat/types.ts";
 import { unseal } from "../../ifc/sealed.ts";
-import type { Entry, Envelope } from "../../store/entry.ts";
+import type { SealedEntry } from "../../store/entry.ts";
 import type { LogChanges } from "../../store/log.ts";
 import type { Queryable, Transaction } from "../../store/store.ts";
-import { dayAt, keyOf, MEMORY_DAY } from "./keys.ts";
-import { addSearchItem, type SearchItem, takeSearchItem } from "./rows.ts";
-import { NO_CONVERSATION, Scopes } from "./scopes.ts";
+import { dayAt, type Key, keyOf, MEMORY_DAY } from "./keys.ts";
+import * as rows from "./rows.ts";
 import { type Document, TermIndex } from "./terms.ts";
+
+/** The `conversation` of memory's scopes. */
+export const NO_CONVERSATION: ConversationId = "";
+
+const CHANGES_BETWEEN_READS = 5000;
 
 /** Keeps the index in step with a workspace's log, in the same transactions, from the moment it is made. */
 export class Indexer {
   readonly store: Queryable;
-  readonly scopes: Scopes;
   readonly terms: TermIndex;
+  #scopes: readonly rows.Scope[] = [];
+  #hasUnreadScopes = true;
+  #changes = 0;
 
   constructor(store: Queryable, changes: LogChanges) {
     this.store = store;
-    this.scopes = new Scopes(store);
     this.terms = new TermIndex(store);
     changes.listen((tx, { before, after }) => {
-      if (before && isSearchable(before)) this.terms.remove(tx, this.#countEntry(tx, unseal(before), -1));
-      if (after && isSearchable(after)) this.terms.add(tx, this.#countEntry(tx, unseal(after), 1));
+      if (before) this.#countEntry(tx, before, -1);
+      if (after) this.#countEntry(tx, after, 1);
     });
   }
 
+  /** This stays the same array until there is a new scope, or until the sizes are due to be read again. */
+  get scopes(): readonly rows.Scope[] {
+    if (!this.#hasUnreadScopes) return this.#scopes;
+    this.#scopes = this.#scopes.concat(rows.scopesAfter(this.store, this.#scopes.at(-1)?.id ?? 0));
+    this.#hasUnreadScopes = false;
+    return this.#scopes;
+  }
+
   /** Adds an item, or replaces the one with its ref. */
-  putItem(tx: Transaction, item: SearchItem): void {
+  putItem(tx: Transaction, item: rows.SearchItem): void {
     this.removeItem(tx, item.ref);
-    this.terms.add(tx, this.#countItem(tx, addSearchItem(tx, item), item, 1));
+    this.#count(tx, keyOf(MEMORY_DAY, rows.addSearchItem(tx, item)), NO_CONVERSATION, item, 1);
   }
 
   removeItem(tx: Transaction, ref: string): void {
-    const item = takeSearchItem(tx, ref);
-    if (item) this.terms.remove(tx, this.#countItem(tx, item.id, unseal(item), -1));
+    const item = rows.takeSearchItem(tx, ref);
+    if (item) this.#count(tx, keyOf(MEMORY_DAY, item.id), NO_CONVERSATION, unseal(item), -1);
   }
 
-  #countEntry(tx: Transaction, entry: Entry, change: 1 | -1): Document {
+  #countEntry(tx: Transaction, sealed: SealedEntry, change: 1 | -1): void {
+    const { kind, id, atMs, conversation } = sealed;
+    const isPostedReply = kind === "reply" && sealed.message !== undefined;
+    if (kind !== "message" && kind !== "result" && !isPostedReply) return;
+    const entry = unseal(sealed);
     const fileNames = (entry.attachments ?? []).map((file) => file.name);
-    return {
-      key: keyOf(dayAt(entry.atMs), entry.id),
-      scope: this.scopes.count(tx, entry.conversation, entry.label, change),
+    const document = {
+      label: entry.label,
       author: entry.author,
       text: [...fileNames, entry.text].join("\n"),
     };
+    this.#count(tx, keyOf(dayAt(atMs), id), conversation, document, change);
   }
 
-  #countItem(tx: Transaction, id: number, { label, author, text }: SearchItem, change: 1 | -1): Document {
-    const scope = this.scopes.count(tx, NO_CONVERSATION, label, change);
-    return { key: keyOf(MEMORY_DAY, id), scope, author, text };
+  /** Counts a document into its scope and the index, or out of them. */
+  #count(tx: Transaction, key: Key, conversation: string, document: Document, change: 1 | -1): void {
+    const isReadDue = ++this.#changes % CHANGES_BETWEEN_READS === 0;
+    if (isReadDue) this.#scopes = [];
+    const known = rows.resizeScope(tx, conversation, document.label, change);
+    if (isReadDue || known === undefined) this.#hasUnreadScopes = true;
+    const scope = known ?? rows.addScope(tx, conversation, document.label);
+    this.terms.write(tx, key, scope, document, change);
   }
-}
-
-/** A reply counts once it has been posted. */
-function isSearchable({ kind, message }: Envelope): boolean {
-  return kind === "message" || kind === "result" || (kind === "reply" && message !== undefined);
 }

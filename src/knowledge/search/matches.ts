@@ -1,5 +1,6 @@
 import type { Key } from "./keys.ts";
-import type { Passage } from "./passages.ts";
+import type { Passage } from "./passage-rows.ts";
+import type { Question } from "./question.ts";
 import type { Bounds, TermIndex } from "./terms.ts";
 import { FRAMING_WORDS } from "./vocabulary.ts";
 import { termsOf } from "./words.ts";
@@ -38,13 +39,8 @@ const FRAMING_SHARE = 0.4;
 const MAX_INTERSECTED_TERMS = 4;
 
 /** The rarest first. */
-export function findMatches(
-  index: TermIndex,
-  terms: Iterable<string>,
-  bounds: Bounds,
-  effort: Effort,
-): Match[] {
-  const lists = [...new Set(terms)]
+export function findMatches(index: TermIndex, question: Question, bounds: Bounds, effort: Effort): Match[] {
+  const lists = [...new Set(question.keywords.values())]
     .map((term) => ({ term, keys: index.latest([term], bounds, effort.documentsPerTerm) }))
     .filter(({ keys }) => keys.length > 0)
     // Of two lists that were cut, the one that reaches further back is the rarer.
@@ -72,11 +68,11 @@ function addIntersections(index: TermIndex, matches: readonly Match[], bounds: B
   }
 }
 
-/** A passage may be older than all that was read of a common term, and have that term all the same. */
-export function addCommonTerms(matches: readonly Match[], passages: readonly Passage[]): void {
+/** A seed may be older than all that was read of a common term, and have that term all the same. */
+export function addCommonTerms(matches: readonly Match[], passages: readonly Passage[], seeds: Key[]): void {
   const common = matches.filter((match) => match.isCommon);
   if (common.length === 0) return;
-  for (const { key, text } of passages) {
+  for (const { key, text } of passages.filter((passage) => seeds.includes(passage.key))) {
     const terms = termsOf(text);
     for (const match of common) if (terms.has(match.term)) match.keys.add(key);
   }

@@ -4,28 +4,26 @@ import type { PersonId } from "../../ifc/readers.ts";
 import { compiled, db } from "../../store/query.ts";
 import type { Queryable } from "../../store/store.ts";
 import { HOUR_MS } from "../../support/clock.ts";
+import { dayAt, idOf, isMemory, type Key, keyOf } from "./keys.ts";
 
 /** The beginning of a document. It is not sealed, so it may be used only to rank, and never shown. */
-export interface Opening {
-  readonly id: number;
-  readonly at_ms: number;
+export interface Passage {
+  readonly key: Key;
   readonly author: PersonId;
   readonly text: string;
   /** Empty for memory. */
   readonly conversation: ConversationId;
+  /** Its neighbours by their distance: -1 is the message before it. */
+  readonly around: Map<number, Passage>;
 }
 
-interface Seed extends Opening {
-  readonly workspace: string;
-  readonly thread: string;
-  readonly label: string;
-}
+type Seed = Record<"workspace" | "conversation" | "thread" | "label", string> & { id: number; at_ms: number };
 
 /** Top-level messages that are further apart than this are not taken for one talk. */
 const TALK_MS = sql.lit(3 * HOUR_MS);
 const OPENING = ["id", "at_ms", "author", sql<string>`substr(text, 1, 1000)`.as("text")] as const;
 
-const selectItemOpening = compiled((id: number) =>
+const selectItem = compiled((id: number) =>
   db
     .selectFrom("search_items")
     .select([...OPENING, sql.lit("").as("conversation")])
@@ -65,7 +63,7 @@ const atTopLevel = { earlier: neighbours("<", "top level"), later: neighbours(">
  * An entry and up to `count` messages to each side of it, in order. A top-level message follows the one before
  * it, and leads to its replies or, if it has none, to the next top-level message.
  */
-export function openingsAround(store: Queryable, id: number, count: number): Opening[] {
+function openingsAround(store: Queryable, id: number, count: number) {
   const seed = store.get(selectSeed(id));
   if (!seed || count === 0) return seed ? [seed] : [];
   const isTopLevel = seed.thread === seed.message;
@@ -75,6 +73,32 @@ export function openingsAround(store: Queryable, id: number, count: number): Ope
   return [...earlier.reverse(), seed, ...later];
 }
 
-export function itemOpening(store: Queryable, id: number): Opening | undefined {
-  return store.get(selectItemOpening(id));
+/**
+ * Reads the seeds and up to `count` messages to each side of them, in the same flow of talk and under the same
+ * label. Neighbours are read now and never copied into the index, so an edit or a deletion leaves nothing.
+ */
+export function readPassages(store: Queryable, seeds: readonly Key[], count: number): Passage[] {
+  const passages = new Map<Key, Passage>();
+  for (const seed of seeds) {
+    const rows = isMemory(seed)
+      ? store.all(selectItem(idOf(seed)))
+      : openingsAround(store, idOf(seed), count);
+    const flow = rows.map(({ id, at_ms, author, text, conversation }) => {
+      const key = isMemory(seed) ? seed : keyOf(dayAt(at_ms), id);
+      const passage: Passage = passages.get(key) ?? { key, author, text, conversation, around: new Map() };
+      passages.set(key, passage);
+      return passage;
+    });
+    link(flow);
+  }
+  return [...passages.values()];
+}
+
+function link(flow: readonly Passage[]): void {
+  for (const [index, passage] of flow.entries()) {
+    for (const [otherIndex, other] of flow.entries()) {
+      const distance = otherIndex - index;
+      if (distance !== 0 && !passage.around.has(distance)) passage.around.set(distance, other);
+    }
+  }
 }

@@ -1,7 +1,8 @@
+import type { Directory } from "../../directory/directory.ts";
 import type { PersonId } from "../../ifc/readers.ts";
 import { dayOf, isMemory, type Key } from "./keys.ts";
 import type { Match } from "./matches.ts";
-import type { Passage } from "./passages.ts";
+import type { Passage } from "./passage-rows.ts";
 import type { Question } from "./question.ts";
 import { TIME_WORDS } from "./vocabulary.ts";
 import { wordsOf } from "./words.ts";
@@ -44,14 +45,9 @@ export function favourOf(key: Key, { period }: Question): number {
   return day >= period.firstDay && day <= period.lastDay + DAYS_OF_TELLING ? IN_THE_NAMED_PERIOD : 1;
 }
 
-/** The best first, and of equals the latest. `namesOf` gives all that a person may be called. */
-export function rank(
-  passages: readonly Passage[],
-  matches: readonly Match[],
-  question: Question,
-  namesOf: (person: PersonId) => string,
-): Key[] {
-  const named = findNames(passages, question, namesOf);
+/** The best first, and of equals the latest. */
+export function rank(passages: Passage[], matches: Match[], question: Question, directory: Directory): Key[] {
+  const named = findNames(passages, question, directory);
   const talks = Map.groupBy(passages, ({ conversation, key }) => `${conversation} ${dayOf(key)}`);
   const scored: { key: Key; score: number }[] = [];
 
@@ -88,14 +84,11 @@ function presenceOf({ keys }: Match, passage: Passage): number {
 }
 
 /** The authors whom the question names, and the terms with which it does. */
-function findNames(
-  passages: readonly Passage[],
-  question: Question,
-  namesOf: (person: PersonId) => string,
-): { people: Set<PersonId>; terms: Set<string> } {
+function findNames(passages: readonly Passage[], question: Question, { people }: Directory) {
   const named = { people: new Set<PersonId>(), terms: new Set<string>() };
   for (const author of new Set(passages.map((passage) => passage.author))) {
-    for (const word of wordsOf(namesOf(author))) {
+    const person = people.get(author);
+    for (const word of person ? wordsOf(`${person.id} ${person.name} ${person.handle}`) : []) {
       const term = question.keywords.get(word);
       if (term === undefined) continue;
       named.people.add(author);

@@ -3,15 +3,11 @@ import { type Compilable, CompiledQuery } from "kysely";
 import type { PersonId } from "../../ifc/readers.ts";
 import type { Queryable, Transaction } from "../../store/store.ts";
 import { fits, idOf, type Key, keyOf, rowIdOf, SCOPE_BITS } from "./keys.ts";
+import type { SearchItem } from "./rows.ts";
 import type { ScopeSet } from "./scope-sets.ts";
 import { termsOf } from "./words.ts";
 
-export interface Document {
-  readonly key: Key;
-  readonly scope: number;
-  readonly author: PersonId;
-  readonly text: string;
-}
+export type Document = Pick<SearchItem, "label" | "author" | "text">;
 
 /** The part of the index that a search reads. */
 export interface Bounds {
@@ -29,6 +25,9 @@ const LATEST_KEYS = `
       AND substr(?, (rowid & ${2 ** SCOPE_BITS - 1}) + 1, 1) = x'01'
     ORDER BY rowid DESC LIMIT ? + 0
   )`;
+
+const ADD = "INSERT INTO search_terms (rowid, terms) VALUES (?, ?)";
+const REMOVE = "INSERT INTO search_terms (search_terms, rowid, terms) VALUES ('delete', ?, ?)";
 
 /** Every document has this term. */
 export const ANY_TERM = "_";
@@ -50,18 +49,13 @@ export class TermIndex {
     this.#prefix = createHash("sha256").update(store.workspace).digest("hex").slice(0, 3);
   }
 
-  add(tx: Transaction, document: Document): void {
-    this.#mergeWhenDue(tx);
-    this.#write(tx, "INSERT INTO search_terms (rowid, terms) VALUES (?, ?)", document);
-  }
-
-  /** The document must be just as it was added. */
-  remove(tx: Transaction, document: Document): void {
-    this.#write(
-      tx,
-      "INSERT INTO search_terms (search_terms, rowid, terms) VALUES ('delete', ?, ?)",
-      document,
-    );
+  /** Adds a document, or with -1 removes it. To be removed, it must be just as it was added. */
+  write(tx: Transaction, key: Key, scope: number, document: Document, change: 1 | -1): void {
+    if (change === 1) this.#mergeWhenDue(tx);
+    if (!fits(idOf(key), scope)) return;
+    let terms = `${scopeMark(scope)} ${authorMark(document.author)} ${this.#prefix}${ANY_TERM}`;
+    for (const term of termsOf(document.text)) terms += ` ${this.#prefix}${term}`;
+    tx.run(raw(change === 1 ? ADD : REMOVE, rowIdOf(key, scope), terms));
   }
 
   /** Merges the whole index, which makes lookups quickest. It is too slow to do while people wait. */
@@ -78,13 +72,6 @@ export class TermIndex {
     const rowIds = [rowIdOf(keyOf(firstDay, 0), 0), rowIdOf(keyOf(lastDay + 1, 0), 0) - 1n];
     const query = raw<{ keys: string }>(LATEST_KEYS, conditions.join(" AND "), ...rowIds, within.mask, limit);
     return JSON.parse(this.#store.get(query)?.keys ?? "[]");
-  }
-
-  #write(tx: Transaction, sql: string, { key, scope, author, text }: Document): void {
-    if (!fits(idOf(key), scope)) return;
-    let terms = `${scopeMark(scope)} ${authorMark(author)} ${this.#prefix}${ANY_TERM}`;
-    for (const term of termsOf(text)) terms += ` ${this.#prefix}${term}`;
-    tx.run(raw(sql, rowIdOf(key, scope), terms));
   }
 
   #mergeWhenDue(tx: Transaction): void {
