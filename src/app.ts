@@ -12,7 +12,7 @@ import { configuredModel } from "./config/models.ts";
 import { serveConsole } from "./console/server.ts";
 import type { Tour } from "./console/tour/tour.ts";
 import { Trial } from "./console/trial.ts";
-import { Outside } from "./outside/outside.ts";
+import { createOutside } from "./outside/outside.ts";
 import { Connections, type PlatformMaker } from "./platforms/connections.ts";
 import type { LocalOptions, LocalWorkspace } from "./platforms/local/index.ts";
 import { createSandboxQueues } from "./sandbox/queues.ts";
@@ -113,7 +113,7 @@ async function openWorkspaces(
   const signIns = new SignIns(store, clock);
   const queues = createSandboxQueues(options.sandbox);
   const secrets = { braveKey: env.BRAVE_API_KEY, secretKeyFile: env.HILO_SECRET_KEY_FILE };
-  const outside = new Outside(
+  const outside = createOutside(
     { dataDir, clock, random, logger },
     { ...options, ...secrets, queues, publicUrl: consoleUrl },
   );

@@ -31,7 +31,17 @@ export async function bringIn(
 
     try {
       const file = await found.fetch();
-      if (!folder.has(file)) lines.push(...(await addFile(folder, files, run, ref, file)));
+      if (folder.has(file)) continue;
+      const text = await readAsText(files, file, run.signal);
+      const bytes = await files.bytes(file);
+      const names = [file.name, safeName(`${ref}-${file.name}`)].values();
+      const forms = names.map((name) => formsOf(name, bytes, text)).find((choice) => !folder.isTaken(choice));
+      if (!forms) throw new RequestError("Its name is taken. Rename or remove the file that has it.");
+
+      await folder.addCopy(file, forms);
+      const paths = [...forms.keys()].map((path) => JSON.stringify(path));
+      // The notes quote the file. Under this header they are erased with it, if its message is deleted.
+      lines.push(`[${ref}] is in the folder as ${paths.join(", ")}.`, ...text.notes.map(quote));
     } catch (error) {
       if (!(error instanceof RequestError)) throw error;
       lines.push(`${ref} is not in the folder. ${error.message}`);
@@ -44,27 +54,6 @@ function citedRefs(run: Run, command: string): string[] {
   const told = run.messages.flatMap((message) => (message.role === "user" ? message.content : []));
   const texts = told.map((content) => (content.kind === "text" ? content.text : ""));
   return [...texts, command].flatMap((text) => text.match(FILE_REFS) ?? []);
-}
-
-async function addFile(
-  folder: Folder,
-  files: Files,
-  run: Run,
-  ref: string,
-  file: StoredFile,
-): Promise<string[]> {
-  const bytes = await files.bytes(file);
-  const text = await readAsText(files, file, run.signal);
-  const choices = [file.name, safeName(`${ref}-${file.name}`)].values();
-  const forms = choices
-    .map((name) => formsOf(name, bytes, text))
-    .find((choice) => !choice.keys().some((path) => folder.isTaken(path)));
-  if (!forms) throw new RequestError("Its name is taken. Rename or remove the file that has it.");
-
-  await folder.addCopy(file, forms);
-  const paths = [...forms.keys()].map((path) => JSON.stringify(path));
-  // The notes quote the file. Under this header they are erased with it, if its message is deleted.
-  return [`[${ref}] is in the folder as ${paths.join(", ")}.`, ...text.notes.map(quote)];
 }
 
 /** A file that has no text still comes in as it is: a script may know what to do with it. */

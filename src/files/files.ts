@@ -18,7 +18,7 @@ import type { Background } from "../support/background.ts";
 import { MINUTE_MS } from "../support/clock.ts";
 import { RequestError } from "../support/errors.ts";
 import { type AttachmentNeeds, attachmentFetcher, type FetchAttachment } from "./attachments.ts";
-import type { Parsed } from "./documents/document.ts";
+import { countChars, type Parsed } from "./documents/document.ts";
 import { checkSize, parseDocument, present } from "./documents/index.ts";
 import { Folder } from "./folder.ts";
 import { FOLDER, formatSize } from "./limits.ts";
@@ -49,7 +49,10 @@ export class Files implements Feature {
   readonly #needs: Needs;
   readonly #fetchAttachment: FetchAttachment;
   /** By file id, so that a document is parsed once and not for each page. */
-  readonly #parsed = new LRUCache<number, Parsed>({ maxSize: MAX_CACHED_CHARS, sizeCalculation: countChars });
+  readonly #parsed = new LRUCache<number, Parsed>({
+    maxSize: MAX_CACHED_CHARS,
+    sizeCalculation: (parsed) => countChars(parsed) + 1,
+  });
   #sweepAtMs = 0;
 
   constructor(needs: Needs) {
@@ -162,9 +165,4 @@ export class Files implements Feature {
       await sweepBlobs(store, dataDir, background);
     });
   }
-}
-
-function countChars(parsed: Parsed): number {
-  if (parsed.kind === "image") return parsed.base64.length;
-  return parsed.parts.reduce((sum, { text }) => sum + text.length, 1);
 }

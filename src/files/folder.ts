@@ -49,11 +49,10 @@ export class Folder {
     return this.#all.some((file) => file.id === id);
   }
 
-  /** A path is also taken if a folder has that name, or if one of its folders is a file. */
-  isTaken(path: string): boolean {
-    return this.#all.some(
-      (other) => `${other.path}/`.startsWith(`${path}/`) || path.startsWith(`${other.path}/`),
-    );
+  /** Whether any of their paths is taken. A path is also taken by a folder, or if one of its folders is a file. */
+  isTaken(forms: ReadonlyMap<string, Uint8Array>): boolean {
+    const clash = (a: string, b: string): boolean => `${a}/`.startsWith(`${b}/`) || b.startsWith(`${a}/`);
+    return forms.keys().some((path) => this.#all.some((other) => clash(other.path, path)));
   }
 
   /** `forms` are by path. */
@@ -66,12 +65,7 @@ export class Folder {
     }
     this.#run.restOn(file.label);
     for (const [path, bytes] of forms) {
-      const copy = {
-        id: file.id,
-        path,
-        blob: await writeBlob(this.#dataDir, bytes),
-        sizeBytes: bytes.length,
-      };
+      const copy = { id: file.id, ...(await this.#write(path, bytes)) };
       this.#copies.push(copy);
       this.#newCopies.push(copy);
     }
@@ -92,9 +86,7 @@ export class Folder {
       );
     }
     rows.checkRoom(this.#store, this.#run.state.task, countBytes(written));
-    for (const [path, bytes] of written) {
-      this.#written.push({ path, blob: await writeBlob(this.#dataDir, bytes), sizeBytes: bytes.length });
-    }
+    for (const [path, bytes] of written) this.#written.push(await this.#write(path, bytes));
     this.#removed = removed;
   }
 
@@ -107,13 +99,13 @@ export class Folder {
     for (const { id, path } of this.#own) if (changed.has(path)) rows.markOutdated(tx, id);
 
     return this.#written.map(({ path, blob, sizeBytes }) => {
-      const ref = rows.addFile(
-        tx,
-        { name: basename(path), mediaType: "", blob, sizeBytes, label },
-        state.task,
-        path,
-      );
+      const file = { name: basename(path), mediaType: "", blob, sizeBytes, label };
+      const ref = rows.addFile(tx, file, state.task, path);
       return `Saved ${JSON.stringify(path)} (${formatSize(sizeBytes)}) as ${ref}.`;
     });
+  }
+
+  async #write(path: string, bytes: Uint8Array): Promise<Omit<CopiedFile, "id">> {
+    return { path, blob: await writeBlob(this.#dataDir, bytes), sizeBytes: bytes.length };
   }
 }

@@ -20,14 +20,13 @@ import { lookTools } from "./browser/look.ts";
 import { openExecutor, openTool } from "./browser/open.ts";
 import { Windows } from "./browser/windows.ts";
 import { apiConnection } from "./connectors/api.ts";
-import type { Connection } from "./connectors/connection.ts";
-import { McpConnection } from "./connectors/mcp.ts";
+import { mcpConnection } from "./connectors/mcp.ts";
 import { type Connector, connectorsFeature } from "./connectors/tools.ts";
 import { Credentials, isIn } from "./credentials/credentials.ts";
 import { Vault } from "./credentials/vault.ts";
 import { Answers } from "./network/answers.ts";
 import { Http } from "./network/http.ts";
-import type { ConnectorOptions, OutsideOptions } from "./options.ts";
+import type { OutsideOptions } from "./options.ts";
 import { webFetch } from "./web/fetch.ts";
 import { Permits } from "./web/permits.ts";
 import { keyHeader, webSearch } from "./web/search.ts";
@@ -64,46 +63,45 @@ export interface Reach {
   readonly retire: (tx: Transaction, run: string) => void;
 }
 
-/**
- * The web, connectors, credentials and the browser, shared by all workspaces. It opens no connection and loads
- * no library until one is needed.
- */
-export class Outside {
+/** The web, connectors, credentials and the browser, shared by all workspaces. */
+export interface Outside {
   readonly handoffs: Handoffs;
-  readonly #options: Options;
-  readonly #http = new Http();
-  readonly #credentials: Credentials;
-  readonly #random: Random;
-  readonly #background: Background;
-  readonly #windows: Windows;
-  readonly #connectors: readonly { name: string; options: ConnectorOptions; connection: Connection }[];
+  forWorkspace(needs: WorkspaceNeeds): Reach;
+  /** For the owner alone: the lines name connectors and credentials of every audience. */
+  problems(): string[];
+  stop(): Promise<void>;
+}
 
-  constructor({ dataDir, clock, random, logger }: Needs, options: Options) {
-    this.handoffs = new Handoffs(clock, random);
-    this.#options = options;
-    this.#random = random;
-    this.#background = new Background(clock, logger);
-    this.#credentials = new Credentials(new Vault(dataDir, options.secretKeyFile));
-    this.#windows = new Windows(this.#background, options.browser);
-    this.#connectors = Object.entries(options.connectors).map(([name, options]) => {
-      const connection =
-        options.kind === "api"
-          ? apiConnection(name, options, this.#http, this.#credentials)
-          : new McpConnection(name, options, this.#credentials, this.#background);
-      return { name, options, connection };
-    });
-  }
+/** It opens no connection and loads no library until one is needed. */
+export function createOutside({ dataDir, clock, random, logger }: Needs, given: Options): Outside {
+  const { web, browser: options, publicUrl, braveKey, queues } = given;
+  const handoffs = new Handoffs(clock, random);
+  const http = new Http();
+  const background = new Background(clock, logger);
+  const credentials = new Credentials(new Vault(dataDir, given.secretKeyFile));
+  const windows = new Windows(background, options);
+  const allConnectors = Object.entries(given.connectors).map(([name, rules]) => {
+    const connection =
+      rules.kind === "api"
+        ? apiConnection(name, rules, http, credentials)
+        : mcpConnection(name, rules, credentials, background);
+    return { name, rules, connection };
+  });
 
-  forWorkspace(needs: WorkspaceNeeds): Reach {
-    const { store, directory, effects, background, files } = needs;
-    const { web, browser: options, publicUrl, braveKey, queues } = this.#options;
-    const answers = new Answers(this.#credentials, this.#random, files);
+  function forWorkspace(needs: WorkspaceNeeds): Reach {
+    const { store, directory, effects, files } = needs;
+    const answers = new Answers(credentials, random, files);
     const permits = new Permits(store, directory, web);
-    const network = { effects, answers, permits, http: this.#http, credentials: this.#credentials };
-    const connectors = this.#connectorsOf(store.workspace);
-    const jars = new Jars(directory, background.clock, options.cookies);
-    const browser = { store, effects, answers, permits, jars, options, windows: this.#windows };
-    const logins = new Logins({ ...needs, ...browser, handoffs: this.handoffs, publicUrl });
+    const network = { effects, answers, permits, http, credentials };
+    const jars = new Jars(directory, clock, options.cookies);
+    const browser = { store, effects, answers, permits, jars, options, windows };
+    const logins = new Logins({ ...needs, ...browser, handoffs, publicUrl });
+    const connectors = new Map<string, Connector>();
+    for (const { name, rules, connection } of allConnectors) {
+      if (!isIn(store.workspace, rules)) continue;
+      const listing = { name, description: rules.description };
+      connectors.set(name, seal([rules.audience], listing, { rules, connection }));
+    }
 
     const features = [
       onlyIf(web.enabled, webFetch({ ...network, workspace: store.workspace, queues })),
@@ -125,38 +123,29 @@ export class Outside {
     };
   }
 
-  /** For the owner alone: the lines name connectors and credentials of every audience. */
-  problems(): string[] {
-    const { web, browser, braveKey } = this.#options;
-    const { search } = web;
-    const problems = [
-      ...this.#credentials.problems(),
-      search && refusalOf(() => keyHeader(search, { credentials: this.#credentials, braveKey })),
-      ...this.#connectors.map(({ name, options, connection }) => {
-        const templates = options.kind === "stdio" ? options.env : options.headers;
-        return refusalOf(() => this.#credentials.fillIn(name, templates)) ?? connection.problem;
-      }),
-      browser.enabled && !findChromium(browser.executable) ? NO_CHROMIUM : undefined,
-    ];
-    return problems.filter((problem) => problem !== undefined);
-  }
-
-  async stop(): Promise<void> {
-    this.handoffs.stop();
-    await this.#background.stop();
-    const connections = this.#connectors.map(async ({ connection }) => connection.stop?.());
-    await Promise.all([this.#windows.stop(), this.#http.stop(), ...connections]);
-  }
-
-  #connectorsOf(workspace: string): Map<string, Connector> {
-    const connectors = new Map<string, Connector>();
-    for (const { name, options, connection } of this.#connectors) {
-      const { audience, description } = options;
-      if (isIn(workspace, options))
-        connectors.set(name, seal([audience], { name, description }, { rules: options, connection }));
-    }
-    return connectors;
-  }
+  return {
+    handoffs,
+    forWorkspace,
+    problems() {
+      const { search } = web;
+      const problems = [
+        ...credentials.problems(),
+        search && refusalOf(() => keyHeader(search, { credentials, braveKey })),
+        ...allConnectors.map(({ name, rules, connection }) => {
+          const templates = rules.kind === "stdio" ? rules.env : rules.headers;
+          return refusalOf(() => credentials.fillIn(name, templates)) ?? connection.problem?.();
+        }),
+        options.enabled && !findChromium(options.executable) ? NO_CHROMIUM : undefined,
+      ];
+      return problems.filter((problem) => problem !== undefined);
+    },
+    async stop() {
+      handoffs.stop();
+      await background.stop();
+      const connections = allConnectors.map(async ({ connection }) => connection.stop?.());
+      await Promise.all([windows.stop(), http.stop(), ...connections]);
+    },
+  };
 }
 
 /** A release that was asked for while a part was on can be approved after it is off, and must then do nothing. */

@@ -46,13 +46,6 @@ export interface Call {
   readonly arguments: Record<string, unknown>;
 }
 
-export interface VisitFacts {
-  /** From `trustedHosts`. */
-  readonly trusted: readonly string[];
-  /** Takes one visit from the request's budget. It resolves to false once that is used up. */
-  readonly spendVisit: () => Promise<boolean>;
-}
-
 export type ToolRules = Pick<ConnectorOptions, "audience" | "read_only" | "unconfirmed">;
 
 /** The hosts that a run may tell anything: those that the owner listed, and those still released for its Task. */
@@ -76,18 +69,15 @@ export function isNoNarrower(label: Label, earlier: Label, readers: Readers): bo
   return isOrdinary && flows(added, earlier, readers) && flows(added, [WORKSPACE], readers);
 }
 
-export async function fetchIntent(effect: Fetch, facts: VisitFacts): Promise<Intent<Fetch>> {
-  return { effect, destination: OPEN, rule: await visitRule(effect, facts) };
-}
-
-export async function openIntent(effect: Open, facts: VisitFacts): Promise<Intent<Open>> {
-  const isFrontPage = effect.url === `${new URL(effect.url).origin}/`;
+/** `spendVisit` takes one visit from the request's budget. It resolves to false once that is used up. */
+export async function visitRule(
+  visit: Visit & Partial<Pick<Open, "login">>,
+  trusted: readonly string[],
+  spendVisit: () => Promise<boolean>,
+): Promise<Rule> {
+  const isFrontPage = visit.url === `${new URL(visit.url).origin}/`;
   // In someone's session, merely opening an address that the model made up could place an order.
-  const mayBeAnOrder = effect.login !== undefined && !effect.isVerbatim && !isFrontPage;
-  return { effect, destination: OPEN, rule: mayBeAnOrder ? "confirm" : await visitRule(effect, facts) };
-}
-
-async function visitRule(visit: Visit, { trusted, spendVisit }: VisitFacts): Promise<Rule> {
+  if (visit.login !== undefined && !visit.isVerbatim && !isFrontPage) return "confirm";
   if (visit.hosts.length > 0) return "confirm";
   if (isOn(trusted, visit.url)) return TRUSTED;
   // The choice among other people's URLs can still spell a message, so their number is limited.
@@ -118,7 +108,8 @@ export function connectorIntent(effect: Call, { audience, read_only, unconfirmed
   return { effect, destination: OPEN, rule: "confirm" };
 }
 
-interface ActFacts extends Pick<VisitFacts, "trusted"> {
+interface ActFacts {
+  readonly trusted: readonly string[];
   readonly clickHosts: readonly string[];
   /** The model says that the steps change something. It is believed when it says so, and never otherwise. */
   readonly submits: boolean;

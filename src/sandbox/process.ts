@@ -15,15 +15,11 @@ export interface ChildJob<Output> {
   readonly timeoutSeconds: number;
   readonly memoryMb: number;
   readonly mayLoadAddons?: boolean;
+  /** Makes the error's message from the limit that the job passed, such as "took longer than the limit of 5 s". */
+  explainLimit(passed: string): string;
 }
 
-/** The job passed a limit. Its message continues a sentence, as in "The command took longer than…". */
-export class LimitError extends Error {
-  override readonly name = "LimitError";
-}
-
-const Refusal = z.object({ refusal: z.string() });
-const Answer = z.object({ output: z.unknown() });
+const Answer = z.union([z.object({ refusal: z.string() }), z.object({ output: z.unknown() })]);
 
 /**
  * Does one job in a process of its own, which has no environment, writes no file, reads only code, and
@@ -51,9 +47,9 @@ export async function runChild<Output>(job: ChildJob<Output>, signal: AbortSigna
 
   signal.throwIfAborted();
   if (message === undefined) throw whyItEnded(child, job);
-  const refused = Refusal.safeParse(message);
-  if (refused.success) throw new RequestError(refused.data.refusal);
-  return job.output.parse(Answer.parse(message).output);
+  const answer = Answer.parse(message);
+  if ("refusal" in answer) throw new RequestError(answer.refusal);
+  return job.output.parse(answer.output);
 }
 
 function start(job: ChildJob<unknown>): ChildProcess {
@@ -77,9 +73,10 @@ function start(job: ChildJob<unknown>): ChildProcess {
 }
 
 function whyItEnded(child: ChildProcess, job: ChildJob<unknown>): Error {
-  if (child.killed) return new LimitError(`took longer than the limit of ${job.timeoutSeconds} s`);
+  if (child.killed)
+    return new RequestError(job.explainLimit(`took longer than the limit of ${job.timeoutSeconds} s`));
   if (child.signalCode === "SIGKILL" || child.signalCode === "SIGABRT") {
-    return new LimitError(`needed more memory than the limit of ${job.memoryMb} MB`);
+    return new RequestError(job.explainLimit(`needed more memory than the limit of ${job.memoryMb} MB`));
   }
   const code = `${basename(job.script).split(".")[0]}_child_ended_with_${child.signalCode ?? child.exitCode}`;
   return Object.assign(new Error("A child process ended without an answer."), { code });

@@ -1,6 +1,6 @@
 import type { Config } from "../../config/load.ts";
 import { Chromium, findChromium } from "../../outside/browser/chromium.ts";
-import { McpConnection } from "../../outside/connectors/mcp.ts";
+import { mcpConnection } from "../../outside/connectors/mcp.ts";
 import { Credentials } from "../../outside/credentials/credentials.ts";
 import { Vault } from "../../outside/credentials/vault.ts";
 import type { BrowserOptions, ConnectorOptions } from "../../outside/options.ts";
@@ -56,10 +56,11 @@ async function connectorState(
     return "Its credentials are in place. No call was made.";
   }
   const background = new Background(systemClock, createLogger("silent"));
-  const connection = new McpConnection(name, options, credentials, background);
+  const connection = mcpConnection(name, options, credentials, background);
   try {
     const tools = await connection.tools(new AbortController().signal).catch((error: unknown) => {
-      throw connection.problem ? new SetupError(connection.problem) : error;
+      const problem = connection.problem();
+      throw problem ? new SetupError(problem) : error;
     });
     checkToolNames(
       options,

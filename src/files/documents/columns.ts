@@ -1,6 +1,6 @@
 import { cited } from "./document.ts";
 
-export interface Column {
+interface Column {
   readonly name: string;
   readonly cells: (string | number)[];
 }
@@ -22,24 +22,6 @@ const SPELLINGS: Record<DecimalMark, RegExp> = {
   ".": /^(\d*|[1-9]\d{0,2}([,'’\s]\d{2,3})*[,'’\s]\d{3})(\.\d+)?$/,
   ",": /^(\d*|[1-9]\d{0,2}([.'’\s]\d{3})+)(,\d+)?$/,
 };
-
-interface Amount {
-  readonly before: string;
-  readonly digits: string;
-  readonly after: string;
-  /** Set if only one decimal mark makes it a valid number: "1,5" proves a comma, but "1,500" proves nothing. */
-  readonly provenMark: DecimalMark | undefined;
-}
-
-/** What one pass over a column finds. A table can have millions of cells, so it keeps only examples. */
-interface Survey {
-  readonly column: Column;
-  /** At least half of what is under its header is numbers. */
-  readonly isNumeric: boolean;
-  readonly provenMarks: readonly DecimalMark[];
-  /** The first number with a point or a comma. */
-  readonly marked: string | undefined;
-}
 
 /** Rewrites numbers in place to have a decimal point and no grouping. Returns notes, doubts first. */
 export function tidyColumns(columns: readonly Column[]): string[] {
@@ -65,8 +47,10 @@ export function tidyColumns(columns: readonly Column[]): string[] {
   return [...doubts, ...changes];
 }
 
-function survey(column: Column): Survey {
+/** One pass over a column. A table can have millions of cells, so it keeps only examples. */
+function survey(column: Column) {
   const provenMarks = new Set<DecimalMark>();
+  /** The first number with a point or a comma. */
   let marked: string | undefined;
   let numbers = 0;
   let others = 0;
@@ -77,10 +61,12 @@ function survey(column: Column): Survey {
     if (amount?.provenMark) provenMarks.add(amount.provenMark);
     if (amount && /[.,]/.test(amount.digits)) marked ??= String(cell);
   }
+  // A column is numeric if at least half of what is under its header is numbers.
   return { column, isNumeric: numbers >= others, provenMarks: [...provenMarks], marked };
 }
 
-function toAmount(cell: string | number): Amount | undefined {
+/** `provenMark` is set if only one decimal mark fits: "1,5" proves a comma, but "1,500" proves nothing. */
+function toAmount(cell: string | number) {
   if (typeof cell === "number" || cell.length > MAX_AMOUNT_CHARS || IP_ADDRESS.test(cell)) return undefined;
   const { before = "", digits, after = "" } = AMOUNT.exec(cell)?.groups ?? {};
   if (!digits) return undefined;

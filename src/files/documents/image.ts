@@ -8,12 +8,8 @@ const MAX_PNG_BYTES = 500_000;
 
 /** Every image is encoded anew: a damaged one fails here and not at the provider, and its metadata goes. */
 export async function readImage(bytes: Uint8Array): Promise<Image> {
-  const size = { width: MAX_SIDE_PIXELS, height: MAX_SIDE_PIXELS };
-  const image = sharp(bytes, { autoOrient: true }).resize({
-    ...size,
-    fit: "inside",
-    withoutEnlargement: true,
-  });
+  const size = { width: MAX_SIDE_PIXELS, height: MAX_SIDE_PIXELS, withoutEnlargement: true };
+  const image = sharp(bytes, { autoOrient: true }).resize({ ...size, fit: "inside" });
 
   const png = await image.clone().png().toBuffer();
   if (png.length <= MAX_PNG_BYTES)

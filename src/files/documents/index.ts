@@ -2,7 +2,7 @@ import type PQueue from "p-queue";
 import { plainName } from "../../directory/names.ts";
 import { RequestError } from "../../support/errors.ts";
 import { formatSize, MAX_FILE_BYTES } from "../limits.ts";
-import { LimitError, runChild } from "../../sandbox/process.ts";
+import { runChild } from "../../sandbox/process.ts";
 import { childScript } from "../../sandbox/scripts.ts";
 import { type Image, type Parsed, parsedSchema, type Upload } from "./document.ts";
 
@@ -12,6 +12,7 @@ const JOB = {
   mayLoadAddons: true,
   timeoutSeconds: 60,
   memoryMb: 1024,
+  explainLimit: (passed: string) => `It ${passed}. Ask for a smaller part of it.`,
 };
 
 /** An image is small enough for any model, and fits `ToolResult.images` as it is. Text is not yet quoted. */
@@ -23,18 +24,13 @@ export async function readDocument(upload: Upload, queue: PQueue, signal: AbortS
 }
 
 /** Parses in a child process, so that no file can stall this process or use up its memory. */
-export async function parseDocument(
-  { name, mediaType, bytes }: Upload,
-  queue: PQueue,
-  signal: AbortSignal,
-): Promise<Parsed> {
+export async function parseDocument(upload: Upload, queue: PQueue, signal: AbortSignal): Promise<Parsed> {
+  const { name, mediaType, bytes } = upload;
   checkSize(name, bytes.length);
   const input: Upload = { name, mediaType, bytes };
   try {
     return await queue.add(() => runChild({ ...JOB, input }, signal), { signal });
   } catch (error) {
-    if (error instanceof LimitError)
-      throw unreadable(name, `It ${error.message}. Ask for a smaller part of it.`);
     throw error instanceof RequestError ? unreadable(name, error.message) : error;
   }
 }

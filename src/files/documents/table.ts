@@ -1,5 +1,5 @@
 import Papa from "papaparse";
-import { type Column, tidyColumns } from "./columns.ts";
+import { tidyColumns } from "./columns.ts";
 import { cited } from "./document.ts";
 
 /** A cell is a `number` only if a workbook stored it as one. Digits in text may be read in several ways. */
@@ -31,13 +31,10 @@ export function tidyTable(cells: readonly (readonly Cell[])[]): Table {
   if (!header) return { text: "", notes: [] };
 
   const width = rows.reduce((widest, row) => Math.max(widest, row.cells.length), 0);
-  const columns = Array.from(
-    { length: width },
-    (_, index): Column => ({
-      name: String(header.cells[index] || index + 1),
-      cells: rows.map((row) => row.cells[index] ?? ""),
-    }),
-  );
+  const columns = Array.from({ length: width }, (_, index) => ({
+    name: String(header.cells[index] || index + 1),
+    cells: rows.map((row) => row.cells[index] ?? ""),
+  }));
   const columnNotes = tidyColumns(columns);
   if (columnNotes.length > MAX_COLUMN_NOTES) {
     const more = columnNotes.splice(MAX_COLUMN_NOTES).length;

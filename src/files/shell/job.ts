@@ -11,18 +11,15 @@ export interface ShellInput {
   readonly diskBytes: number;
 }
 
-export interface ShellOutput {
-  readonly exitCode: number;
-  readonly stdout: string;
-  readonly stderr: string;
-  readonly written: ReadonlyMap<string, Uint8Array>;
-  readonly removed: readonly string[];
-}
+export type ShellOutput = z.output<typeof shellOutput>;
 
-export const shellOutput: z.ZodType<ShellOutput> = z.object({
+export const shellOutput = z.object({
   exitCode: z.number(),
   stdout: z.string(),
   stderr: z.string(),
-  written: z.map(z.string(), z.instanceof(Uint8Array)),
+  written: z.map(
+    z.string(),
+    z.custom<Uint8Array>((bytes) => bytes instanceof Uint8Array),
+  ),
   removed: z.array(z.string()),
 });

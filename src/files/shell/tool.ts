@@ -2,15 +2,12 @@ import type PQueue from "p-queue";
 import { z } from "zod";
 import type { Feature } from "../../agent/feature.ts";
 import { quote } from "../../agent/render.ts";
-import type { ToolResult } from "../../agent/result.ts";
 import type { Run } from "../../agent/run.ts";
 import type { WorkerState } from "../../agent/run-state.ts";
 import { defineTool } from "../../agent/tool.ts";
 import type { SandboxOptions } from "../../sandbox/options.ts";
-import { LimitError, runChild } from "../../sandbox/process.ts";
-import { RequestError } from "../../support/errors.ts";
+import { runChild } from "../../sandbox/process.ts";
 import type { Files } from "../files.ts";
-import type { Folder } from "../folder.ts";
 import { bringIn } from "../bring-in.ts";
 import { FOLDER, MB } from "../limits.ts";
 import { SHELL_SCRIPT, type ShellInput, type ShellOutput, shellOutput } from "./job.ts";
@@ -28,39 +25,35 @@ const schema = z.object({
 });
 
 export function createShell(files: Files, options: SandboxOptions, queue: PQueue): Feature {
-  /** A command changes nothing until its result is stored, so after a crash it can simply run again. */
-  async function shell(
-    { command, files: refs = [] }: z.infer<typeof schema>,
-    run: Run<WorkerState>,
-  ): Promise<ToolResult> {
-    const folder = files.folderOf(run);
-    const arrivals = await bringIn(folder, files, run, command, refs);
-    const { signal } = run;
-    const output = await queue.add(() => runCommand(command, folder, options, signal), { signal });
-    await folder.stage(output.written, output.removed);
-    return run.commit((tx) => ({ text: [...arrivals, ...describe(output), ...folder.apply(tx)].join("\n") }));
-  }
-
-  return { tools: { worker: [defineTool({ name: "shell", description: DESCRIPTION, schema, run: shell })] } };
-}
-
-async function runCommand(
-  command: string,
-  folder: Folder,
-  options: SandboxOptions,
-  signal: AbortSignal,
-): Promise<ShellOutput> {
-  const diskBytes = options.disk_mb * MB + folder.copiedBytes;
-  const input: ShellInput = { command, files: await folder.contents(), diskBytes };
-  const limits = { timeoutSeconds: options.timeout_seconds, memoryMb: options.memory_mb };
-  try {
-    return await runChild({ script: SHELL_SCRIPT, input, output: shellOutput, ...limits }, signal);
-  } catch (error) {
-    if (!(error instanceof LimitError)) throw error;
-    throw new RequestError(
-      `The command ${error.message} and was stopped. No file was changed. Do the work in smaller steps.`,
-    );
-  }
+  const job = {
+    script: SHELL_SCRIPT,
+    output: shellOutput,
+    timeoutSeconds: options.timeout_seconds,
+    memoryMb: options.memory_mb,
+    explainLimit: (passed: string) =>
+      `The command ${passed} and was stopped. No file was changed. Do the work in smaller steps.`,
+  };
+  const shell = defineTool({
+    name: "shell",
+    description: DESCRIPTION,
+    schema,
+    // A command changes nothing until its result is stored, so after a crash it can simply run again.
+    async run({ command, files: refs = [] }, run: Run<WorkerState>) {
+      const folder = files.folderOf(run);
+      const arrivals = await bringIn(folder, files, run, command, refs);
+      const runCommand = async (): Promise<ShellOutput> => {
+        const diskBytes = options.disk_mb * MB + folder.copiedBytes;
+        const input: ShellInput = { command, files: await folder.contents(), diskBytes };
+        return runChild({ ...job, input }, run.signal);
+      };
+      const output = await queue.add(runCommand, { signal: run.signal });
+      await folder.stage(output.written, output.removed);
+      return run.commit((tx) => ({
+        text: [...arrivals, ...describe(output), ...folder.apply(tx)].join("\n"),
+      }));
+    },
+  });
+  return { tools: { worker: [shell] } };
 }
 
 function describe({ exitCode, stdout, stderr }: ShellOutput): string[] {

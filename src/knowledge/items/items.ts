@@ -44,17 +44,13 @@ export abstract class Items<Content> {
     return viewer.open(rows.itemsUnder<Content>(this.store, this.kind, labels, limit));
   }
 
-  /** Finds a removed one too, as `find` and `get` do. */
+  /** Finds a removed one too, as `find` does. */
   byRef(ref: string): SealedItem<Content> | undefined {
     return rows.itemByRef(this.store, this.kind, bareRef(ref));
   }
 
   find(viewer: Viewer, ref: string): Promise<Item<Content> | undefined> {
     return viewer.openOne(this.byRef(ref));
-  }
-
-  async get(viewer: Viewer, ref: string): Promise<Item<Content>> {
-    return (await this.find(viewer, ref)) ?? this.failAsMissing();
   }
 
   /** An item that was found earlier, as it is now. Fails if it has been removed since. */
@@ -69,11 +65,7 @@ export abstract class Items<Content> {
   }
 
   /** The latest revisions, newest first, each with the sources that the viewer may read. */
-  async history(
-    viewer: Viewer,
-    item: Item<Content>,
-    limit: number = MAX_HISTORY,
-  ): Promise<Revision<Content>[]> {
+  async history(viewer: Viewer, item: Item<Content>, limit = MAX_HISTORY): Promise<Revision<Content>[]> {
     const revisions: Revision<Content>[] = [];
     for (const sealed of rows.revisionsOf<Content>(this.store, item, limit)) {
       const revision = await viewer.openOne(sealed);
@@ -120,11 +112,8 @@ export abstract class Items<Content> {
         `The list is full: one audience can have ${maxItems}. Nothing was changed. ${advice}`,
       );
     }
-    return this.#save(
-      tx,
-      { ref: rows.newItemRef(tx), home, label, creator: writing.author.person, revision: 1 },
-      writing,
-    );
+    const ref = rows.newItemRef(tx);
+    return this.#save(tx, { ref, home, label, creator: writing.author.person, revision: 1 }, writing);
   }
 
   /** The label only narrows, so that it covers what every revision drew on. A repeat changes nothing. */
@@ -138,11 +127,8 @@ export abstract class Items<Content> {
     if (!sources?.length && rows.hasContent(tx, item, content)) {
       return { ...item, content, name: this.nameOf(content, item.atMs) };
     }
-    return this.#save(
-      tx,
-      { ...item, label: union(item.label, drawsOn), revision: item.revision + 1 },
-      writing,
-    );
+    const label = union(item.label, drawsOn);
+    return this.#save(tx, { ...item, label, revision: item.revision + 1 }, writing);
   }
 
   /** Its history stays. */
@@ -158,7 +144,7 @@ export abstract class Items<Content> {
     verb: string,
     work: (tx: Transaction, item: Item<Content>) => Item<Content>,
   ): Promise<Item<Content>> {
-    this.requirePermission(person, await this.get(viewer, ref));
+    this.requirePermission(person, (await this.find(viewer, ref)) ?? this.failAsMissing());
     return this.commitFor(person, verb, (tx) => {
       const sealed = this.byRef(ref) ?? this.failAsMissing();
       return work(tx, viewer.openNow([sealed])[0] ?? this.failAsMissing());

@@ -85,11 +85,8 @@ export function revisionsOf<C>(store: Queryable, item: ItemEnvelope, limit: numb
     const sources = (JSON.parse(row.sources) as ItemSource[])
       .filter(({ ref }) => !isDeleted(store, ref))
       .map((source) => seal(source.label, source));
-    return seal(
-      item.label,
-      { ...stampOf(row), number: row.number, content: JSON.parse(row.content) },
-      { sources },
-    );
+    const revision = { ...stampOf(row), number: row.number, content: JSON.parse(row.content) };
+    return seal(item.label, revision, { sources });
   });
 }
 
@@ -122,12 +119,9 @@ export function saveItem(
 ): void {
   const { ref, home, name, creator, revision } = item;
   const state = { label: encodeLabel(item.label), name, revision, changed_ms: tx.nowMs };
-  tx.run(
-    db
-      .insertInto("items")
-      .values({ ref, workspace: tx.workspace, kind, home, creator, is_removed: 0, ...state })
-      .onConflict((conflict) => conflict.column("ref").doUpdateSet(state)),
-  );
+  const row = { ref, workspace: tx.workspace, kind, home, creator, is_removed: 0, ...state } as const;
+  const insert = db.insertInto("items").values(row);
+  tx.run(insert.onConflict((conflict) => conflict.column("ref").doUpdateSet(state)));
   addRevision(tx, { ref, number: revision, content: JSON.stringify(item.content) }, item.author, sources);
 }
 
@@ -136,9 +130,8 @@ export function markRemoved(tx: Transaction, ref: string, author: Author): boole
   const row = tx.get(withContent(tx).where("items.ref", "=", ref).where("is_removed", "=", 0));
   if (!row) return false;
   const revision = row.revision + 1;
-  tx.run(
-    db.updateTable("items").set({ revision, is_removed: 1, changed_ms: tx.nowMs }).where("ref", "=", ref),
-  );
+  const state = { revision, is_removed: 1, changed_ms: tx.nowMs } as const;
+  tx.run(db.updateTable("items").set(state).where("ref", "=", ref));
   addRevision(tx, { ref, number: revision, content: row.content }, author, []);
   return true;
 }

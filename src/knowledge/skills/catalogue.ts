@@ -12,7 +12,7 @@ import { fitLines, Shelf } from "../items/shelf.ts";
 import { builtInSkill, builtInSkills } from "./built-in.ts";
 import { SKILL_FILE, type SkillContent } from "./skill.ts";
 import type { Skills } from "./skills.ts";
-import { writeExecutor, writeTool } from "./write.ts";
+import { skillWriting } from "./write.ts";
 
 const LIST_REF = "skills";
 const SKILL_REF = /^skill:([^/]+)(?:\/(.+))?$/;
@@ -21,18 +21,12 @@ const MAX_LISTED_DESCRIPTION_CHARS = 240;
 
 export function skillsFeature(skills: Skills, effects: Effects): Feature {
   const shelf = new Shelf(skills, catalogueLine);
-  const tools = [writeTool(skills, effects)];
-
   return {
-    tools: { turn: tools, worker: tools },
-    executors: [writeExecutor(skills)],
+    ...skillWriting(skills, effects),
     async preface() {
       const lines = (await builtInSkills()).map((content) => catalogueLine({ content }));
-      return [
-        "# Skills",
-        "If one fits, and the job is more than a line or two, read its ref and follow it.",
-        ...lines,
-      ].join("\n");
+      const advice = "If one fits, and the job is more than a line or two, read its ref and follow it.";
+      return ["# Skills", advice, ...lines].join("\n");
     },
     async section(run) {
       const stored = await shelf.open(run);

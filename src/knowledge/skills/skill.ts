@@ -7,20 +7,11 @@ export const MAX_RESOURCES = 50;
 export const MAX_SKILL_CHARS = 500_000;
 const MAX_INSTRUCTION_CHARS = 50_000;
 
-/** A skill in the Agent Skills format. */
-export interface SkillContent {
-  readonly name: string;
-  readonly description: string;
-  /** The Markdown below the front matter. */
-  readonly instructions: string;
-  /** Text files, by their paths beside SKILL.md. */
-  readonly resources: Readonly<Record<string, string>>;
-  /** The rest of the front matter, such as a licence. It is kept for export and not shown to runs. */
-  readonly frontMatter?: Readonly<Record<string, unknown>>;
-}
-
 /** No part is empty or starts with a dot, so a path stays inside its skill's folder when it is exported. */
 const PATH_PART = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_ .()+-]{0,99}$/u;
+
+/** A skill in the Agent Skills format. */
+export type SkillContent = z.output<typeof schema>;
 
 const schema = z.object({
   name: z
@@ -28,8 +19,11 @@ const schema = z.object({
     .max(64)
     .regex(/^[a-z0-9]+(-[a-z0-9]+)*$/, "Use lower-case letters, digits and hyphens, as in weekly-report"),
   description: z.string().transform(oneLine).pipe(z.string().min(1).max(1024)),
+  /** The Markdown below the front matter. */
   instructions: z.string().trim().min(1).max(MAX_INSTRUCTION_CHARS),
+  /** Text files, by their paths beside SKILL.md. */
   resources: z.record(z.string(), z.string()),
+  /** The rest of the front matter, such as a licence. It is kept for export and not shown to runs. */
   frontMatter: z.record(z.string(), z.unknown()).exactOptional(),
 });
 

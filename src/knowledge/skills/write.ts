@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Executor } from "../../agent/feature.ts";
-import { defineTool, type Tool } from "../../agent/tool.ts";
+import type { Executor, Feature } from "../../agent/feature.ts";
+import { defineTool } from "../../agent/tool.ts";
 import type { Effects } from "../../delivery/effects.ts";
 import { whoSees } from "../../directory/names.ts";
 import type { Transaction } from "../../store/store.ts";
@@ -22,14 +22,18 @@ const schema = z.object({
   for: write.audienceSchema,
 });
 
-export function writeTool(skills: Skills, effects: Effects): Tool {
-  const executor = writeExecutor(skills);
-  return defineTool({
+export function skillWriting(skills: Skills, effects: Effects): Feature {
+  const { directory } = skills;
+  const tool = defineTool({
     name: "skill_write",
     description: "Save or edit the requester's reusable procedure, when asked to.",
     schema,
-    async run({ name, description, instructions, resources = {}, for: audience }, run) {
-      const content = checkSkill({ name: hyphenated(name), description, instructions, resources });
+    async run({ for: audience, ...written }, run) {
+      const content = checkSkill({
+        ...written,
+        name: hyphenated(written.name),
+        resources: written.resources ?? {},
+      });
       await requireOwnName(content);
       const placement = await write.placementFor(run, audience);
       const effect: SkillWrite = { kind: "skill_write", home: placement.home, content };
@@ -43,11 +47,8 @@ export function writeTool(skills: Skills, effects: Effects): Tool {
       return effects.attempt(run, executor, { effect, destination: placement.label }, { hold });
     },
   });
-}
 
-export function writeExecutor(skills: Skills): Executor<SkillWrite> {
-  const { directory } = skills;
-  return {
+  const executor: Executor<SkillWrite> = {
     kind: "skill_write",
     title: (_, destination) => `save a skill for ${whoSees(directory, destination)}`,
     content({ content: { name, description, instructions, resources } }) {
@@ -63,13 +64,11 @@ export function writeExecutor(skills: Skills): Executor<SkillWrite> {
       const files = Object.entries({ ...earlier?.content.resources, ...written.resources });
       const resources = Object.fromEntries(files.filter(([, text]) => text !== ""));
       const content = checkSkill({ ...earlier?.content, ...written, resources });
-      const { name, revision, label } = skills.put(tx, placement, {
-        content,
-        author: write.authorFrom(origin),
-      });
-      return `Saved skill:${name} (revision ${revision}), for ${whoSees(directory, label)}.`;
+      const saved = skills.put(tx, placement, { content, author: write.authorFrom(origin) });
+      return `Saved skill:${saved.name} (revision ${saved.revision}), for ${whoSees(directory, saved.label)}.`;
     },
   };
+  return { tools: { turn: [tool], worker: [tool] }, executors: [executor] };
 }
 
 /** A model asked for "Weekly report" need not spend a step on learning the format. */

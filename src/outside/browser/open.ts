@@ -4,7 +4,7 @@ import type { Origin } from "../../agent/run-state.ts";
 import { defineTool, type Tool } from "../../agent/tool.ts";
 import { releasesIn } from "../../delivery/release-rows.ts";
 import type { Proposal } from "../../ifc/gate.ts";
-import { type Open, openIntent } from "../policy.ts";
+import type { Open } from "../policy.ts";
 import { describeVisit, parseVisitUrl, visitShape } from "../web/permits.ts";
 import type { BrowserWindow } from "./window.ts";
 import { ownWindow, pageAfter, type WorkspaceBrowser } from "./workspace-browser.ts";
@@ -24,8 +24,7 @@ export function openTool(browser: WorkspaceBrowser): Tool {
       // This marks the Task as using its requester's own access, so that nobody else may steer it.
       if (login) run.viewer("requester");
 
-      const { visit, facts } = await browser.permits.plan(run, url, args.hosts);
-      const intent = await openIntent({ kind: "browser_open", ...visit, login }, facts);
+      const intent = await browser.permits.intentFor(run, url, args.hosts, { kind: "browser_open", login });
       return browser.effects.attempt(run, openExecutor(browser), intent);
     },
   });

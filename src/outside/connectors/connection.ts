@@ -9,7 +9,7 @@ export interface ConnectorTool {
 /** An MCP server or an HTTP API. It fails with a `RequestError` that says whether a call may have happened. */
 export interface Connection {
   /** Why it cannot be reached, if it is known that it cannot. */
-  readonly problem?: string | undefined;
+  problem?(): string | undefined;
   tools(signal: AbortSignal): Promise<ConnectorTool[]>;
   call(tool: string, args: Record<string, unknown>, signal: AbortSignal): Promise<Answer>;
   /** Connects in the background, and goes on trying while the server is down. */

@@ -6,7 +6,7 @@ import { retry } from "../../support/retry.ts";
 import type { Credentials } from "../credentials/credentials.ts";
 import type { Answer } from "../network/answers.ts";
 import type { ConnectorOptions } from "../options.ts";
-import type { Connection, ConnectorTool } from "./connection.ts";
+import type { Connection } from "./connection.ts";
 
 type McpOptions = Exclude<ConnectorOptions, { kind: "api" }>;
 
@@ -16,133 +16,124 @@ const MAX_IMAGE_BASE64_CHARS = 4_000_000;
 const MAX_IMAGES = 4;
 
 /** One MCP server, over stdio or streamable HTTP. The connection is retried; a call never is. */
-export class McpConnection implements Connection {
-  problem: string | undefined;
-  readonly #name: string;
-  readonly #options: McpOptions;
-  readonly #credentials: Credentials;
-  readonly #background: Background;
+export function mcpConnection(
+  name: string,
+  options: McpOptions,
+  credentials: Credentials,
+  background: Background,
+): Required<Connection> {
+  const timeout = options.timeout_seconds * SECOND_MS;
   /** `settings` are its environment or headers, with the credentials that it was opened with. */
-  #session: { readonly settings: string; readonly client: Promise<Client> } | undefined;
-  #isRetrying = false;
+  let session: { readonly settings: string; readonly client: Promise<Client> } | undefined;
+  let problem: string | undefined;
+  let isRetrying = false;
 
-  constructor(name: string, options: McpOptions, credentials: Credentials, background: Background) {
-    this.#name = name;
-    this.#options = options;
-    this.#credentials = credentials;
-    this.#background = background;
-  }
-
-  start(): void {
-    if (this.#isRetrying) return;
-    this.#isRetrying = true;
-    this.#background.run("connecting", async () => {
-      const { clock, signal } = this.#background;
+  function start(): void {
+    if (isRetrying) return;
+    isRetrying = true;
+    background.run("connecting", async () => {
       // Without this wait, a server that closes each connection at once would be started in a tight loop.
-      await this.#background.sleep(SECOND_MS);
-      await retry(() => this.#client(), { clock, signal, shouldRetry: () => true });
-      this.#isRetrying = false;
+      await background.sleep(SECOND_MS);
+      await retry(currentClient, {
+        clock: background.clock,
+        signal: background.signal,
+        shouldRetry: () => true,
+      });
+      isRetrying = false;
     });
   }
 
-  async tools(signal: AbortSignal): Promise<ConnectorTool[]> {
-    const client = await this.#client();
-    try {
-      return (await client.listTools(undefined, this.#limits(signal))).tools;
-    } catch (error) {
-      signal.throwIfAborted();
-      this.#drop(reasonOf(error));
-      throw new RequestError(`${this.#name} did not list its tools (${reasonOf(error)}). Try once more.`);
-    }
-  }
-
-  async call(tool: string, args: Record<string, unknown>, signal: AbortSignal): Promise<Answer> {
-    const client = await this.#client();
-    const { ProtocolError, SdkError, SdkErrorCode } = await import("@modelcontextprotocol/client");
-    try {
-      return this.#answerOf(await client.callTool({ name: tool, arguments: args }, this.#limits(signal)));
-    } catch (error) {
-      signal.throwIfAborted();
-      if (error instanceof ProtocolError) {
-        return { header: `${this.#name} reported an error:`, body: error.message, isError: true };
-      }
-      // One slow call is no reason to cut off the others.
-      const isSlow = error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;
-      if (!isSlow) this.#drop(reasonOf(error));
-      throw new RequestError(
-        `${this.#name} did not answer (${reasonOf(error)}). The call may or may not have happened.`,
-      );
-    }
-  }
-
-  #limits(signal: AbortSignal): { signal: AbortSignal; timeout: number } {
-    return { signal, timeout: this.#options.timeout_seconds * SECOND_MS };
-  }
-
-  async #client(): Promise<Client> {
-    this.#background.signal.throwIfAborted();
-    const options = this.#options;
-    const settings = this.#credentials.fillIn(
-      this.#name,
-      options.kind === "stdio" ? options.env : options.headers,
-    );
-    if (this.#session?.settings !== JSON.stringify(settings)) {
-      this.#background.run("closing", () => this.stop());
-      this.#session = { settings: JSON.stringify(settings), client: this.#connect(settings) };
-    }
-    return this.#session.client;
-  }
-
-  async #connect(settings: Record<string, string>): Promise<Client> {
-    const { Client } = await import("@modelcontextprotocol/client");
-    const client = new Client({ name: "hilo", version: "1" });
-    try {
-      const limits = { timeout: CONNECT_TIMEOUT_MS, signal: this.#background.signal };
-      await client.connect(await transportFor(this.#options, settings), limits);
-    } catch (error) {
-      await client.close();
-      this.#drop(reasonOf(error));
-      throw new RequestError(
-        `${this.#name} is down (${reasonOf(error)}), so nothing was done. Try again later.`,
-      );
-    }
-    this.problem = undefined;
-    client.onclose = () => this.#drop("it closed the connection");
-    return client;
-  }
-
-  #drop(reason: string): void {
-    const setting = this.#options.kind === "stdio" ? "command" : "url";
-    this.problem = `The connector ${this.#name} is down (${reason}). Hilo keeps trying; check its ${setting} and credentials.`;
-    this.#background.run("closing", () => this.stop());
-    this.start();
-  }
-
   /** Ends the session. Another can start unless its `Background` has been stopped. */
-  async stop(): Promise<void> {
-    const session = this.#session;
-    this.#session = undefined;
-    const client = await session?.client.catch(() => undefined);
+  async function stop(): Promise<void> {
+    const ending = session;
+    session = undefined;
+    const client = await ending?.client.catch(() => undefined);
     if (!client) return;
     client.onclose = undefined;
     await client.close();
   }
 
-  #answerOf({ content, structuredContent, isError }: CallToolResult): Answer {
-    const texts: string[] = [];
-    const images: NonNullable<Answer["images"]>[number][] = [];
-    for (const part of content) {
-      if (part.type === "text") texts.push(part.text);
-      else if (part.type === "resource_link") texts.push(`${part.name}: ${part.uri}`);
-      else if (part.type === "resource" && "text" in part.resource) texts.push(part.resource.text);
-      else if (part.type === "image" && canBeShown(part) && images.length < MAX_IMAGES) {
-        images.push({ kind: "image", mediaType: part.mimeType, base64: part.data });
-      } else texts.push(`(${part.type} content that cannot be shown)`);
-    }
-    if (texts.length === 0 && structuredContent) texts.push(JSON.stringify(structuredContent));
-    const header = `${this.#name} ${isError ? "reported an error" : "answered"}:`;
-    return { header, body: texts.join("\n"), images, isError };
+  function drop(reason: string): void {
+    const setting = options.kind === "stdio" ? "command" : "url";
+    problem = `The connector ${name} is down (${reason}). Hilo keeps trying; check its ${setting} and credentials.`;
+    background.run("closing", stop);
+    start();
   }
+
+  async function currentClient(): Promise<Client> {
+    background.signal.throwIfAborted();
+    const settings = credentials.fillIn(name, options.kind === "stdio" ? options.env : options.headers);
+    if (session?.settings !== JSON.stringify(settings)) {
+      background.run("closing", stop);
+      session = { settings: JSON.stringify(settings), client: connect(settings) };
+    }
+    return session.client;
+  }
+
+  async function connect(settings: Record<string, string>): Promise<Client> {
+    const { Client } = await import("@modelcontextprotocol/client");
+    const client = new Client({ name: "hilo", version: "1" });
+    try {
+      const limits = { timeout: CONNECT_TIMEOUT_MS, signal: background.signal };
+      await client.connect(await transportFor(options, settings), limits);
+    } catch (error) {
+      await client.close();
+      drop(reasonOf(error));
+      throw new RequestError(`${name} is down (${reasonOf(error)}), so nothing was done. Try again later.`);
+    }
+    problem = undefined;
+    client.onclose = () => drop("it closed the connection");
+    return client;
+  }
+
+  return {
+    start,
+    stop,
+    problem: () => problem,
+    async tools(signal) {
+      const client = await currentClient();
+      try {
+        return (await client.listTools(undefined, { signal, timeout })).tools;
+      } catch (error) {
+        signal.throwIfAborted();
+        drop(reasonOf(error));
+        throw new RequestError(`${name} did not list its tools (${reasonOf(error)}). Try once more.`);
+      }
+    },
+    async call(tool, args, signal) {
+      const client = await currentClient();
+      const { ProtocolError, SdkError, SdkErrorCode } = await import("@modelcontextprotocol/client");
+      try {
+        return answerOf(name, await client.callTool({ name: tool, arguments: args }, { signal, timeout }));
+      } catch (error) {
+        signal.throwIfAborted();
+        if (error instanceof ProtocolError) {
+          return { header: `${name} reported an error:`, body: error.message, isError: true };
+        }
+        const reason = reasonOf(error);
+        // One slow call is no reason to cut off the others.
+        const isSlow = error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;
+        if (!isSlow) drop(reason);
+        throw new RequestError(`${name} did not answer (${reason}). The call may or may not have happened.`);
+      }
+    },
+  };
+}
+
+function answerOf(name: string, { content, structuredContent, isError }: CallToolResult): Answer {
+  const texts: string[] = [];
+  const images: NonNullable<Answer["images"]>[number][] = [];
+  for (const part of content) {
+    if (part.type === "text") texts.push(part.text);
+    else if (part.type === "resource_link") texts.push(`${part.name}: ${part.uri}`);
+    else if (part.type === "resource" && "text" in part.resource) texts.push(part.resource.text);
+    else if (part.type === "image" && canBeShown(part) && images.length < MAX_IMAGES) {
+      images.push({ kind: "image", mediaType: part.mimeType, base64: part.data });
+    } else texts.push(`(${part.type} content that cannot be shown)`);
+  }
+  if (texts.length === 0 && structuredContent) texts.push(JSON.stringify(structuredContent));
+  const header = `${name} ${isError ? "reported an error" : "answered"}:`;
+  return { header, body: texts.join("\n"), images, isError };
 }
 
 async function transportFor(options: McpOptions, settings: Record<string, string>): Promise<Transport> {

@@ -51,16 +51,13 @@ export class Vault {
   /** `name` is one of `names()`. */
   open(name: string): { binding: Binding; value: string } {
     try {
-      const { binding, iv, tag, sealed } = fileSchema.parse(
-        JSON.parse(readFileSync(this.#file(name), "utf8")),
-      );
+      const json = readFileSync(this.#file(name), "utf8");
+      const { binding, iv, tag, sealed } = fileSchema.parse(JSON.parse(json));
       const options = { authTagLength: TAG_BYTES };
       const decipher = createDecipheriv(CIPHER, this.#key(), Buffer.from(iv, "base64"), options);
       decipher.setAAD(Buffer.from(JSON.stringify(binding))).setAuthTag(Buffer.from(tag, "base64"));
-      return {
-        binding,
-        value: Buffer.concat([decipher.update(sealed, "base64"), decipher.final()]).toString(),
-      };
+      const value = Buffer.concat([decipher.update(sealed, "base64"), decipher.final()]).toString();
+      return { binding, value };
     } catch {
       throw new SetupError(
         `The credential ${name} cannot be decrypted. Restore its key file, or run: hilo secret set ${name}`,

@@ -1,23 +1,23 @@
 import { isUtf8 } from "node:buffer";
-import type PQueue from "p-queue";
 import { z } from "zod";
-import { RequestError } from "../../support/errors.ts";
+import type { Upload } from "../../files/documents/document.ts";
 import { type Document, readDocument } from "../../files/documents/index.ts";
 import type { HttpResponse } from "../network/http.ts";
-import { LimitError, runChild } from "../../sandbox/process.ts";
+import { runChild } from "../../sandbox/process.ts";
 import type { SandboxQueues } from "../../sandbox/queues.ts";
 import { childScript } from "../../sandbox/scripts.ts";
-import type { HtmlPage } from "./markdown.ts";
 
 const HTML = /^(text\/html|application\/xhtml\+xml)\b/i;
 const PLAIN = /^(text\/(plain|markdown)|application\/(\S+\+)?json)\b/i;
 /** Anything longer is also kept as a file, for a script to work on. */
 const MAX_PLAIN_BYTES = 12_000;
+/** HTML is read in a child process, because a page can be built to keep a parser busy for hours. */
 const JOB = {
   script: childScript(import.meta, "page"),
   output: z.string(),
   timeoutSeconds: 30,
   memoryMb: 768,
+  explainLimit: (passed: string) => `Reading the page ${passed}.`,
 };
 
 /** What a response says. `fileName` is set where its bytes are worth keeping. */
@@ -29,20 +29,11 @@ export async function readContent(
   const isShortText = PLAIN.test(contentType) && bytes.length <= MAX_PLAIN_BYTES && isUtf8(bytes);
   if (isShortText || bytes.length === 0) return { document: { kind: "text", text: bytes.toString() } };
   if (HTML.test(contentType)) {
-    const charset = /charset="?([\w-]+)/i.exec(contentType)?.[1];
-    const text = await convert({ url: url.href, charset, bytes }, queues.pages, signal);
+    const input: Upload = { name: url.href, mediaType: contentType, bytes };
+    const text = await queues.pages.add(() => runChild({ ...JOB, input }, signal), { signal });
     return { document: { kind: "text", text } };
   }
   const name = url.pathname.split("/").at(-1) || "download";
   const document = await readDocument({ name, mediaType: contentType, bytes }, queues.documents, signal);
   return { document, fileName: name };
-}
-
-/** This runs in a child process, because a page can be built to keep a parser busy for hours. */
-async function convert(input: HtmlPage, queue: PQueue, signal: AbortSignal): Promise<string> {
-  try {
-    return await queue.add(() => runChild({ ...JOB, input }, signal), { signal });
-  } catch (error) {
-    throw error instanceof LimitError ? new RequestError(`Reading the page ${error.message}.`) : error;
-  }
 }

@@ -1,19 +1,17 @@
 import { z } from "zod";
 import type { Executor, Feature } from "../../agent/feature.ts";
 import type { Run } from "../../agent/run.ts";
-import type { Origin } from "../../agent/run-state.ts";
 import { defineTool } from "../../agent/tool.ts";
 import type { Effects } from "../../delivery/effects.ts";
-import type { Proposal } from "../../ifc/gate.ts";
 import { OPEN, union } from "../../ifc/label.ts";
 import type { SandboxQueues } from "../../sandbox/queues.ts";
 import { RequestError } from "../../support/errors.ts";
 import { openForUse, openUsable } from "../credentials/audience.ts";
 import { type Credentials, isBoundTo } from "../credentials/credentials.ts";
-import type { Answer, Answers } from "../network/answers.ts";
-import { isAllowed, parseWebUrl } from "../network/hosts.ts";
+import type { Answers } from "../network/answers.ts";
+import { type AllowedHosts, isAllowed, parseWebUrl } from "../network/hosts.ts";
 import type { Http, HttpResponse } from "../network/http.ts";
-import { type Fetch, fetchIntent } from "../policy.ts";
+import type { Fetch } from "../policy.ts";
 import { readContent } from "./content.ts";
 import { describeVisit, type Permits, parseVisitUrl, visitShape } from "./permits.ts";
 
@@ -38,9 +36,21 @@ export function webFetch(needs: Needs): Feature {
       credential ? `fetch a URL with the credential ${credential.name}` : "fetch a URL",
     content: describeVisit,
     perform: ({ effect, proposal }, origin, signal) =>
-      answers.receive(origin.run, effect.credential?.label ?? OPEN, () =>
-        get(needs, proposal, origin, signal),
-      ),
+      answers.receive(origin.run, effect.credential?.label ?? OPEN, async () => {
+        const hosts = await permits.begin(proposal, origin);
+        const response = await followRedirects(needs, effect, hosts, signal);
+        const { document, fileName } = await readContent(response, needs.queues, signal);
+        const moved = response.url.href === effect.url ? "" : `, which led to ${response.url.href}`;
+        const lines = [`HTTP ${response.status} from ${effect.url}${moved}`];
+        // The bytes of a compressed file would not show a credential, but its text does.
+        const isClean = document.kind === "image" || !answers.holdsCredential(document.text);
+        if (fileName && response.isOk && isClean) {
+          const fileLabel = union(proposal.label, effect.credential?.label ?? OPEN);
+          lines.push(await answers.saveFile(origin, fileLabel, fileName, response.bytes));
+        }
+        const content = document.kind === "image" ? { images: [document] } : { body: document.text };
+        return { header: lines.join("\n"), ...content, isError: !response.isOk };
+      }),
   };
 
   const tool = defineTool({
@@ -51,12 +61,8 @@ export function webFetch(needs: Needs): Feature {
     async run(args, run) {
       const url = parseVisitUrl(args.url);
       const credential = args.credential ? await findCredential(needs, run, args.credential, url) : undefined;
-      const { visit, facts } = await permits.plan(run, url, args.hosts);
-      return effects.attempt(
-        run,
-        executor,
-        await fetchIntent({ kind: "web_fetch", ...visit, credential }, facts),
-      );
+      const intent = await permits.intentFor(run, url, args.hosts, { kind: "web_fetch", credential });
+      return effects.attempt(run, executor, intent);
     },
   });
 
@@ -81,38 +87,15 @@ async function findCredential(needs: Needs, run: Run, name: string, url: URL): P
   );
 }
 
-async function get(
-  needs: Needs,
-  proposal: Proposal<Fetch>,
-  origin: Origin,
-  signal: AbortSignal,
-): Promise<Answer> {
-  const { answers, queues } = needs;
-  const { effect, label } = proposal;
-  const response = await followRedirects(needs, proposal, origin, signal);
-  const { document, fileName } = await readContent(response, queues, signal);
-  const moved = response.url.href === effect.url ? "" : `, which led to ${response.url.href}`;
-  const lines = [`HTTP ${response.status} from ${effect.url}${moved}`];
-  // The bytes of a compressed file would not show a credential, but its text does.
-  const isClean = document.kind === "image" || !answers.holdsCredential(document.text);
-  if (fileName && response.isOk && isClean) {
-    const fileLabel = union(label, effect.credential?.label ?? OPEN);
-    lines.push(await answers.saveFile(origin, fileLabel, fileName, response.bytes));
-  }
-  const content = document.kind === "image" ? { images: [document] } : { body: document.text };
-  return { header: lines.join("\n"), ...content, isError: !response.isOk };
-}
-
 /** The answer at the end of a chain of redirects, each of which is checked before it is requested. */
 async function followRedirects(
   { http, credentials, permits, answers }: Needs,
-  proposal: Proposal<Fetch>,
-  origin: Origin,
+  effect: Fetch,
+  hosts: AllowedHosts,
   signal: AbortSignal,
 ): Promise<HttpResponse & { url: URL }> {
-  const hosts = await permits.begin(proposal, origin);
-  let url = new URL(proposal.effect.url);
-  let { credential } = proposal.effect;
+  let url = new URL(effect.url);
+  let { credential } = effect;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     const headers = credential && credentials.headersToward(url, credential.name);
     // Once the chain has left the credential's hosts, a stranger chooses where it goes, so it is never sent again.

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Run } from "../../agent/run.ts";
 import type { Origin } from "../../agent/run-state.ts";
+import type { Intent } from "../../delivery/effects.ts";
 import type { Directory } from "../../directory/directory.ts";
 import type { Proposal } from "../../ifc/gate.ts";
 import { type Label, OPEN } from "../../ifc/label.ts";
@@ -10,7 +11,7 @@ import { RequestError } from "../../support/errors.ts";
 import { isPrivateLiteral, PrivateAddressError } from "../network/addresses.ts";
 import { type AllowedHosts, isHostPattern, matchesHost, parseWebUrl } from "../network/hosts.ts";
 import type { WebOptions } from "../options.ts";
-import { type Fetch, type Open, onwardHosts, trustedHosts, type Visit, type VisitFacts } from "../policy.ts";
+import { type Fetch, type Open, onwardHosts, trustedHosts, type Visit, visitRule } from "../policy.ts";
 import { addPermits, releasedHosts, spendVisit, wasFoundBySearch } from "../rows.ts";
 import { peopleInThread, wasWrittenByPerson } from "./written-urls.ts";
 
@@ -39,11 +40,12 @@ export class Permits {
   }
 
   /** Looks up no name: that alone would tell a name server what the model wrote. */
-  async plan(
+  async intentFor<Purpose extends Omit<Fetch, keyof Visit> | Omit<Open, keyof Visit>>(
     run: Run,
     url: URL,
     askedHosts: readonly string[],
-  ): Promise<{ visit: Visit; facts: VisitFacts }> {
+    purpose: Purpose,
+  ): Promise<Intent<Purpose & Visit>> {
     if (isPrivateLiteral(url) && !this.mayBePrivate(url)) throw new PrivateAddressError();
     const isVerbatim =
       wasFoundBySearch(this.#store, taskOf(run.origin), url.href) ||
@@ -52,8 +54,8 @@ export class Permits {
     // The hosts are parsed so that an approver sees look-alike letters in their encoded form.
     const asked = askedHosts.map((name) => new URL(`http://${name}`));
     const hosts = asked.filter((other) => !matchesHost(trusted, other)).map((other) => other.host);
-    const facts = { trusted, spendVisit: () => this.#spendVisit(run) };
-    return { visit: { url: url.href, hosts, isVerbatim }, facts };
+    const effect = { ...purpose, url: url.href, hosts, isVerbatim };
+    return { effect, destination: OPEN, rule: await visitRule(effect, trusted, () => this.#spendVisit(run)) };
   }
 
   async trustedHosts(origin: Origin, label: Label): Promise<string[]> {

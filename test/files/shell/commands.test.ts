@@ -16,7 +16,10 @@ function shell(
 ) {
   const files = new Map([["sums.csv", Buffer.from("item,sum\nDesk,1.5\nLämp,2\n")]]);
   const input = { command, files, diskBytes };
-  return runChild({ script: SHELL_SCRIPT, input, output: shellOutput, timeoutSeconds, memoryMb }, signal);
+  return runChild(
+    { script: SHELL_SCRIPT, input, output: shellOutput, timeoutSeconds, memoryMb, explainLimit: String },
+    signal,
+  );
 }
 
 function childrenOf(pid: number) {
