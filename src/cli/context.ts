@@ -5,16 +5,16 @@ import { storedRosters } from "../directory/stored-rows.ts";
 import { Viewer } from "../directory/viewer.ts";
 import { WORKSPACE } from "../ifc/label.ts";
 import { type Database, saveWorkspace } from "../store/database.ts";
-import { openDatabase } from "../store/open.ts";
+import { formatOf, NEWER_FORMAT, openDatabase } from "../store/open.ts";
 import type { Store } from "../store/store.ts";
 import { Background } from "../support/background.ts";
 import { systemClock } from "../support/clock.ts";
 import { SetupError } from "../support/errors.ts";
 import { createLogger } from "../support/logger.ts";
 import { secureRandom } from "../support/random.ts";
-import { readDatabase, requireCurrentFormat } from "./database.ts";
+import { OLDER_FORMAT, readDatabase } from "./database.ts";
 
-export interface Access {
+interface Access {
   /** A verb that writes is refused while Hilo runs. */
   readonly write: boolean;
   readonly workspace?: string | undefined;
@@ -22,7 +22,7 @@ export interface Access {
   readonly create?: { readonly id: string; readonly name: string } | undefined;
 }
 
-export interface Context {
+interface Context {
   readonly config: Config;
   readonly store: Store;
   /** It knows readers as they were when Hilo last ran. */
@@ -37,7 +37,8 @@ export interface Context {
 export async function withWorkspace<T>(access: Access, work: (context: Context) => Promise<T>): Promise<T> {
   const config = loadConfig();
   async function use(database: Database): Promise<T> {
-    requireCurrentFormat(database);
+    const format = formatOf(database);
+    if (format !== "current") throw new SetupError(format === "older" ? OLDER_FORMAT : NEWER_FORMAT);
     const { create } = access;
     const id = create?.id ?? chooseWorkspace(database.workspaces, access.workspace);
     const store = database.storeOf(id, { clock: systemClock, random: secureRandom });

@@ -1,16 +1,12 @@
-import { existsSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import type { Database } from "../store/database.ts";
-import { DATABASE_FILE, formatOf, NEWER_FORMAT, openDatabaseReadOnly } from "../store/open.ts";
+import { DATABASE_FILE, openDatabaseReadOnly } from "../store/open.ts";
 import { SetupError } from "../support/errors.ts";
 
 export const OLDER_FORMAT =
   "This data folder is still in the format of an older Hilo. Run `hilo start` once, which upgrades it.";
-
-export function hasDatabase(folder: string): boolean {
-  return existsSync(join(folder, DATABASE_FILE));
-}
 
 /** Reads the database of a data folder or a backup, whatever its format. */
 export async function readDatabase<T>(
@@ -30,11 +26,6 @@ export async function readDatabase<T>(
   } finally {
     database?.close();
   }
-}
-
-export function requireCurrentFormat(database: Database): void {
-  const format = formatOf(database);
-  if (format !== "current") throw new SetupError(format === "older" ? OLDER_FORMAT : NEWER_FORMAT);
 }
 
 export async function checkIntegrity(folder: string): Promise<void> {

@@ -1,17 +1,9 @@
 import { once } from "node:events";
 import { createInterface } from "node:readline/promises";
-import type { Command } from "commander";
+import { startTour } from "../app.ts";
+import { OPENING, transcript } from "../console/tour/transcript.ts";
 
-export function register(program: Command): void {
-  program
-    .command("demo")
-    .description("play the tour in the terminal; it needs no key and no chat app")
-    .action(demo);
-}
-
-async function demo(): Promise<void> {
-  const { startTour } = await import("../app.ts");
-  const { Transcript } = await import("../console/tour/transcript.ts");
+export async function demo(): Promise<void> {
   // Leaving early, or a reader that closes the pipe, must still remove the tour's folder.
   const leaving = new AbortController();
   const leave = (): void => leaving.abort();
@@ -20,15 +12,15 @@ async function demo(): Promise<void> {
 
   const tour = await startTour(() => "http://localhost");
   try {
-    const transcript = new Transcript(tour);
-    console.log(transcript.opening());
-    while (tour.played < tour.length) {
-      if (tour.played > 0) await pause(leaving);
+    console.log(OPENING);
+    for await (const scene of transcript(tour)) {
+      console.log(scene);
+      if (tour.played < tour.length) await pause(leaving);
       if (leaving.signal.aborted) return;
-      await tour.next();
-      console.log(await transcript.latestScene());
     }
-    console.log(transcript.closing());
+    console.log(
+      "That is the tour. `hilo start` has it in the browser, and `hilo init` connects Slack or Discord.",
+    );
   } finally {
     await tour.stop();
   }

@@ -1,16 +1,17 @@
-import type { Command } from "commander";
+import { type Config, loadConfig } from "../config/load.ts";
+import { SetupError } from "../support/errors.ts";
+import type { Finding } from "../support/finding.ts";
+import { checkData } from "./checks/data.ts";
 import { describeFinding } from "./checks/examine.ts";
+import { checkModels } from "./checks/model.ts";
+import { checkOutside } from "./checks/outside.ts";
+import { checkPlatforms } from "./checks/platforms.ts";
+import { checkProcess } from "./checks/process.ts";
 
-export function register(program: Command): void {
-  program
-    .command("doctor")
-    .description("find why Hilo does not start or does not answer, and name each fix")
-    .option("--json", "print one line of JSON for each check")
-    .action(doctor);
-}
+/** The slowest come last. None changes anything, so they can run beside Hilo. */
+const CHECKS = [checkProcess, checkData, checkPlatforms, checkOutside, checkModels];
 
-async function doctor({ json }: { json?: boolean }): Promise<void> {
-  const { checkAll } = await import("./checks/index.ts");
+export async function doctor({ json }: { json?: boolean }): Promise<void> {
   let faults = 0;
   for await (const finding of checkAll()) {
     console.log(json ? JSON.stringify(finding) : describeFinding(finding));
@@ -23,4 +24,16 @@ async function doctor({ json }: { json?: boolean }): Promise<void> {
       ? `\n${faults} to fix.`
       : "\nNothing to fix. If one message got no answer, write `@Hilo /hilo why` in its thread.",
   );
+}
+
+async function* checkAll(): AsyncGenerator<Finding> {
+  let config: Config;
+  try {
+    config = loadConfig();
+  } catch (error) {
+    if (!(error instanceof SetupError)) throw error;
+    return yield { check: "Settings", ok: false, detail: error.message };
+  }
+  yield { check: "Settings", ok: true, detail: "They are well formed." };
+  for (const check of CHECKS) yield* await check(config);
 }

@@ -1,32 +1,22 @@
-import type { Command } from "commander";
-import type { SlackExport } from "../platforms/slack-export/index.ts";
+import { Importer } from "../knowledge/import/importer.ts";
+import { openSlackExport, type SlackExport } from "../platforms/slack-export/index.ts";
 import type { Store } from "../store/store.ts";
 import { systemClock } from "../support/clock.ts";
+import { withWorkspace } from "./context.ts";
 
 const PROGRESS_EVERY_MS = 2000;
 
-export function register(program: Command): void {
-  program
-    .command("import")
-    .description("make the history in a Slack export searchable")
-    .argument("<export>", "the export, as a zip or a folder")
-    .option("--workspace <id>", "the workspace to import into (default: the export's team)")
-    .action(async (path: string, options: { workspace?: string }) => {
-      const { openSlackExport } = await import("../platforms/slack-export/index.ts");
-      const { withWorkspace } = await import("./context.ts");
-      const source = await openSlackExport(path);
-      try {
-        const id = options.workspace ?? `slack:${source.teamId ?? "export"}`;
-        const create = { id, name: "Slack export" };
-        await withWorkspace({ write: true, create }, ({ store }) => importAll(source, store));
-      } finally {
-        await source.close();
-      }
-    });
+export async function importFrom(path: string, { workspace }: { workspace?: string }): Promise<void> {
+  const source = await openSlackExport(path);
+  try {
+    const create = { id: workspace ?? `slack:${source.teamId ?? "export"}`, name: "Slack export" };
+    await withWorkspace({ write: true, create }, ({ store }) => importAll(source, store));
+  } finally {
+    await source.close();
+  }
 }
 
 async function importAll(source: SlackExport, store: Store): Promise<void> {
-  const { Importer } = await import("../knowledge/import/importer.ts");
   const importer = new Importer(store);
   const conversations = counted(source.conversations.length, "conversation");
   console.error(`Importing ${conversations} in ${counted(source.dayCount, "file")}.`);

@@ -1,4 +1,10 @@
-import type { Command } from "commander";
+import { KEY_VARIABLES } from "../config/models.ts";
+import { SetupError } from "../support/errors.ts";
+import { describeFinding } from "./checks/examine.ts";
+import { checkModels } from "./checks/model.ts";
+import { checkPlatforms } from "./checks/platforms.ts";
+import { invocation } from "./invocation.ts";
+import { type Answers, Draft, isRefusal } from "./setup/draft.ts";
 
 interface Flags {
   readonly model?: string;
@@ -7,25 +13,53 @@ interface Flags {
   readonly input: boolean;
 }
 
-export function register(program: Command): void {
-  program
-    .command("init")
-    .description("set up a model, Slack or Discord and a budget, check them, and save them in .env")
-    .option("--model <provider:name>", "as HILO_MODEL")
-    .option("--model-url <url>", "as HILO_MODEL_URL")
-    .option("--daily-tokens <n>", "as HILO_DAILY_TOKENS")
-    .option("--no-input", "ask nothing, as when there is no terminal")
-    .addHelpText("after", "\nWithout a terminal, keys and tokens come from the environment or from .env.")
-    .action(init);
+const SAVED: readonly (keyof Answers)[] = [
+  "HILO_MODEL",
+  "HILO_MODEL_URL",
+  "HILO_MODEL_KEY",
+  "HILO_DAILY_TOKENS",
+  "SLACK_BOT_TOKEN",
+  "SLACK_APP_TOKEN",
+  "SLACK_API_URL",
+  "DISCORD_TOKEN",
+  "DISCORD_API_URL",
+];
+
+/** A shell often has keys for other providers, which have no place in Hilo's file. */
+const SAVED_FOR_PROVIDER: Record<string, readonly (keyof Answers)[]> = {
+  anthropic: [KEY_VARIABLES.anthropic],
+  openai: [KEY_VARIABLES.openai],
+  google: [KEY_VARIABLES.google, "GEMINI_API_KEY"],
+};
+
+export async function init({ model, modelUrl, dailyTokens, input }: Flags): Promise<void> {
+  const draft = new Draft({ HILO_MODEL: model, HILO_MODEL_URL: modelUrl, HILO_DAILY_TOKENS: dailyTokens });
+  if (!input || !process.stdin.isTTY || !process.stdout.isTTY) return setUpUnattended(draft);
+  const { interview } = await import("./setup/interview.ts");
+  return interview(draft);
 }
 
-async function init({ model, modelUrl, dailyTokens, input }: Flags): Promise<void> {
-  const { Draft } = await import("./setup/draft.ts");
-  const draft = new Draft({ HILO_MODEL: model, HILO_MODEL_URL: modelUrl, HILO_DAILY_TOKENS: dailyTokens });
-  if (input && process.stdin.isTTY && process.stdout.isTTY) {
-    const { interview } = await import("./setup/interview.ts");
-    return interview(draft);
+/** Reads no input. It saves all or nothing, so a wrong value never replaces one that works. */
+async function setUpUnattended(draft: Draft): Promise<void> {
+  const { current } = draft;
+  const model = current.HILO_MODEL;
+  if (model === undefined) {
+    throw new SetupError(
+      "No model is named. Run `hilo init` in a terminal, or give --model PROVIDER:NAME with its key in the environment.",
+    );
   }
-  const { setUpUnattended } = await import("./setup/unattended.ts");
-  return setUpUnattended(draft);
+  const findings = await draft.try({}, checkModels, checkPlatforms);
+  for (const finding of findings) console.log(describeFinding(finding));
+  if (findings.some(isRefusal))
+    throw new SetupError("Nothing was saved. Mend what is marked FIX, and run it again.");
+
+  const provider = model.slice(0, model.indexOf(":")).toLowerCase();
+  const names = [...SAVED, ...(SAVED_FOR_PROVIDER[provider] ?? [])].filter((name) => current[name]);
+  const warnings = draft.save(Object.fromEntries(names.map((name) => [name, current[name]])));
+  for (const warning of warnings) console.error(warning);
+  console.log(`Saved ${names.join(", ")} in ${draft.envFile}.`);
+  if (!names.includes("SLACK_BOT_TOKEN") && !names.includes("DISCORD_TOKEN")) {
+    console.log("`hilo manifest slack` and `hilo manifest discord` print the links that add Hilo to a chat.");
+  }
+  console.log(`Next: ${invocation("start")}`);
 }

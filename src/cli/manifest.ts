@@ -1,27 +1,14 @@
-import { Argument, type Command } from "commander";
+import { loadConfig } from "../config/load.ts";
+import { applicationIdOf, discordInviteLink } from "../platforms/discord/setup.ts";
+import { slackCreateLink, slackManifest } from "../platforms/slack/manifest.ts";
 import { SetupError } from "../support/errors.ts";
 
-export function register(program: Command): void {
-  program
-    .command("manifest")
-    .description("print the Slack app's manifest and create link, or Discord's invite link")
-    .addArgument(new Argument("[platform]").choices(["slack", "discord"]).default("slack"))
-    .argument("[application]", "for Discord: the application's id, if DISCORD_TOKEN is not set")
-    .action((platform: string, application?: string) =>
-      platform === "slack" ? slack() : discord(application),
-    );
-}
-
-/** Standard output holds the manifest alone, so that it can be saved as a file. */
-async function slack(): Promise<void> {
-  const { slackCreateLink, slackManifest } = await import("../platforms/slack/manifest.ts");
-  console.log(JSON.stringify(slackManifest(), null, 2));
-  console.error(`\nCreate the app with this manifest filled in:\n${slackCreateLink()}`);
-}
-
-async function discord(application: string | undefined): Promise<void> {
-  const { loadConfig } = await import("../config/load.ts");
-  const { applicationIdOf, discordInviteLink } = await import("../platforms/discord/setup.ts");
+export function manifest(platform: string, application: string | undefined): void {
+  if (platform === "slack") {
+    // Standard output holds the manifest alone, so that it can be saved as a file.
+    console.log(JSON.stringify(slackManifest(), null, 2));
+    return console.error(`\nCreate the app with this manifest filled in:\n${slackCreateLink()}`);
+  }
   const id = application ?? applicationIdOf(loadConfig().env.DISCORD_TOKEN ?? "");
   if (!id || !/^\d+$/.test(id)) {
     throw new SetupError(

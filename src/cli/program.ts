@@ -1,41 +1,116 @@
-import { Command } from "commander";
+import { Argument, Command, InvalidArgumentError, Option } from "commander";
+import type { AuditEvent } from "../store/schema/log.ts";
 import { RequestError, SetupError } from "../support/errors.ts";
-import { register as audit } from "./audit.ts";
-import { register as backup } from "./backup.ts";
-import { register as demo } from "./demo.ts";
-import { register as doctor } from "./doctor.ts";
-import { register as exportVerb } from "./export.ts";
-import { register as importVerb } from "./import.ts";
-import { register as init } from "./init.ts";
-import { register as manifest } from "./manifest.ts";
-import { register as search } from "./search.ts";
-import { register as secret } from "./secret.ts";
-import { register as skill } from "./skill.ts";
-import { register as start } from "./start.ts";
 import { hiloVersion } from "./version.ts";
 
-/** Each verb loads its heavy parts only when it runs. */
-const VERBS = [
-  start,
-  demo,
-  init,
-  doctor,
-  manifest,
-  importVerb,
-  exportVerb,
-  search,
-  skill,
-  secret,
-  audit,
-  backup,
-];
+const MAX_HITS = 1000;
+const EVENTS = {
+  turn: true,
+  admitted: true,
+  refused: true,
+  release: true,
+  undelivered: true,
+  ignored: true,
+  changed: true,
+} satisfies Record<AuditEvent, true>;
+const WORKSPACE = new Option("--workspace <id>", "the workspace, if the data folder has several");
 
+/** A verb's file is loaded only when it runs, so that no verb slows the start of another. */
 export function createProgram(): Command {
-  const program = new Command("hilo")
+  const hilo = new Command("hilo")
     .description("An agent that a whole team shares in Slack or Discord.")
     .version(hiloVersion(), "-v, --version", "print Hilo's version");
-  for (const register of VERBS) register(program);
-  return program;
+  const verb = (usage: string, description: string, parent = hilo): Command =>
+    parent.command(usage).description(description);
+
+  verb("start", "run Hilo until it is stopped").action(async () => (await import("./start.ts")).start());
+
+  verb("demo", "play the tour in the terminal; it needs no key and no chat app").action(async () =>
+    (await import("./demo.ts")).demo(),
+  );
+
+  verb("init", "set up a model, Slack or Discord and a budget, check them, and save them in .env")
+    .option("--model <provider:name>", "as HILO_MODEL")
+    .option("--model-url <url>", "as HILO_MODEL_URL")
+    .option("--daily-tokens <n>", "as HILO_DAILY_TOKENS")
+    .option("--no-input", "ask nothing, as when there is no terminal")
+    .addHelpText("after", "\nWithout a terminal, keys and tokens come from the environment or from .env.")
+    .action(async (flags) => (await import("./init.ts")).init(flags));
+
+  verb("doctor", "find why Hilo does not start or does not answer, and name each fix")
+    .option("--json", "print one line of JSON for each check")
+    .action(async (flags) => (await import("./doctor.ts")).doctor(flags));
+
+  verb("manifest", "print the Slack app's manifest and create link, or Discord's invite link")
+    .addArgument(new Argument("[platform]").choices(["slack", "discord"]).default("slack"))
+    .argument("[application]", "for Discord: the application's id, if DISCORD_TOKEN is not set")
+    .action(async (platform, id) => (await import("./manifest.ts")).manifest(platform, id));
+
+  verb("import", "make the history in a Slack export searchable")
+    .argument("<export>", "the export, as a zip or a folder")
+    .option("--workspace <id>", "the workspace to import into (default: the export's team)")
+    .action(async (path, flags) => (await import("./import.ts")).importFrom(path, flags));
+
+  verb("export", "write memory, facts and skills as Markdown")
+    .argument("[folder]", "a new or empty folder", "hilo-export")
+    .option("--private", "include what is kept for DMs and private channels", false)
+    .addOption(WORKSPACE)
+    .action(async (folder, flags) => (await import("./knowledge.ts")).exportTo(folder, flags));
+
+  verb("search", "search what every full member may read")
+    .argument("[query...]", "any text; without it, one query a line is read from standard input")
+    .option("--json", "print one line of JSON for each query")
+    .option("--limit <n>", `the most hits for a query, up to ${MAX_HITS}`, parseHits, 10)
+    .option("--person <name>", "only what this person wrote")
+    .option("--channel <name>", "only this channel")
+    .option("--since <date>", "from this day on (YYYY-MM-DD, UTC)")
+    .option("--until <date>", "up to and including this day")
+    .addOption(WORKSPACE)
+    .action(async (words, flags) => (await import("./search.ts")).search(words, flags));
+
+  const skill = verb("skill", "manage the team's skills");
+  verb("add", "give the whole team a skill, or a new revision of one that was added here", skill)
+    .argument("<folder>", "a folder with SKILL.md and its resources")
+    .addOption(WORKSPACE)
+    .action(async (folder, flags) => (await import("./knowledge.ts")).addSkill(folder, flags));
+
+  const secret = verb("secret", "Keep credentials that Workers use and never see");
+  verb("set <name>", "Store a credential. Its value comes from a hidden prompt or standard input", secret)
+    .option("--connector <name>", "the connector that may have it; web_search for the search key")
+    .option("--host <host>", "a host that web_fetch may send it to; can be repeated", collect)
+    .option("--header <name>", "the header that carries it to a host", "Authorization")
+    .option("--prefix <text>", 'what stands before it in the header (default: "Bearer " in Authorization)')
+    .option("--audience <id>", "who may use it with a host: workspace or a channel id", "workspace")
+    .option("--workspace <id>", "the only workspace that may use it with a host")
+    .action(async (name, flags) => (await import("./secret.ts")).set(name, flags));
+  verb("list", "Show the names and where each may go", secret).action(async () =>
+    (await import("./secret.ts")).list(),
+  );
+  verb("remove <name>", "Delete a credential", secret).action(async (name) =>
+    (await import("./secret.ts")).remove(name),
+  );
+
+  verb("audit", "list what Hilo did and refused, newest first, private conversations included")
+    .addOption(new Option("--event <kind>", "only this kind").choices(Object.keys(EVENTS)))
+    .option("--person <name>", "only for this person, by handle or id")
+    .option("--channel <name>", "only in this conversation, by name or id")
+    .option("--since <date>", "from this day on (YYYY-MM-DD, UTC)", parseDayMs)
+    .option("--until <date>", "up to and including this day", parseDayMs)
+    .option("--limit <n>", "the most records to print; 0 prints all", parseCount, 100)
+    .option("--json", "print one line of JSON for each record")
+    .addOption(WORKSPACE)
+    .action(async (flags) => (await import("./audit.ts")).audit(flags));
+
+  verb("backup", "copy the database, the files and the encrypted credentials, also while Hilo runs")
+    .argument("<folder>", "a new or empty folder")
+    .option("--with-key", "include the key that decrypts the credentials", false)
+    .action(async (folder, flags) => (await import("./backup.ts")).backUp(folder, flags));
+
+  verb("restore", "check a backup and put it into a data folder that has no database")
+    .argument("<folder>", "a folder that `hilo backup` wrote")
+    .option("--catch-up", "also answer what was written since the backup, if Hilo has not run since", false)
+    .action(async (folder, flags) => (await import("./backup.ts")).restore(folder, flags));
+  return hilo;
 }
 
 export async function runProgram(): Promise<void> {
@@ -46,4 +121,26 @@ export async function runProgram(): Promise<void> {
     console.error(`hilo: ${error.message}`);
     process.exitCode = 1;
   }
+}
+
+function parseDayMs(text: string): number {
+  const dayMs = Date.parse(`${text}T00:00:00Z`);
+  // The parser takes 30 February for a day in March.
+  if (!Number.isNaN(dayMs) && new Date(dayMs).toISOString().startsWith(`${text}T`)) return dayMs;
+  throw new InvalidArgumentError("Give a day as YYYY-MM-DD.");
+}
+
+function parseCount(text: string): number {
+  if (/^\d+$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Give a whole number.");
+}
+
+function parseHits(text: string): number {
+  const limit = Number(text);
+  if (Number.isInteger(limit) && limit >= 1 && limit <= MAX_HITS) return limit;
+  throw new InvalidArgumentError(`Give a whole number from 1 to ${MAX_HITS}.`);
+}
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
 }

@@ -1,12 +1,11 @@
 import { createInterface } from "node:readline";
-import { type Command, InvalidArgumentError } from "commander";
 import { personName } from "../directory/names.ts";
 import type { Viewer } from "../directory/viewer.ts";
 import type { Filters } from "../knowledge/search/filters.ts";
-import type { Hit } from "../knowledge/search/finder.ts";
+import { Finder, type Hit } from "../knowledge/search/finder.ts";
+import { Indexer } from "../knowledge/search/indexer.ts";
 import { systemClock } from "../support/clock.ts";
-
-const MAX_LIMIT = 1000;
+import { withWorkspace } from "./context.ts";
 
 interface Options extends Filters {
   readonly json?: boolean;
@@ -14,25 +13,7 @@ interface Options extends Filters {
   readonly workspace?: string;
 }
 
-export function register(program: Command): void {
-  program
-    .command("search")
-    .description("search what every full member may read")
-    .argument("[query...]", "any text; without it, one query a line is read from standard input")
-    .option("--json", "print one line of JSON for each query")
-    .option("--limit <n>", `the most hits for a query, up to ${MAX_LIMIT}`, parseLimit, 10)
-    .option("--person <name>", "only what this person wrote")
-    .option("--channel <name>", "only this channel")
-    .option("--since <date>", "from this day on (YYYY-MM-DD, UTC)")
-    .option("--until <date>", "up to and including this day")
-    .option("--workspace <id>", "the workspace, if the data folder has several")
-    .action(search);
-}
-
-async function search(words: string[], { json, workspace, ...filters }: Options): Promise<void> {
-  const { withWorkspace } = await import("./context.ts");
-  const { Finder } = await import("../knowledge/search/finder.ts");
-  const { Indexer } = await import("../knowledge/search/indexer.ts");
+export async function search(words: string[], { json, workspace, ...filters }: Options): Promise<void> {
   await withWorkspace({ write: false, workspace }, async ({ store, directory, member }) => {
     // Nothing is written here, so the index has no changes to follow.
     const finder = new Finder(new Indexer(store, { listen: () => () => {} }), directory, systemClock);
@@ -43,12 +24,6 @@ async function search(words: string[], { json, workspace, ...filters }: Options)
       console.log(json ? JSON.stringify({ query, hits: hits.map(asJson) }) : asText(hits, member));
     }
   });
-}
-
-function parseLimit(text: string): number {
-  const limit = Number(text);
-  if (Number.isInteger(limit) && limit >= 1 && limit <= MAX_LIMIT) return limit;
-  throw new InvalidArgumentError(`Give a whole number from 1 to ${MAX_LIMIT}.`);
 }
 
 function asJson({ ref, author, text, entry }: Hit): object {

@@ -1,6 +1,6 @@
 import { text } from "node:stream/consumers";
-import type { Command } from "commander";
-import type { Binding, Vault } from "../outside/credentials/vault.ts";
+import { loadConfig } from "../config/load.ts";
+import { type Binding, bindingSchema, Vault } from "../outside/credentials/vault.ts";
 import { SetupError } from "../support/errors.ts";
 
 /** A shorter value cannot be told from ordinary text, and so cannot be scrubbed. */
@@ -16,38 +16,17 @@ interface SetFlags {
   readonly workspace?: string;
 }
 
-export function register(program: Command): void {
-  const secret = program.command("secret").description("Keep credentials that Workers use and never see");
-  secret
-    .command("set <name>")
-    .description("Store a credential. Its value comes from a hidden prompt or standard input")
-    .option("--connector <name>", "the connector that may have it; web_search for the search key")
-    .option("--host <host>", "a host that web_fetch may send it to; can be repeated", collect)
-    .option("--header <name>", "the header that carries it to a host", "Authorization")
-    .option("--prefix <text>", 'what stands before it in the header (default: "Bearer " in Authorization)')
-    .option("--audience <id>", "who may use it with a host: workspace or a channel id", "workspace")
-    .option("--workspace <id>", "the only workspace that may use it with a host")
-    .action(set);
-  secret.command("list").description("Show the names and where each may go").action(list);
-  secret.command("remove <name>").description("Delete a credential").action(remove);
-}
-
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
-
-async function set(name: string, { host: hosts = [], ...flags }: SetFlags): Promise<void> {
+export async function set(name: string, { host: hosts = [], ...flags }: SetFlags): Promise<void> {
   if (hosts.length === 0 && flags.connector === undefined) {
     throw new SetupError("Say where the credential may go, with --host or --connector.");
   }
-  const { bindingSchema } = await import("../outside/credentials/vault.ts");
   const prefix = flags.prefix ?? (flags.header.toLowerCase() === "authorization" ? "Bearer " : "");
   const { data: binding, error } = bindingSchema.safeParse({ ...flags, name, hosts, prefix });
   if (!binding) {
     throw new SetupError(error.issues.map(({ path, message }) => `${String(path[0])}: ${message}`).join(" "));
   }
 
-  const vault = await openVault();
+  const vault = openVault();
   const value = (await askForValue(name)).trim();
   if (value.length < MIN_VALUE_CHARS || value.length > MAX_VALUE_CHARS) {
     throw new SetupError(
@@ -66,16 +45,16 @@ async function askForValue(name: string): Promise<string> {
   return value;
 }
 
-async function list(): Promise<void> {
-  const vault = await openVault();
+export function list(): void {
+  const vault = openVault();
   const names = vault.names();
   if (names.length === 0) console.log("There are no credentials. Add one with: hilo secret set NAME");
   for (const name of names) console.log(describe(vault.open(name).binding));
 }
 
-async function remove(name: string): Promise<void> {
-  const vault = await openVault();
-  if (!vault.remove(name)) throw new SetupError(`There is no credential ${name}. See: hilo secret list`);
+export function remove(name: string): void {
+  if (!openVault().remove(name))
+    throw new SetupError(`There is no credential ${name}. See: hilo secret list`);
   console.log(`Removed ${name}.`);
 }
 
@@ -86,9 +65,7 @@ function describe({ name, hosts, connector, header, audience }: Binding): string
   return `${name}: ${uses.join("; ")}`;
 }
 
-async function openVault(): Promise<Vault> {
-  const { loadConfig } = await import("../config/load.ts");
-  const { Vault } = await import("../outside/credentials/vault.ts");
+function openVault(): Vault {
   const { dataDir, env } = loadConfig();
   return new Vault(dataDir, env.HILO_SECRET_KEY_FILE);
 }

@@ -1,21 +1,16 @@
 import { once } from "node:events";
 import { setFlagsFromString } from "node:v8";
-import type { Command } from "commander";
+import { loadConfig } from "../config/load.ts";
 import { LINK_MINUTES } from "../store/sign-ins.ts";
 import { invocation } from "./invocation.ts";
 
 /** Nothing is lost by leaving at once: all pending work is rows. */
 const STOP_TIMEOUT_MS = 8000;
 
-export function register(program: Command): void {
-  program.command("start").description("run Hilo until it is stopped").action(start);
-}
-
-async function start(): Promise<void> {
+export async function start(): Promise<void> {
   const stopRequested = Promise.race([once(process, "SIGTERM"), once(process, "SIGINT")]);
   void stopRequested.then(() => setTimeout(() => process.exit(), STOP_TIMEOUT_MS).unref());
 
-  const { loadConfig } = await import("../config/load.ts");
   const { startApp } = await import("../app.ts");
   const app = await startApp(loadConfig());
   // Left alone, V8 grows its space for short-lived objects by 100 MB, which saves Hilo no time.
@@ -29,14 +24,12 @@ async function start(): Promise<void> {
 }
 
 function welcome(signInLink: string): string {
-  return [
-    "",
-    "No Slack or Discord is set up, so Hilo serves its local workspace. Open it here:",
-    "",
-    `  ${signInLink}`,
-    "",
-    `The link works once, for ${LINK_MINUTES} minutes; starting again prints a new one.`,
-    `To connect Slack or Discord, run \`${invocation("init")}\` and start Hilo again.`,
-    "",
-  ].join("\n");
+  return `
+No Slack or Discord is set up, so Hilo serves its local workspace. Open it here:
+
+  ${signInLink}
+
+The link works once, for ${LINK_MINUTES} minutes; starting again prints a new one.
+To connect Slack or Discord, run \`${invocation("init")}\` and start Hilo again.
+`;
 }

@@ -1,5 +1,5 @@
 // The only file of the commands and the console that makes a Viewer.
-import type { Place } from "../chat/types.ts";
+import { type Place, UNTHREADED } from "../chat/types.ts";
 import type { Directory } from "../directory/directory.ts";
 import { Viewer } from "../directory/viewer.ts";
 import { WORKSPACE } from "../ifc/label.ts";
@@ -12,6 +12,9 @@ import type { Services } from "./services.ts";
 /** Each conversation that is looked up may cost a call to the platform. */
 const MAX_LOOKED_UP = 10;
 
+/** The console is in no conversation, so whatever needs the asker's conversation fails from it. */
+const NOWHERE: Place = { conversation: "", thread: UNTHREADED };
+
 /** Someone whom Hilo serves, and where they asked. A slash command has no thread. */
 export interface Asker extends Services {
   readonly person: PersonId;
@@ -21,7 +24,7 @@ export interface Asker extends Services {
 }
 
 /** Fails for someone whom Hilo does not serve. */
-export async function askerFor(services: Services, person: PersonId, place: Place): Promise<Asker> {
+export async function askerFor(services: Services, person: PersonId, place: Place = NOWHERE): Promise<Asker> {
   const { directory } = services;
   await directory.people.find(person);
   if (!directory.people.lookup.isCurrent)

@@ -4,7 +4,6 @@ import { html } from "hono/html";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { LOCAL_WORKSPACE } from "../chat/local.ts";
-import { UNTHREADED } from "../chat/types.ts";
 import { askerFor } from "../commands/asker.ts";
 import { personName } from "../directory/names.ts";
 import { SESSION_MS } from "../store/sign-ins.ts";
@@ -18,9 +17,6 @@ import { formOf, type Visiting } from "./visit.ts";
 
 const COOKIE = "hilo_session";
 const MAX_OUTCOMES = 1000;
-
-/** The console is in no conversation, so whatever needs the asker's conversation fails from it. */
-const NOWHERE = { conversation: "", thread: UNTHREADED };
 
 function howToSignIn({ trial }: ConsoleOptions): string {
   return trial
@@ -79,7 +75,7 @@ export function requireSession(options: ConsoleOptions): MiddlewareHandler<Visit
     if (!identity || !services) return problem(context, 401, howToSignIn(options));
 
     try {
-      context.set("asker", await askerFor(services, identity.person, NOWHERE));
+      context.set("asker", await askerFor(services, identity.person));
     } catch (error) {
       if (!(error instanceof RequestError)) throw error;
       return problem(context, 403, error.message);

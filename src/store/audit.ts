@@ -66,6 +66,15 @@ export function audit(
   );
 }
 
+/** Every record that matches, newest first, in batches of `filter.limit`. */
+export function* auditBatches(store: Queryable, filter: AuditFilter): Generator<SealedAuditRecord[]> {
+  let batch = auditRecords(store, filter);
+  while (batch.length > 0) {
+    yield batch;
+    batch = auditRecords(store, { ...filter, beforeId: batch.at(-1)?.id });
+  }
+}
+
 /** Newest first. */
 export function auditRecords(store: Queryable, filter: AuditFilter): SealedAuditRecord[] {
   const { limit, event, beforeId, place, run, outcomes } = filter;

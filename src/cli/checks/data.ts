@@ -1,15 +1,15 @@
 import { accessSync, constants, existsSync, statfsSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { startOfDayMs } from "../../agent/spend.ts";
 import { tokensSince } from "../../agent/usage-rows.ts";
 import type { Config } from "../../config/load.ts";
 import type { Database } from "../../store/database.ts";
-import { formatOf, NEWER_FORMAT } from "../../store/open.ts";
+import { DATABASE_FILE, formatOf, NEWER_FORMAT } from "../../store/open.ts";
 import { systemClock } from "../../support/clock.ts";
 import { SetupError } from "../../support/errors.ts";
 import type { Finding } from "../../support/finding.ts";
 import { secureRandom } from "../../support/random.ts";
-import { checkIntegrity, hasDatabase, OLDER_FORMAT, readDatabase } from "../database.ts";
+import { checkIntegrity, OLDER_FORMAT, readDatabase } from "../database.ts";
 import { examine } from "./examine.ts";
 
 const MEGABYTE = 1_000_000;
@@ -18,7 +18,7 @@ const SOUND = "It is sound.";
 
 export async function checkData({ dataDir, env }: Config): Promise<Finding[]> {
   const disk = await examine("Disk", () => diskState(dataDir));
-  if (!hasDatabase(dataDir)) {
+  if (!existsSync(join(dataDir, DATABASE_FILE))) {
     return [disk, { check: "Database", ok: true, detail: "There is none yet. `hilo start` makes it." }];
   }
   const database = await examine("Database", async () => {
@@ -28,11 +28,8 @@ export async function checkData({ dataDir, env }: Config): Promise<Finding[]> {
     return format === "older" ? OLDER_FORMAT : SOUND;
   });
   if (database.detail !== SOUND) return [disk, database];
-  return [
-    disk,
-    database,
-    ...(await readDatabase(dataDir, (opened) => budgets(opened, env.HILO_DAILY_TOKENS))),
-  ];
+  const spending = await readDatabase(dataDir, (opened) => budgets(opened, env.HILO_DAILY_TOKENS));
+  return [disk, database, ...spending];
 }
 
 function diskState(dataDir: string): string {

@@ -62,10 +62,8 @@ async function connectorState(
       const problem = connection.problem();
       throw problem ? new SetupError(problem) : error;
     });
-    checkToolNames(
-      options,
-      tools.map((tool) => tool.name),
-    );
+    const names = tools.map((tool) => tool.name);
+    checkToolNames(options, names);
     return `It answers, and has ${tools.length} tools.`;
   } finally {
     await background.stop();

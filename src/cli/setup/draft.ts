@@ -7,6 +7,8 @@ import type { Finding } from "../../support/finding.ts";
 
 export type Answers = { readonly [Name in keyof Environment]?: string | undefined };
 
+export type Check = (config: Config) => Promise<Finding[]>;
+
 /** These failures mean that the answers are wrong. Others, such as being in no channel yet, are steps still to take. */
 const ABOUT_ANSWERS = /^(Settings|Model|Slack (tokens|bot token|Socket Mode)|Discord (token|connection))$/;
 
@@ -17,21 +19,18 @@ export function isRefusal({ check, ok }: Finding): boolean {
 /** The settings as `hilo init` has them: flags, then the environment, then `.env`. */
 export class Draft {
   readonly envFile: string = envFileIn(process.cwd());
-  #variables: Variables;
+  current: Variables;
 
   constructor(flags: Answers) {
     const given = Object.entries(flags).filter(([, value]) => value !== undefined);
-    this.#variables = readVariables({ ...process.env, ...Object.fromEntries(given) }, this.envFile);
+    this.current = readVariables({ ...process.env, ...Object.fromEntries(given) }, this.envFile);
   }
 
-  get(name: keyof Environment): string | undefined {
-    return this.#variables[name];
-  }
-
-  /** Runs a check on the settings as they would be with `answers`. */
-  async try(answers: Answers, check: (config: Config) => Promise<Finding[]>): Promise<Finding[]> {
+  /** Runs checks on the settings as they would be with `answers`. */
+  async try(answers: Answers, ...checks: Check[]): Promise<Finding[]> {
     try {
-      return await check(configFrom({ ...this.#variables, ...answers }, process.cwd()));
+      const config = configFrom({ ...this.current, ...answers }, process.cwd());
+      return (await Promise.all(checks.map((check) => check(config)))).flat();
     } catch (error) {
       if (!(error instanceof SetupError)) throw error;
       return [{ check: "Settings", ok: false, detail: error.message }];
@@ -41,7 +40,7 @@ export class Draft {
   /** Returns a warning for each answer that the environment overrides. */
   save(answers: Answers): string[] {
     writeEnv(this.envFile, answers);
-    this.#variables = { ...this.#variables, ...answers };
+    this.current = { ...this.current, ...answers };
     const inForce = readVariables(process.env, this.envFile);
     return Object.entries(answers)
       .filter(([name, value]) => inForce[name] !== value)

@@ -1,43 +1,44 @@
 import { intro, log, outro, select } from "@clack/prompts";
-import type { Config } from "../../config/load.ts";
 import type { Finding } from "../../support/finding.ts";
 import { checkModels } from "../checks/model.ts";
 import { checkDiscord, checkSlack } from "../checks/platforms.ts";
 import { invocation } from "../invocation.ts";
 import { printable } from "../printable.ts";
-import { answerTo } from "./ask.ts";
-import { type Answers, type Draft, isRefusal } from "./draft.ts";
-import { askBudget, askDiscord, askModel, askSlack, type Question } from "./questions.ts";
-
-type Check = (config: Config) => Promise<Finding[]>;
+import { type Answers, type Check, type Draft, isRefusal } from "./draft.ts";
+import { answerTo, askBudget, askDiscord, askModel, askSlack } from "./questions.ts";
 
 export async function interview(draft: Draft): Promise<void> {
   intro("Set up Hilo");
   await settle(draft, askModel, checkModels);
 
-  const platforms = await askPlatforms(draft);
+  const platforms = await askPlatforms(draft.current);
   if (platforms === "slack" || platforms === "both") await settle(draft, askSlack, checkSlack);
   if (platforms === "discord" || platforms === "both") await settle(draft, askDiscord, checkDiscord);
 
-  save(draft, await askBudget(draft));
+  save(draft, await askBudget(draft.current));
   outro(`Saved in ${draft.envFile}. Next: ${invocation("start")}`);
 }
 
-function askPlatforms(draft: Draft): Promise<string> {
+function askPlatforms(current: Answers): Promise<string> {
   const options = [
     { value: "slack", label: "Slack" },
     { value: "discord", label: "Discord" },
     { value: "both", label: "Both" },
     { value: "none", label: "Not now", hint: "the console works without them" },
   ];
-  const initialValue = draft.get("DISCORD_TOKEN") && !draft.get("SLACK_BOT_TOKEN") ? "discord" : "slack";
+  const initialValue = current.DISCORD_TOKEN && !current.SLACK_BOT_TOKEN ? "discord" : "slack";
   return answerTo(select({ message: "Which chat do you want to set up?", options, initialValue }));
 }
 
 /** Asks until the answers pass. They are saved at once, so that stopping later loses nothing. */
-async function settle(draft: Draft, ask: Question, check: Check): Promise<void> {
+async function settle(
+  draft: Draft,
+  ask: (current: Answers) => Promise<Answers>,
+  check: Check,
+): Promise<void> {
   for (let answers: Answers = {}; ; ) {
-    answers = await ask(draft, answers);
+    // The last attempt's answers are offered again, so that only the wrong one is typed anew.
+    answers = await ask({ ...draft.current, ...answers });
     log.step("Checking…");
     const findings = await draft.try(answers, check);
     for (const finding of findings) show(finding);

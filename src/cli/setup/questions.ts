@@ -1,10 +1,11 @@
-import { confirm, log, select } from "@clack/prompts";
+import { confirm, isCancel, log, password, select, text } from "@clack/prompts";
 import { bareDiscordToken, environmentSchema, PROVIDERS } from "../../config/environment.ts";
 import { KEY_VARIABLES } from "../../config/models.ts";
+import { unquoted } from "../../config/variables.ts";
 import { applicationIdOf, discordInviteLink } from "../../platforms/discord/setup.ts";
 import { slackCreateLink } from "../../platforms/slack/manifest.ts";
-import { answerTo, askSecret, askText } from "./ask.ts";
-import type { Answers, Draft } from "./draft.ts";
+import { SetupError } from "../../support/errors.ts";
+import type { Answers } from "./draft.ts";
 
 const PROVIDER_NAMES = {
   anthropic: "Anthropic",
@@ -13,13 +14,8 @@ const PROVIDER_NAMES = {
   compatible: "Another server with OpenAI's API, such as Ollama, vLLM or OpenRouter",
 };
 
-/** Each takes the answers of the attempt before, so that only the wrong one is typed again. */
-export type Question = (draft: Draft, earlier: Answers) => Promise<Answers>;
-
-export async function askModel(draft: Draft, earlier: Answers): Promise<Answers> {
-  const current = (name: keyof Answers): string | undefined =>
-    name in earlier ? earlier[name] : draft.get(name);
-  const model = current("HILO_MODEL") ?? "";
+export async function askModel(current: Answers): Promise<Answers> {
+  const { HILO_MODEL: model = "", HILO_MODEL_URL: oldUrl } = current;
   const oldProvider = PROVIDERS.find((each) => model.toLowerCase().startsWith(`${each}:`));
   const options = PROVIDERS.map((value) => ({ value, label: PROVIDER_NAMES[value] }));
   const provider = await answerTo(
@@ -32,25 +28,23 @@ export async function askModel(draft: Draft, earlier: Answers): Promise<Answers>
     oldName,
   );
   const HILO_MODEL = `${provider}:${name}`;
-  const oldUrl = current("HILO_MODEL_URL");
   if (provider !== "compatible") {
     const message = `HILO_MODEL_URL is ${oldUrl}. Should calls go there, and not to ${PROVIDER_NAMES[provider]}?`;
     const keepsUrl = oldUrl && (await answerTo(confirm({ message, initialValue: provider === oldProvider })));
     const variable = keepsUrl ? "HILO_MODEL_KEY" : KEY_VARIABLES[provider];
     const server = { HILO_MODEL_URL: keepsUrl ? oldUrl : undefined, HILO_MODEL_KEY: undefined };
-    return { HILO_MODEL, ...server, [variable]: await askSecret("The API key", current(variable)) };
+    return { HILO_MODEL, ...server, [variable]: await askSecret("The API key", current[variable]) };
   }
 
   const url = await askText("The server's base URL", oldUrl ?? "http://localhost:11434/v1");
   // One server's key must not go to another.
-  const oldKey = url === oldUrl ? current("HILO_MODEL_KEY") : undefined;
+  const oldKey = url === oldUrl ? current.HILO_MODEL_KEY : undefined;
   const key = await askSecret("The API key, if the server needs one", oldKey);
   return { HILO_MODEL, HILO_MODEL_URL: url, HILO_MODEL_KEY: key };
 }
 
-export async function askSlack(draft: Draft, earlier: Answers): Promise<Answers> {
-  const appToken = earlier.SLACK_APP_TOKEN ?? draft.get("SLACK_APP_TOKEN");
-  const botToken = earlier.SLACK_BOT_TOKEN ?? draft.get("SLACK_BOT_TOKEN");
+export async function askSlack(current: Answers): Promise<Answers> {
+  const { SLACK_APP_TOKEN: appToken, SLACK_BOT_TOKEN: botToken } = current;
   if (!appToken && !botToken)
     showLink("Open this link, pick the workspace and create the app:", slackCreateLink());
 
@@ -61,8 +55,7 @@ export async function askSlack(draft: Draft, earlier: Answers): Promise<Answers>
   return { SLACK_APP_TOKEN, SLACK_BOT_TOKEN };
 }
 
-export async function askDiscord(draft: Draft, earlier: Answers): Promise<Answers> {
-  const current = earlier.DISCORD_TOKEN ?? draft.get("DISCORD_TOKEN");
+export async function askDiscord({ DISCORD_TOKEN: current }: Answers): Promise<Answers> {
   if (!current) {
     showLink("Create an application:", "https://discord.com/developers/applications");
     log.info("Under Bot, turn on Server Members Intent and Message Content Intent.");
@@ -74,11 +67,11 @@ export async function askDiscord(draft: Draft, earlier: Answers): Promise<Answer
   return { DISCORD_TOKEN: token };
 }
 
-export async function askBudget(draft: Draft): Promise<Answers> {
+export async function askBudget(current: Answers): Promise<Answers> {
   const schema = environmentSchema.shape.HILO_DAILY_TOKENS;
   const tokens = await askText(
     "How many tokens may a workspace spend in a day? After that, Hilo answers with a notice",
-    draft.get("HILO_DAILY_TOKENS") ?? schema.parse(undefined).toLocaleString("en"),
+    current.HILO_DAILY_TOKENS ?? schema.parse(undefined).toLocaleString("en"),
     (answer) => schema.safeParse(answer).error?.issues.map(({ message }) => `It ${message}.`)[0],
   );
   return { HILO_DAILY_TOKENS: String(schema.parse(tokens)) };
@@ -88,4 +81,27 @@ export async function askBudget(draft: Draft): Promise<Answers> {
 function showLink(introduction: string, link: string): void {
   log.info(introduction);
   console.log(`\n${link}\n`);
+}
+
+export async function answerTo<T>(prompt: Promise<T>): Promise<Exclude<T, symbol>> {
+  const answer = await prompt;
+  if (!isCancel(answer)) return answer as Exclude<T, symbol>;
+  throw new SetupError("Stopped. Each finished step is saved, and `hilo init` can be run again.");
+}
+
+/** `findFault` gives the reason why an answer will not do. */
+async function askText(
+  message: string,
+  current: string | undefined,
+  findFault = (answer: string): string | undefined => (answer === "" ? "This is needed." : undefined),
+): Promise<string> {
+  const validate = (typed = ""): string | undefined => findFault(unquoted(typed));
+  return unquoted(await answerTo(text({ message, initialValue: current, validate })));
+}
+
+/** The current value is never shown. */
+async function askSecret(message: string, current: string | undefined): Promise<string | undefined> {
+  const hint = current === undefined ? "" : " (Enter keeps the current one)";
+  const typed = await answerTo(password({ message: `${message}${hint}` }));
+  return unquoted(typed) || current;
 }

@@ -2,9 +2,8 @@ import { Hono } from "hono";
 import { html } from "hono/html";
 import { type Asker, openAudit } from "../../commands/asker.ts";
 import { describeLabel, personName } from "../../directory/names.ts";
-import { type AuditRecord, auditRecords, type SealedAuditRecord } from "../../store/audit.ts";
+import { type AuditRecord, auditBatches } from "../../store/audit.ts";
 import type { AuditEvent } from "../../store/schema/log.ts";
-import type { Queryable } from "../../store/store.ts";
 import { page } from "../layout.ts";
 import { readablePage } from "../paging.ts";
 import { badge, live, rows, type Tone, tabs, time } from "../parts.ts";
@@ -24,7 +23,9 @@ export const auditRoutes: Hono<Visiting> = new Hono<Visiting>().get("/audit", as
   const { asker } = context.var;
   const events = Object.keys(EVENTS) as AuditEvent[];
   const wanted = events.find((event) => event === context.req.query("event"));
-  const { items, pager } = await readablePage(context, (size) => newestFirst(asker.store, wanted, size));
+  const { items, pager } = await readablePage(context, (limit) =>
+    auditBatches(asker.store, { event: wanted, limit }),
+  );
 
   const links = [undefined, ...events].map((event) => ({
     path: event ? `/audit?event=${event}` : "/audit",
@@ -40,18 +41,6 @@ export const auditRoutes: Hono<Visiting> = new Hono<Visiting>().get("/audit", as
     refreshSeconds: 5,
   });
 });
-
-function* newestFirst(
-  store: Queryable,
-  event: AuditEvent | undefined,
-  limit: number,
-): Generator<SealedAuditRecord[]> {
-  let batch = auditRecords(store, { event, limit });
-  while (batch.length > 0) {
-    yield batch;
-    batch = auditRecords(store, { event, limit, beforeId: batch.at(-1)?.id });
-  }
-}
 
 function recordOf(
   { directory, chat, viewer }: Asker,
