@@ -9,7 +9,7 @@ import { Toolkit } from "./agent/toolkit.ts";
 import type { Chat, Inbox } from "./chat/port.ts";
 import { runCommand } from "./commands/dispatch.ts";
 import type { Served } from "./commands/hosting.ts";
-import { purgeCommands } from "./commands/purge-rows.ts";
+import { purgeCommands } from "./commands/rows.ts";
 import type { Services } from "./commands/services.ts";
 import { TypedCommands } from "./commands/typed.ts";
 import type { Config } from "./config/load.ts";

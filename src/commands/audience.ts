@@ -8,7 +8,7 @@ import { setSetting, setting } from "../store/settings.ts";
 import { RequestError } from "../support/errors.ts";
 import { inline } from "../support/inline.ts";
 import { type Asker, requireReader } from "./asker.ts";
-import { type Command, firstWord, NO_ARGUMENTS } from "./command.ts";
+import { firstWord } from "./first-word.ts";
 
 const MAX_NAMES = 20;
 
@@ -24,7 +24,7 @@ function listed(names: readonly string[]): string {
   return inline(names.slice(0, MAX_NAMES).join(", "), 2000) + more;
 }
 
-async function audience(asker: Asker): Promise<string> {
+export async function audience(asker: Asker): Promise<string> {
   const { directory, viewer } = asker;
   const { conversation } = asker.place;
   await requireReader(asker);
@@ -58,7 +58,7 @@ function describePolicy(policy: Policy): string {
 }
 
 /** Any full member can tighten a private conversation's policy. If they could also loosen it, it would bind nobody. */
-async function policy(asker: Asker, args: string): Promise<string> {
+export async function policy(asker: Asker, args: string): Promise<string> {
   const { store, directory, person, place } = asker;
   await requireReader(asker);
   const current = directory.policy(place.conversation);
@@ -95,7 +95,7 @@ const GUEST_ACTIONS = new Map<string, { access: GuestAccess | undefined; result:
   ["remove", { access: undefined, result: "is no longer served" }],
 ]);
 
-async function guests({ store, directory, person }: Asker, args: string): Promise<string> {
+export async function guests({ store, directory, person }: Asker, args: string): Promise<string> {
   const { people } = directory;
   if (!people.isOwner(person))
     throw new RequestError("Only an owner can see or change which guests I serve.");
@@ -124,27 +124,3 @@ async function guests({ store, directory, person }: Asker, args: string): Promis
   });
   return inline(detail);
 }
-
-export const audienceCommands: Command[] = [
-  {
-    verb: "audience",
-    usage: "",
-    summary: "Show who reads here, and what I may draw on",
-    bare: NO_ARGUMENTS,
-    run: audience,
-  },
-  {
-    verb: "policy",
-    usage: "[requester|second|never]",
-    summary: "Show or set what it takes to release this conversation's content",
-    bare: /^[^\p{L}\p{N}]*(requester|second|never)?[^\p{L}\p{N}]*$/iu,
-    run: policy,
-  },
-  {
-    verb: "guests",
-    usage: "[allow|trust|remove @person]",
-    summary: "For owners: choose which guests I serve",
-    bare: /^((allow|trust|remove) \S+)?$/i,
-    run: guests,
-  },
-];

@@ -5,7 +5,7 @@ import { placeOf } from "../store/entry.ts";
 import { RequestError } from "../support/errors.ts";
 import { inline } from "../support/inline.ts";
 import { askerFor } from "./asker.ts";
-import { firstWord } from "./command.ts";
+import { firstWord } from "./first-word.ts";
 import type { Services } from "./services.ts";
 import { COMMANDS } from "./table.ts";
 

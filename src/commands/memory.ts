@@ -3,50 +3,36 @@ import { memoryText } from "../knowledge/memory/memory.ts";
 import { RequestError } from "../support/errors.ts";
 import { inline } from "../support/inline.ts";
 import { type Asker, textToKeep } from "./asker.ts";
-import { type Command, firstWord, NO_ARGUMENTS } from "./command.ts";
+import { firstWord } from "./first-word.ts";
 import { confirmation, historyText, listLine } from "./items.ts";
 
 const MAX_LISTED = 20;
 
-const memory: Command = {
-  verb: "memory",
-  summary: "List what I remember, show the history of one memory, or correct it",
-  usage: "[WORDS | ID | correct ID TEXT]",
-  bare: NO_ARGUMENTS,
-  async run(asker, args) {
-    const { knowledge, viewer } = asker;
-    const { word, rest } = firstWord(args);
-    if (word === "correct") {
-      const { word: ref, rest: text } = firstWord(await textToKeep(asker, rest));
-      if (text === "")
-        throw new RequestError("Give its id and its new text: `/hilo memory correct ID TEXT`.");
-      return confirmation(asker, "Corrected", await knowledge.memory.correct(asker, ref, text));
-    }
-    const item = await knowledge.memory.find(viewer, word);
-    if (item) return historyText(asker, item, await knowledge.memory.history(viewer, item), memoryText);
-    return list(asker, word === "list" ? rest : args);
-  },
-};
+export async function memory(asker: Asker, args: string): Promise<string> {
+  const { knowledge, viewer } = asker;
+  const { word, rest } = firstWord(args);
+  if (word === "correct") {
+    const { word: ref, rest: text } = firstWord(await textToKeep(asker, rest));
+    if (text === "") throw new RequestError("Give its id and its new text: `/hilo memory correct ID TEXT`.");
+    return confirmation(asker, "Corrected", await knowledge.memory.correct(asker, ref, text));
+  }
+  const item = await knowledge.memory.find(viewer, word);
+  if (item) return historyText(asker, item, await knowledge.memory.history(viewer, item), memoryText);
+  return list(asker, word === "list" ? rest : args);
+}
 
-const forget: Command = {
-  verb: "forget",
-  summary: "Erase a memory, a fact or a skill for good, with its history",
-  usage: "ID",
-  async run(asker, args) {
-    const { knowledge, viewer } = asker;
-    const ref = bareRef(firstWord(args).word);
-    if (!isItemRef(ref))
-      throw new RequestError("Give the id of what to forget: `/hilo forget ID`. `/hilo memory` lists ids.");
-    for (const items of [knowledge.memory, knowledge.facts, knowledge.skills]) {
-      if (!(await items.find(viewer, ref))) continue;
-      await items.forget(asker, ref);
-      return "Forgotten, with its history. Messages that mention it are still in the chat.";
-    }
-    throw new RequestError("There is nothing with that id that you may read. `/hilo memory` lists ids.");
-  },
-};
-
-export const memoryCommands: Command[] = [memory, forget];
+export async function forget(asker: Asker, args: string): Promise<string> {
+  const { knowledge, viewer } = asker;
+  const ref = bareRef(firstWord(args).word);
+  if (!isItemRef(ref))
+    throw new RequestError("Give the id of what to forget: `/hilo forget ID`. `/hilo memory` lists ids.");
+  for (const items of [knowledge.memory, knowledge.facts, knowledge.skills]) {
+    if (!(await items.find(viewer, ref))) continue;
+    await items.forget(asker, ref);
+    return "Forgotten, with its history. Messages that mention it are still in the chat.";
+  }
+  throw new RequestError("There is nothing with that id that you may read. `/hilo memory` lists ids.");
+}
 
 async function list(asker: Asker, words: string): Promise<string> {
   const items = await asker.knowledge.memory.list(asker.viewer, { words, limit: MAX_LISTED + 1 });

@@ -1,4 +1,6 @@
+import { sql } from "kysely";
 import type { CommandRequest, MessageId } from "../chat/types.ts";
+import type { DueRows } from "../store/due-rows.ts";
 import { db } from "../store/query.ts";
 import type { Queryable, Transaction } from "../store/store.ts";
 
@@ -32,4 +34,10 @@ export function insertCommand(tx: Transaction, command: TypedCommand, atMs: numb
 export function markAnswered(tx: Transaction, { conversation, message }: TypedCommand): void {
   const update = db.updateTable("commands").set({ text: null });
   tx.run(update.where((row) => row.and({ workspace: tx.workspace, conversation, message })));
+}
+
+/** A typed command's row is its message's tombstone. */
+export function purgeCommands(due: DueRows, horizonMs: number): Promise<number> {
+  const isDue = sql`text IS NULL AND at_ms < ${horizonMs}`;
+  return due.deleteByKey("commands", "workspace, conversation, message", isDue);
 }

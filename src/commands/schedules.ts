@@ -2,26 +2,20 @@ import { personName } from "../directory/names.ts";
 import { RequestError } from "../support/errors.ts";
 import { inline } from "../support/inline.ts";
 import type { Asker } from "./asker.ts";
-import { type Command, firstWord } from "./command.ts";
+import { firstWord } from "./first-word.ts";
 
 const MAX_LISTED = 60;
 
-export const schedulesCommand: Command = {
-  verb: "schedules",
-  usage: "[pause|resume|delete ID]",
-  summary: "List schedules, or pause, resume or delete one",
-  bare: /^((pause|resume|delete)\s+[`*_"“]*S-?\d+[`*_"”.!]*)?$/i,
-  async run(asker, args) {
-    const { word: action, rest } = firstWord(args);
-    if (action === "") return list(asker);
-    if (action === "pause" || action === "resume" || action === "delete") {
-      return asker.schedules[action](asker, firstWord(rest).word);
-    }
-    throw new RequestError(
-      "Use `/hilo schedules`, or add `pause`, `resume` or `delete` and an id such as S-3.",
-    );
-  },
-};
+export async function schedules(asker: Asker, args: string): Promise<string> {
+  const { word: action, rest } = firstWord(args);
+  if (action === "") return list(asker);
+  if (action === "pause" || action === "resume" || action === "delete") {
+    return asker.schedules[action](asker, firstWord(rest).word);
+  }
+  throw new RequestError(
+    "Use `/hilo schedules`, or add `pause`, `resume` or `delete` and an id such as S-3.",
+  );
+}
 
 async function list({ schedules, viewer, person, directory }: Asker): Promise<string> {
   const all = await schedules.list(viewer);

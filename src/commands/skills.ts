@@ -4,45 +4,37 @@ import type { Skill } from "../knowledge/skills/skills.ts";
 import { RequestError } from "../support/errors.ts";
 import { inline } from "../support/inline.ts";
 import type { Asker } from "./asker.ts";
-import { type Command, firstWord, NO_ARGUMENTS } from "./command.ts";
+import { firstWord } from "./first-word.ts";
 import { boundedList, confirmation, historyText, listLine } from "./items.ts";
 
 const MAX_SHOWN_CHARS = 8000;
 const MAX_HISTORY_CHARS = 600;
 
-export const skillsCommand: Command = {
-  verb: "skills",
-  summary: "List my skills, or show, copy or delete one",
-  usage: "[NAME | history NAME | copy NAME NEW-NAME | delete NAME]",
-  bare: NO_ARGUMENTS,
-  async run(asker, args) {
-    const { knowledge, viewer } = asker;
-    const { conversation } = asker.place;
-    const { word, rest } = firstWord(args);
-    const { word: name, rest: more } = firstWord(rest);
-    switch (word) {
-      case "":
-      case "list":
-        return boundedList((await knowledge.skills.all(viewer)).map((skill) => line(asker, skill)));
-      case "history":
-        return history(asker, await knowledge.skills.named(viewer, name, conversation));
-      case "copy": {
-        const { word: newName, rest: surplus } = firstWord(more);
-        if (newName === "" || surplus !== "")
-          throw new RequestError(
-            "Name the copy, with hyphens for spaces: `/hilo skills copy NAME NEW-NAME`.",
-          );
-        const copy = await knowledge.skills.copy(asker, name, newName, conversation);
-        return `${confirmation(asker, `Copied to ${copy.name}, id`, copy)} Ask me here to edit it.`;
-      }
-      case "delete":
-        await knowledge.skills.delete(asker, name, conversation);
-        return "Deleted, with its history.";
-      default:
-        return show(asker, await knowledge.skills.named(viewer, word, conversation));
+export async function skills(asker: Asker, args: string): Promise<string> {
+  const { knowledge, viewer } = asker;
+  const { conversation } = asker.place;
+  const { word, rest } = firstWord(args);
+  const { word: name, rest: more } = firstWord(rest);
+  switch (word) {
+    case "":
+    case "list":
+      return boundedList((await knowledge.skills.all(viewer)).map((skill) => line(asker, skill)));
+    case "history":
+      return history(asker, await knowledge.skills.named(viewer, name, conversation));
+    case "copy": {
+      const { word: newName, rest: surplus } = firstWord(more);
+      if (newName === "" || surplus !== "")
+        throw new RequestError("Name the copy, with hyphens for spaces: `/hilo skills copy NAME NEW-NAME`.");
+      const copy = await knowledge.skills.copy(asker, name, newName, conversation);
+      return `${confirmation(asker, `Copied to ${copy.name}, id`, copy)} Ask me here to edit it.`;
     }
-  },
-};
+    case "delete":
+      await knowledge.skills.delete(asker, name, conversation);
+      return "Deleted, with its history.";
+    default:
+      return show(asker, await knowledge.skills.named(viewer, word, conversation));
+  }
+}
 
 function line(asker: Asker, { content, item }: Skill): string {
   const text = `**${content.name}**: ${inline(content.description)}`;

@@ -3,22 +3,20 @@ import { auditRecords } from "../store/audit.ts";
 import { DAY_MS } from "../support/clock.ts";
 import { inline } from "../support/inline.ts";
 import { type Asker, openAudit } from "./asker.ts";
-import { type Command, NO_ARGUMENTS } from "./command.ts";
 
 const MAX_FAILURES_SHOWN = 5;
 
 /** Every count is of what the asker may read. */
-async function status(asker: Asker): Promise<string> {
+export async function status(asker: Asker): Promise<string> {
   const { directory, spend, router, tasks, viewer, person } = asker;
   const busy = await viewer.readable(router.busy.map((place) => ({ label: [place.conversation] })));
   const counts = Object.entries(await tasks.counts(viewer)).filter(([, count]) => count > 0);
   // Only their number is shown, because a code must come with the content that it releases.
   const releases = await asker.releases.awaiting(person, viewer);
-  const number = new Intl.NumberFormat("en");
 
   const lines = [
     `Model: ${inline(spend.modelName)}`,
-    `Tokens today: ${number.format(spend.tokensToday)} of ${number.format(spend.dailyTokens)}`,
+    `Tokens today: ${spend.tokensToday.toLocaleString("en")} of ${spend.dailyTokens.toLocaleString("en")}`,
     `Threads being answered: ${busy.length}`,
     `Tasks: ${counts.map(([state, count]) => `${count} ${state}`).join(", ") || "none"}`,
     `Releases that await you: ${releases.length === 0 ? "none" : `${releases.length}, in our DM and in the console`}`,
@@ -34,11 +32,3 @@ async function recentFailures(asker: Asker): Promise<string[]> {
   const shown = (await openAudit(asker, recent)).slice(0, MAX_FAILURES_SHOWN);
   return shown.map(({ atMs, detail }) => `${formatTime(atMs)} ${inline(detail, 400)}`);
 }
-
-export const statusCommand: Command = {
-  verb: "status",
-  usage: "",
-  summary: "Show what I am doing, today's spend and any failures",
-  bare: NO_ARGUMENTS,
-  run: status,
-};

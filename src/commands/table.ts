@@ -1,48 +1,113 @@
-import { audienceCommands } from "./audience.ts";
-import { type Command, NO_ARGUMENTS } from "./command.ts";
-import { consoleCommand } from "./console.ts";
-import { factsCommand } from "./facts.ts";
-import { loginCommands } from "./login.ts";
-import { memoryCommands } from "./memory.ts";
-import { releaseCommands } from "./releases.ts";
-import { schedulesCommand } from "./schedules.ts";
-import { searchCommand } from "./search.ts";
-import { skillsCommand } from "./skills.ts";
-import { statusCommand } from "./status.ts";
-import { taskCommands } from "./tasks.ts";
-import { threadCommands } from "./thread.ts";
-import { triageCommand } from "./triage.ts";
+import type { CommandSpec } from "../chat/types.ts";
+import type { Asker } from "./asker.ts";
+import { audience, guests, policy } from "./audience.ts";
+import { answer, CODE, consoleLink, login } from "./codes.ts";
+import { FACTS_USAGE, facts } from "./facts.ts";
+import { firstWord } from "./first-word.ts";
+import { forget, memory } from "./memory.ts";
+import { schedules } from "./schedules.ts";
+import { search } from "./search.ts";
+import { skills } from "./skills.ts";
+import { status } from "./status.ts";
+import { cancelTask, listTasks, TASK_ID, task } from "./tasks.ts";
+import { setMute, stop, triage, why } from "./thread.ts";
 
-const help: Command = {
-  verb: "help",
-  usage: "",
-  summary: "List these commands",
-  bare: NO_ARGUMENTS,
-  run: async () =>
-    [
-      "Mention me or write to me directly. In a thread, where slash commands may not work, put a command after my mention.",
-      COMMANDS.map((command) => `- \`${synopsis(command)}\`: ${command.summary}`).join("\n"),
-    ].join("\n\n"),
+/** One `/hilo` verb. Code runs it at once: it waits for no model, and no model can issue it. */
+interface Command extends CommandSpec {
+  /**
+   * The arguments with which a bare message, such as "tasks" in a DM, counts as this command. Keep it narrow:
+   * "help me with this" is for the model. Without it, only a message that starts with `/hilo` counts.
+   */
+  readonly bare?: RegExp;
+  /**
+   * Returns Markdown for the asker alone, so it holds only what they may read. `args` is trimmed. A
+   * `RequestError` is shown to them. After a crash it may be run a second time.
+   */
+  run(asker: Asker, args: string): Promise<string>;
+}
+
+/** The `bare` of a verb that counts as a command only when it stands alone. */
+const ALONE = /^$/;
+
+/** Each key is a verb and its usage, as help shows them. */
+const TABLE: Record<string, Omit<Command, "verb" | "usage">> = {
+  help: { summary: "List these commands", bare: ALONE, run: help },
+  status: { summary: "Show what I am doing, today's spend and any failures", bare: ALONE, run: status },
+  stop: { summary: "Stop the answer and the Tasks of this thread", bare: ALONE, run: stop },
+  mute: { summary: "Answer only mentions in this thread or channel", bare: ALONE, run: setMute(true) },
+  unmute: { summary: "Answer follow-ups here again", bare: ALONE, run: setMute(false) },
+  "why [LINK]": { summary: "Explain what I saw and decided for a message", run: why },
+  "approve CODE": { summary: "Permit what I asked you about, once", bare: CODE, run: answer("approve") },
+  "deny CODE": { summary: "Refuse what I asked you about", bare: CODE, run: answer("deny") },
+  tasks: { summary: "List the open Tasks, and the latest that have ended", bare: ALONE, run: listTasks },
+  "task ID [change TEXT | resume]": {
+    summary: "Show a Task's state, history and result, or change what it should do",
+    bare: TASK_ID,
+    run: task,
+  },
+  "cancel ID": { summary: "Stop a Task, and list what it had already done", bare: TASK_ID, run: cancelTask },
+  "schedules [pause|resume|delete ID]": {
+    summary: "List schedules, or pause, resume or delete one",
+    bare: /^((pause|resume|delete)\s+[`*_"“]*S-?\d+[`*_"”.!]*)?$/i,
+    run: schedules,
+  },
+  "search WORDS [from:@person] [in:#channel] [since:DATE] [until:DATE]": {
+    summary: "Search the messages, results and memory that you may read",
+    run: search,
+  },
+  "memory [WORDS | ID | correct ID TEXT]": {
+    summary: "List what I remember, show the history of one memory, or correct it",
+    bare: ALONE,
+    run: memory,
+  },
+  "forget ID": { summary: "Erase a memory, a fact or a skill for good, with its history", run: forget },
+  [`facts ${FACTS_USAGE}`]: {
+    summary: "List the premises that I work from; an owner can add, correct and delete them",
+    bare: ALONE,
+    run: facts,
+  },
+  "skills [NAME | history NAME | copy NAME NEW-NAME | delete NAME]": {
+    summary: "List my skills, or show, copy or delete one",
+    bare: ALONE,
+    run: skills,
+  },
+  audience: { summary: "Show who reads here, and what I may draw on", bare: ALONE, run: audience },
+  "policy [requester|second|never]": {
+    summary: "Show or set what it takes to release this conversation's content",
+    bare: /^[^\p{L}\p{N}]*(requester|second|never)?[^\p{L}\p{N}]*$/iu,
+    run: policy,
+  },
+  "guests [allow|trust|remove @person]": {
+    summary: "For owners: choose which guests I serve",
+    bare: /^((allow|trust|remove) \S+)?$/i,
+    run: guests,
+  },
+  "triage [on|off]": {
+    summary: "Let me answer messages in this channel that do not address me, when I can help",
+    bare: /^(on|off)$/i,
+    run: triage,
+  },
+  "console [sign-out]": {
+    summary: "Get a one-time link to the web console, or sign out of it everywhere",
+    bare: /^(sign-out)?$/i,
+    run: consoleLink,
+  },
+  "login CODE": {
+    summary: "Open a Task's login window in the browser that shows you this code",
+    bare: CODE,
+    run: login,
+  },
 };
 
 /** Every `/hilo` verb, for every platform and the console. */
-export const COMMANDS: readonly Command[] = [
-  help,
-  statusCommand,
-  ...threadCommands,
-  ...releaseCommands,
-  ...taskCommands,
-  schedulesCommand,
-  searchCommand,
-  ...memoryCommands,
-  factsCommand,
-  skillsCommand,
-  ...audienceCommands,
-  triageCommand,
-  consoleCommand,
-  ...loginCommands,
-];
+export const COMMANDS: readonly Command[] = Object.entries(TABLE).map(([synopsis, command]) => {
+  const { word: verb, rest: usage } = firstWord(synopsis);
+  return { verb, usage, ...command };
+});
 
-export function synopsis({ verb, usage }: Command): string {
-  return `/hilo ${verb} ${usage}`.trim();
+async function help(): Promise<string> {
+  const lines = Object.entries(TABLE).map(([synopsis, { summary }]) => `- \`/hilo ${synopsis}\`: ${summary}`);
+  const howToAsk =
+    "Mention me or write to me directly. In a thread, where slash commands may not work, put a command after my mention.";
+  return `${howToAsk}\n\n${lines.join("\n")}`;
 }

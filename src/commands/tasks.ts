@@ -7,60 +7,42 @@ import type { ListedTask, ShownTask } from "../tasks/access.ts";
 import type { HistoryLine } from "../tasks/task.ts";
 import { historyInWords } from "../tasks/view.ts";
 import { type Asker, lookUpChannelsIn, textToKeep } from "./asker.ts";
-import { type Command, firstWord, NO_ARGUMENTS } from "./command.ts";
+import { firstWord } from "./first-word.ts";
 
 const MAX_OPEN = 25;
 const MAX_ENDED = 10;
 const MAX_PROGRESS_NOTES = 5;
 /** A card shows its id in bold, which is copied with it. */
-const ONLY_AN_ID = /^[`*_"“]*T-?\d+[`*_"”.!?]*$/i;
+export const TASK_ID: RegExp = /^[`*_"“]*T-?\d+[`*_"”.!?]*$/i;
 
-const list: Command = {
-  verb: "tasks",
-  usage: "",
-  summary: "List the open Tasks, and the latest that have ended",
-  bare: NO_ARGUMENTS,
-  async run({ tasks, viewer, directory }) {
-    const { open, ended } = await tasks.list(viewer, MAX_OPEN + 1);
-    if (open.length + ended.length === 0)
-      return "There are no Tasks yet. Ask me for longer work, and I start one.";
-    const lines = (some: ListedTask[]): string[] => some.map((task) => lineOf(directory, task));
-    return [
-      ...section("Open", lines(open.slice(0, MAX_OPEN))),
-      ...(open.length > MAX_OPEN ? ["Older ones are open too. `/hilo status` counts them."] : []),
-      ...section("Ended", lines(ended.slice(0, MAX_ENDED))),
-      "`/hilo task ID` shows one in full.",
-    ].join("\n\n");
-  },
-};
+export async function listTasks({ tasks, viewer, directory }: Asker): Promise<string> {
+  const { open, ended } = await tasks.list(viewer, MAX_OPEN + 1);
+  if (open.length + ended.length === 0)
+    return "There are no Tasks yet. Ask me for longer work, and I start one.";
+  const lines = (some: ListedTask[]): string[] => some.map((task) => lineOf(directory, task));
+  return [
+    ...section("Open", lines(open.slice(0, MAX_OPEN))),
+    ...(open.length > MAX_OPEN ? ["Older ones are open too. `/hilo status` counts them."] : []),
+    ...section("Ended", lines(ended.slice(0, MAX_ENDED))),
+    "`/hilo task ID` shows one in full.",
+  ].join("\n\n");
+}
 
-const show: Command = {
-  verb: "task",
-  usage: "ID [change TEXT | resume]",
-  summary: "Show a Task's state, history and result, or change what it should do",
-  bare: ONLY_AN_ID,
-  async run(asker, args) {
-    const { tasks, viewer } = asker;
-    const id = idIn(args, "task");
-    const { word: action, rest: text } = firstWord(firstWord(args).rest);
-    if (action === "") return describe(asker, await tasks.show(viewer, id));
-    if (action === "change") return tasks.steer(asker, id, await textToKeep(asker, text));
-    if (action === "resume") return tasks.resume(asker, id);
-    throw new RequestError(
-      "Use `/hilo task T-12`, `/hilo task T-12 change TEXT`, `/hilo task T-12 resume` or `/hilo cancel T-12`.",
-    );
-  },
-};
+export async function task(asker: Asker, args: string): Promise<string> {
+  const { tasks, viewer } = asker;
+  const id = idIn(args, "task");
+  const { word: action, rest: text } = firstWord(firstWord(args).rest);
+  if (action === "") return describe(asker, await tasks.show(viewer, id));
+  if (action === "change") return tasks.steer(asker, id, await textToKeep(asker, text));
+  if (action === "resume") return tasks.resume(asker, id);
+  throw new RequestError(
+    "Use `/hilo task T-12`, `/hilo task T-12 change TEXT`, `/hilo task T-12 resume` or `/hilo cancel T-12`.",
+  );
+}
 
-const cancel: Command = {
-  verb: "cancel",
-  usage: "ID",
-  summary: "Stop a Task, and list what it had already done",
-  bare: ONLY_AN_ID,
-  run: async (asker, args) => asker.tasks.cancel(asker, idIn(args, "cancel")),
-};
-
-export const taskCommands: Command[] = [list, show, cancel];
+export async function cancelTask(asker: Asker, args: string): Promise<string> {
+  return asker.tasks.cancel(asker, idIn(args, "cancel"));
+}
 
 function idIn(args: string, verb: string): string {
   const { word } = firstWord(args);
@@ -83,14 +65,12 @@ async function describe(asker: Asker, task: ShownTask): Promise<string> {
   ];
   const progress = task.history.filter((event) => event.kind === "progress");
   const outdated = new Set(progress.slice(0, -MAX_PROGRESS_NOTES));
-  const history = task.history
-    .filter((event) => !outdated.has(event))
-    .map((event) => eventLine(asker, event));
+  const lines = task.history.filter((event) => !outdated.has(event)).map((event) => eventLine(asker, event));
   return [
     `**${task.id}** · ${task.status}`,
     inline(task.goal, 1000),
     facts.join(" · "),
-    ...section("History", history),
+    ...section("History", lines),
     ...(task.result ? ["**Result**", viewer.withNames(task.result.text)] : []),
   ].join("\n\n");
 }

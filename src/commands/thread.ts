@@ -9,11 +9,11 @@ import { takesPartIn } from "../store/threads.ts";
 import { RequestError } from "../support/errors.ts";
 import { inline } from "../support/inline.ts";
 import { type Asker, openAudit, requireReader } from "./asker.ts";
-import { type Command, firstWord, NO_ARGUMENTS } from "./command.ts";
+import { firstWord } from "./first-word.ts";
 
 const WHY_RECORDS = 12;
 
-async function stop(asker: Asker): Promise<string> {
+export async function stop(asker: Asker): Promise<string> {
   const { store, router, tasks, person, place } = asker;
   await requireReader(asker);
   // Outside a thread it could hit anyone's request, so it takes only the asker's own.
@@ -37,7 +37,7 @@ async function stop(asker: Asker): Promise<string> {
   return lines.join("\n\n") || "Nothing of yours is under way here.";
 }
 
-function setMute(isMuted: boolean): Command["run"] {
+export function setMute(isMuted: boolean): (asker: Asker) => Promise<string> {
   return async (asker) => {
     const { store, directory, place } = asker;
     await requireReader(asker);
@@ -64,7 +64,7 @@ function threadAskedAbout({ store, chat, place, person }: Asker, args: string): 
     : entryByRef(store, firstWord(args).word);
 }
 
-async function why(asker: Asker, args: string): Promise<string> {
+export async function why(asker: Asker, args: string): Promise<string> {
   const { store, directory, router, viewer } = asker;
   const found = threadAskedAbout(asker, args);
   if (!found || !(await viewer.allows([found.conversation]))) {
@@ -74,11 +74,9 @@ async function why(asker: Asker, args: string): Promise<string> {
   const readable = await openAudit(asker, auditRecords(store, { place, limit: 10 * WHY_RECORDS }));
   const records = readable.slice(0, WHY_RECORDS).toReversed();
   const lines = records.map(({ atMs, event, detail, label }) => {
-    const seen =
-      event === "turn"
-        ? ` It drew on ${inline(viewer.withNames(describeLabel(directory, label)), 400)}.`
-        : "";
-    return `- ${formatTime(atMs)} ${inline(detail, 600)}${seen}`;
+    const line = `- ${formatTime(atMs)} ${inline(detail, 600)}`;
+    if (event !== "turn") return line;
+    return `${line} It drew on ${inline(viewer.withNames(describeLabel(directory, label)), 400)}.`;
   });
 
   if (router.busy.some((busy) => isSamePlace(busy, place))) lines.push("- A turn is under way now.");
@@ -88,16 +86,13 @@ async function why(asker: Asker, args: string): Promise<string> {
     : "That message does not address me: it has no mention, and I take no part in its thread. I only stored it.";
 }
 
-const noArguments = { usage: "", bare: NO_ARGUMENTS };
+export async function triage({ triage, person, place }: Asker, args: string): Promise<string> {
+  const { word } = firstWord(args);
+  if (word === "on" || word === "off") await triage.switch(person, place.conversation, word);
+  else if (word !== "") throw new RequestError("Use `/hilo triage on` or `/hilo triage off`.");
 
-export const threadCommands: Command[] = [
-  { verb: "stop", summary: "Stop the answer and the Tasks of this thread", ...noArguments, run: stop },
-  {
-    verb: "mute",
-    summary: "Answer only mentions in this thread or channel",
-    ...noArguments,
-    run: setMute(true),
-  },
-  { verb: "unmute", summary: "Answer follow-ups here again", ...noArguments, run: setMute(false) },
-  { verb: "why", usage: "[LINK]", summary: "Explain what I saw and decided for a message", run: why },
-];
+  if (!triage.isOn(place.conversation)) return "Triage is off here.";
+  return triage.hasBudget()
+    ? "Triage is on here."
+    : "Triage is on here, but it has spent today's budget. It goes on at midnight UTC.";
+}

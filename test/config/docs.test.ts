@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { z } from "zod";
 import { createProgram } from "../../src/cli/program.ts";
-import { COMMANDS, synopsis } from "../../src/commands/table.ts";
+import { COMMANDS } from "../../src/commands/table.ts";
 import { environmentSchema } from "../../src/config/environment.ts";
 import { fileSchema } from "../../src/config/file.ts";
 
@@ -65,6 +65,6 @@ test("docs/commands.md has every command of the chat and the terminal, and no ot
   const inTerminal = documented
     .filter((name) => !name.startsWith("/"))
     .map((name) => name.replace(/ [A-Z[].*/, ""));
-  expect(inChat.sort()).toEqual(COMMANDS.map(synopsis).sort());
+  expect(inChat.sort()).toEqual(COMMANDS.map(({ verb, usage }) => `/hilo ${verb} ${usage}`.trim()).sort());
   expect(inTerminal.sort()).toEqual(verbsOf(createProgram()).sort());
 });
