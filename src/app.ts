@@ -65,7 +65,7 @@ export function startApp(config: Config, overrides: Overrides = {}): Promise<App
     const model = new ModelSlot(firstModel, { config, clock, logger });
     const hilo = await openWorkspaces({ config, model, clock, random, logger, consoleUrl }, onStop);
 
-    const trial = local && new Trial({ chat: local, model, startTour: () => startTour(consoleUrl) });
+    const trial = local && new Trial(local, model, () => startTour(consoleUrl));
     onStop(() => trial?.endTour());
     const address = { host: env.HILO_HOST, port: env.HILO_PORT };
     const server = await serveConsole({ ...hilo, logger, address, publicUrl, trial });

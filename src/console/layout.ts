@@ -3,7 +3,7 @@ import { html } from "hono/html";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { personName } from "../directory/names.ts";
 import { markdown } from "./markdown.ts";
-import { action, avatar, live } from "./parts.ts";
+import { action, avatar, badge, live } from "./parts.ts";
 import { TOUR_NOTICE, type Tour } from "./tour/tour.ts";
 import { identityOf, withIdentityInForms } from "./stale-page.ts";
 import { type Html, type Local, type PageContext, scriptAsks } from "./visit.ts";
@@ -48,7 +48,7 @@ export async function page(context: PageContext, content: Page): Promise<Respons
         ${body}
       </main>
     </div>
-    <div id="outcome" role="status">${outcome && markdown(outcome)}</div>
+    <div id="outcome" class="card" role="status">${outcome && markdown(outcome)}</div>
   </body>`;
   return context.html(withIdentityInForms(String(await documentOf(title, frame)), asker));
 }
@@ -101,7 +101,7 @@ async function sidebar(context: PageContext): Promise<Html> {
   const links = Object.entries(SECTIONS)
     .filter(([path]) => path !== "/chat" || local)
     .map(([path, name]) => {
-      const note = path === "/releases" && awaiting > 0 && html`<span class="count">${awaiting}</span>`;
+      const note = path === "/releases" && awaiting > 0 && badge(String(awaiting), "warning");
       return html`<a href="${path}" aria-current="${path === current ? "page" : "false"}">${name}${note}</a>`;
     });
   const name = personName(directory, person);
@@ -124,7 +124,7 @@ function personSwitch(context: PageContext, { chat }: Local): Html {
       ${name.split(" ")[0]} <small>${role}</small>
     </button>`;
   });
-  return html`<form class="switch" method="post" action="/person" aria-label="Switch person">
+  return html`<form class="actions switch" method="post" action="/person" aria-label="Switch person">
     <input type="hidden" name="from" value="${context.req.path}" />
     <span class="muted">See it as</span>${buttons}
   </form>`;
@@ -135,7 +135,7 @@ function tourPanel({ scene, played, length }: Tour): Html {
   const onward = isOver
     ? action({ path: "/tour/start", text: "Play it again" })
     : html`<form method="post" action="/tour/next"><button class="primary" autofocus>Next</button></form>`;
-  return html`<section class="tour" aria-label="The tour">
+  return html`<section class="card stack tour" aria-label="The tour">
     <progress value="${played}" max="${length}" aria-label="Scene"></progress>
     <div>
       <h2><small>Tour, ${played} of ${length}</small> ${scene.title}</h2>

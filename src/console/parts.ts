@@ -9,6 +9,8 @@ import type { Html } from "./visit.ts";
 
 export type Tone = "plain" | "good" | "busy" | "warning" | "bad";
 
+const HUES = [300, 255, 20, 75, 135];
+
 /** The page's script turns it into the reader's own time. */
 export function time(atMs: number): Html {
   return html`<time datetime="${new Date(atMs).toISOString()}">${formatTime(atMs)}</time>`;
@@ -33,14 +35,22 @@ export function prose({ viewer }: Asker, text: string): Html {
   return markdown(viewer.withNames(text));
 }
 
+/** A picture, because the content policy allows no style attribute to give each person a colour. */
 export function avatar(name: string, isHilo: boolean): Html {
-  const hue = isHilo ? "hilo" : `hue-${(name.codePointAt(0) ?? 0) % 5}`;
-  return html`<span class="avatar ${hue}" aria-hidden="true">${Array.from(name)[0]}</span>`;
+  const colour = isHilo ? "#0f766e" : `oklch(0.52 0.12 ${HUES[(name.codePointAt(0) ?? 0) % HUES.length]})`;
+  return html`<svg class="avatar" viewBox="0 0 30 30" aria-hidden="true">
+    <rect width="30" height="30" rx="8" fill="${colour}" />
+    <text x="15" y="20" text-anchor="middle" fill="#fff">${Array.from(name)[0]}</text>
+  </svg>`;
+}
+
+export function maybeLink(text: string, url: string | undefined): Html {
+  return url ? html`<a href="${url}" rel="noreferrer">${text}</a>` : html`<span>${text}</span>`;
 }
 
 export function fileLink(path: string, name: string, sizeBytes?: number): Html {
   const size = sizeBytes !== undefined && html`<small>${formatSize(sizeBytes)}</small>`;
-  return html`<a class="file" href="${path}" download>${name} ${size}</a>`;
+  return html`<a class="button file" href="${path}" download>${name} ${size}</a>`;
 }
 
 /** A part of the page that the script keeps current. It must be there even when it is empty. */
@@ -49,22 +59,21 @@ export function live(id: string, content: unknown): Html {
 }
 
 export function rows(items: readonly Html[], whenEmpty: string): Html {
-  if (items.length === 0) return html`<p class="empty">${whenEmpty}</p>`;
-  return html`<ul class="rows">${items.map((item) => html`<li>${item}</li>`)}</ul>`;
+  if (items.length === 0) return html`<p class="card empty">${whenEmpty}</p>`;
+  return html`<ul class="card rows">${items.map((item) => html`<li class="stack">${item}</li>`)}</ul>`;
 }
 
 export function section(title: string, content: unknown): Html {
   return html`<section class="stack"><h2>${title}</h2>${content}</section>`;
 }
 
-export function tabs(
-  name: string,
-  links: readonly { path: string; text: string; isCurrent: boolean }[],
-): Html {
-  const anchors = links.map(
-    ({ path, text, isCurrent }) => html`<a href="${path}" aria-current="${String(isCurrent)}">${text}</a>`,
-  );
-  return html`<nav class="tabs" aria-label="${name}">${anchors}</nav>`;
+/** One tab for each item. `linkOf` gives its path and its text. */
+export function tabs<T>(name: string, items: readonly T[], current: T, linkOf: (item: T) => string[]): Html {
+  const anchors = items.map((item) => {
+    const [path, text] = linkOf(item);
+    return html`<a href="${path}" aria-current="${String(item === current)}">${text}</a>`;
+  });
+  return html`<nav class="actions" aria-label="${name}">${anchors}</nav>`;
 }
 
 export interface Action {

@@ -8,12 +8,9 @@ import type { ConsoleOptions } from "./options.ts";
 
 const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
 
-export interface ConsoleServer {
-  readonly url: string;
-  close(): Promise<void>;
-}
-
-export async function serveConsole(options: ConsoleOptions): Promise<ConsoleServer> {
+export async function serveConsole(
+  options: ConsoleOptions,
+): Promise<{ url: string; close(): Promise<void> }> {
   const { host, port } = options.address;
   const { fetch } = frontDoor(options);
   const server = createAdaptorServer({ fetch, overrideGlobalObjects: false }) as Server;
@@ -34,8 +31,7 @@ export async function serveConsole(options: ConsoleOptions): Promise<ConsoleServ
 
 /** Answers the health check. The pages and the metrics are loaded when they are first asked for. */
 function frontDoor(options: ConsoleOptions): Hono {
-  const publicNames = options.publicUrl ? [new URL(options.publicUrl).hostname] : [];
-  const names = [...LOOPBACK_NAMES, ...publicNames];
+  const names = [...LOOPBACK_NAMES, options.publicUrl && new URL(options.publicUrl).hostname];
   let site: Promise<Pick<Hono, "fetch">> | undefined;
   let metrics: Promise<() => Promise<Response>> | undefined;
 

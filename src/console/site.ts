@@ -1,20 +1,19 @@
-import { readFile } from "node:fs/promises";
 import { findPackageJSON } from "node:module";
 import { dirname, join } from "node:path";
-import { Hono } from "hono";
+import { serveStatic } from "@hono/node-server/serve-static";
+import { Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { etag } from "hono/etag";
-import { createMiddleware } from "hono/factory";
 import { ChatError } from "../chat/errors.ts";
+import { MAX_FILE_BYTES } from "../files/limits.ts";
 import { RequestError } from "../support/errors.ts";
 import { handoffRoutes } from "./handoff/routes.ts";
 import { problem } from "./layout.ts";
 import { auditRoutes } from "./pages/audit.ts";
-import { chatRoutes, MAX_UPLOAD_BYTES } from "./pages/chat.ts";
+import { chatRoutes } from "./pages/chat.ts";
 import { conversationRoutes } from "./pages/conversation.ts";
-import { factRoutes } from "./pages/facts.ts";
 import { homeRoutes } from "./pages/home.ts";
-import { memoryRoutes } from "./pages/memory.ts";
+import { factRoutes, memoryRoutes } from "./pages/items.ts";
 import { releaseRoutes } from "./pages/releases.ts";
 import { scheduleRoutes } from "./pages/schedules.ts";
 import { skillRoutes } from "./pages/skills.ts";
@@ -23,7 +22,7 @@ import { taskRoutes } from "./pages/tasks.ts";
 import { trialRoutes } from "./pages/trial.ts";
 import type { ConsoleOptions } from "./options.ts";
 import { requireSession, signInRoutes } from "./session.ts";
-import type { Visiting } from "./visit.ts";
+import { type Visiting, withHeaders } from "./visit.ts";
 
 const MAX_FORM_BYTES = 100_000;
 
@@ -37,30 +36,23 @@ const HEADERS = {
   "cross-origin-resource-policy": "same-origin",
 };
 
-const ASSETS = {
-  "console.css": "text/css; charset=utf-8",
-  "console.js": "text/javascript; charset=utf-8",
-  "icon.svg": "image/svg+xml",
-};
+/** A build puts this module elsewhere, so the folder that holds `assets/` is found from the package's root. */
+const FOLDER = join(dirname(findPackageJSON(import.meta.url) ?? ""), "src", "console");
 
 /** All that needs a session. */
-const pages = new Hono<Visiting>();
-for (const routes of [
-  homeRoutes,
-  trialRoutes,
-  chatRoutes,
-  conversationRoutes,
-  taskRoutes,
-  releaseRoutes,
-  auditRoutes,
-  factRoutes,
-  memoryRoutes,
-  skillRoutes,
-  scheduleRoutes,
-  spendRoutes,
-]) {
-  pages.route("/", routes);
-}
+const pages = new Hono<Visiting>()
+  .route("/", homeRoutes)
+  .route("/", trialRoutes)
+  .route("/", chatRoutes)
+  .route("/", conversationRoutes)
+  .route("/", taskRoutes)
+  .route("/", releaseRoutes)
+  .route("/", auditRoutes)
+  .route("/", factRoutes)
+  .route("/", memoryRoutes)
+  .route("/", skillRoutes)
+  .route("/", scheduleRoutes)
+  .route("/", spendRoutes);
 
 /** The path of everything that a signed-in person can read, such as `/tasks/:id`. */
 export const GET_ROUTES: readonly string[] = pages.routes
@@ -72,16 +64,12 @@ export function createSite(options: ConsoleOptions): Hono {
   // The login hand-off has its own key and its own headers, so it answers before the middleware below.
   site.route("/handoff", handoffRoutes(options.handoffs));
 
-  site.use(withHeaders, sameOriginWrites(options.publicUrl), etag());
-  for (const [name, type] of Object.entries(ASSETS)) {
-    site.get(`/assets/${name}`, async (context) =>
-      context.body(await readAsset(name), 200, { "content-type": type, "cache-control": "no-cache" }),
-    );
-  }
+  site.use(withHeaders(HEADERS), sameOriginWrites(options.publicUrl), etag());
+  site.get("/assets/:name", withHeaders({ "cache-control": "no-cache" }), serveStatic({ root: FOLDER }));
   site.use((context, next) => {
     const isUpload = options.trial !== undefined && context.req.path.startsWith("/chat/");
     return bodyLimit({
-      maxSize: isUpload ? MAX_UPLOAD_BYTES : MAX_FORM_BYTES,
+      maxSize: isUpload ? MAX_FILE_BYTES : MAX_FORM_BYTES,
       onError: () => problem(context, 413, "That is too large. Send less."),
     })(context, next);
   });
@@ -100,26 +88,13 @@ export function createSite(options: ConsoleOptions): Hono {
   return site;
 }
 
-const withHeaders = createMiddleware(async (context, next) => {
-  await next();
-  for (const [name, value] of Object.entries(HEADERS)) {
-    if (!context.res.headers.has(name)) context.header(name, value);
-  }
-});
-
 /** SameSite is not enough, because a browser counts another port of this machine as the same site. */
-function sameOriginWrites(publicUrl: string | undefined) {
-  return createMiddleware(async (context, next) => {
+function sameOriginWrites(publicUrl: string | undefined): MiddlewareHandler {
+  return async (context, next) => {
     const { method, url } = context.req;
     if (method === "GET" || method === "HEAD") return next();
     const ownOrigins = [url, publicUrl ?? url].map((address) => new URL(address).origin);
     if (ownOrigins.includes(context.req.header("origin") ?? "")) return next();
     return problem(context, 403, "That request came from another site. If it was yours, check HILO_URL.");
-  });
-}
-
-/** A build puts this module elsewhere, so the folder is found from the package's root. */
-function readAsset(name: string): Promise<string> {
-  const root = dirname(findPackageJSON(import.meta.url) ?? "");
-  return readFile(join(root, "src", "console", "assets", name), "utf8");
+  };
 }

@@ -1,3 +1,4 @@
+import PQueue from "p-queue";
 import type { LocalChat } from "../chat/local.ts";
 import type { Tour } from "./tour/tour.ts";
 
@@ -9,55 +10,43 @@ export interface ModelChoice {
   readonly url: string;
 }
 
-export interface TrialParts {
-  readonly chat: LocalChat;
-  readonly model: {
-    readonly isConnected: boolean;
-    /** Proves it, saves it and puts it to use. What its chooser can mend is a `RequestError`. */
-    connect(choice: ModelChoice): Promise<void>;
-  };
-  readonly startTour: () => Promise<Tour>;
+interface ModelSetting {
+  readonly isConnected: boolean;
+  /** Proves it, saves it and puts it to use. What its chooser can mend is a `RequestError`. */
+  connect(choice: ModelChoice): Promise<void>;
 }
 
 /** What the console offers while no platform is configured, to whoever holds the link that `hilo start` printed. */
 export class Trial {
   readonly chat: LocalChat;
-  readonly model: TrialParts["model"];
-  readonly #startTour: () => Promise<Tour>;
-  #tour: Tour | undefined;
-  #changes: Promise<unknown> = Promise.resolve();
+  readonly model: ModelSetting;
+  /** While there is one, every page shows its workspace in the place of the local one. */
+  tour: Tour | undefined;
+  readonly #openTour: () => Promise<Tour>;
+  /** One change at a time, so that a double click leaves no tour running unseen. */
+  readonly #changes = new PQueue({ concurrency: 1 });
 
-  constructor({ chat, model, startTour }: TrialParts) {
+  constructor(chat: LocalChat, model: ModelSetting, openTour: () => Promise<Tour>) {
     this.chat = chat;
     this.model = model;
-    this.#startTour = startTour;
+    this.#openTour = openTour;
   }
 
-  /** While there is one, every page shows its workspace in the place of the local one. */
-  get tour(): Tour | undefined {
-    return this.#tour;
+  startTour(): Promise<Tour | undefined> {
+    return this.#replaceTour(this.#openTour);
   }
 
-  startTour(): Promise<Tour> {
-    return this.#afterEndingTour(async () => {
-      this.#tour = await this.#startTour();
-      return this.#tour;
-    });
+  async endTour(): Promise<void> {
+    await this.#replaceTour();
   }
 
-  endTour(): Promise<void> {
-    return this.#afterEndingTour(async () => {});
-  }
-
-  /** One change at a time, so that a double click leaves no tour running unseen. */
-  #afterEndingTour<T>(then: () => Promise<T>): Promise<T> {
-    const change = this.#changes.then(async () => {
-      const ending = this.#tour;
-      this.#tour = undefined;
+  #replaceTour(open?: () => Promise<Tour>): Promise<Tour | undefined> {
+    return this.#changes.add(async () => {
+      const ending = this.tour;
+      this.tour = undefined;
       await ending?.stop();
-      return then();
+      this.tour = await open?.();
+      return this.tour;
     });
-    this.#changes = change.catch(() => {});
-    return change;
   }
 }

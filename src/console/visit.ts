@@ -1,4 +1,4 @@
-import type { Context } from "hono";
+import type { Context, MiddlewareHandler } from "hono";
 import type { HtmlEscapedString } from "hono/utils/html";
 import type { LRUCache } from "lru-cache";
 import { z } from "zod";
@@ -27,11 +27,18 @@ interface Visit {
   readonly outcomes: LRUCache<string, string>;
 }
 
-export interface Visiting {
-  Variables: Visit;
-}
-
+export type Visiting = { Variables: Visit };
 export type PageContext = Context<Visiting>;
+
+/** Adds each header to every answer that does not set it itself. */
+export function withHeaders(headers: Record<string, string>): MiddlewareHandler {
+  return async (context, next) => {
+    await next();
+    for (const [name, value] of Object.entries(headers)) {
+      if (!context.res.headers.has(name)) context.header(name, value);
+    }
+  };
+}
 
 /** The page's script marks its requests: `refresh` for a live update, and `submit` for a form. */
 export function scriptAsks(context: Context): string | undefined {

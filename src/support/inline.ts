@@ -4,8 +4,11 @@ const ADDRESS_OR_SYNTAX =
 
 /** Puts people's or a model's words into one line of a reply, as text and never as markup. */
 export function inline(text: string, maxChars = 200): string {
-  const line = text.replaceAll(/\s+/g, " ").trim();
-  const cut = line.length > maxChars ? `${line.slice(0, maxChars).toWellFormed()}…` : line;
+  const cut = shortened(text.replaceAll(/\s+/g, " ").trim(), maxChars);
   // A backslash inside an address would become part of it.
   return cut.replaceAll(ADDRESS_OR_SYNTAX, (match, address) => (address ? `<${match}>` : `\\${match}`));
+}
+
+export function shortened(text: string, maxChars: number): string {
+  return text.length > maxChars ? `${text.slice(0, maxChars).toWellFormed()}…` : text;
 }

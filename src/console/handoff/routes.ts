@@ -4,6 +4,7 @@ import { createMiddleware } from "hono/factory";
 import { z } from "zod";
 import type { Handoffs, HeldWindow } from "../../outside/browser/handoffs.ts";
 import { inputSchema } from "../../outside/browser/remote-control.ts";
+import { withHeaders } from "../visit.ts";
 import { HTML, STYLE } from "./page.ts";
 import { SCRIPT } from "./script.ts";
 
@@ -34,10 +35,7 @@ export function handoffRoutes(handoffs: Handoffs): Hono {
     return next();
   });
 
-  routes.use(bodyLimit({ maxSize: MAX_BODY_BYTES }), async (context, next) => {
-    await next();
-    for (const [name, value] of Object.entries(HEADERS)) context.header(name, value);
-  });
+  routes.use(withHeaders(HEADERS), bodyLimit({ maxSize: MAX_BODY_BYTES }));
   // An error may quote what the person typed, so it reaches no log.
   routes.onError((error, context) => {
     const isBadInput = error instanceof z.ZodError || error instanceof SyntaxError;

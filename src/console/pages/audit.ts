@@ -6,7 +6,7 @@ import { type AuditRecord, auditBatches } from "../../store/audit.ts";
 import type { AuditEvent } from "../../store/schema/log.ts";
 import { page } from "../layout.ts";
 import { readablePage } from "../paging.ts";
-import { badge, live, rows, type Tone, tabs, time } from "../parts.ts";
+import { badge, live, maybeLink, rows, type Tone, tabs, time } from "../parts.ts";
 import type { Html, Visiting } from "../visit.ts";
 
 const EVENTS: Record<AuditEvent, { readonly name: string; readonly tone: Tone }> = {
@@ -27,32 +27,26 @@ export const auditRoutes: Hono<Visiting> = new Hono<Visiting>().get("/audit", as
     auditBatches(asker.store, { event: wanted, limit }),
   );
 
-  const links = [undefined, ...events].map((event) => ({
-    path: event ? `/audit?event=${event}` : "/audit",
-    text: event ? EVENTS[event].name : "All",
-    isCurrent: event === wanted,
-  }));
+  const kinds = tabs("Kinds of record", [undefined, ...events], wanted, (event) =>
+    event ? [`/audit?event=${event}`, EVENTS[event].name] : ["/audit", "All"],
+  );
   const lines = (await openAudit(asker, items)).map((record) => recordOf(asker, record));
   const list = rows(lines, "No records that you may read.");
   return page(context, {
     title: "Audit trail",
     lead: "What Hilo did, what the gate refused, and why. Newest first.",
-    body: html`${tabs("Kinds of record", links)}${live("records", [list, pager])}`,
+    body: html`${kinds}${live("records", [list, pager])}`,
     refreshSeconds: 5,
   });
 });
 
-function recordOf(
-  { directory, chat, viewer }: Asker,
-  { event, detail, label, person, place, atMs }: AuditRecord,
-): Html {
+function recordOf({ directory, chat, viewer }: Asker, record: AuditRecord): Html {
+  const { event, detail, label, person, place, atMs } = record;
   const { name, tone } = EVENTS[event];
   // A record's label covers what its sentence names, which need not include where it happened.
   const known = place && viewer.allowsNow([place.conversation]) ? place : undefined;
-  const placeName = known && viewer.nameOf(known.conversation);
-  const where = known?.thread
-    ? html`<a href="${chat.link(known, known.thread)}" rel="noreferrer">${placeName}</a>`
-    : placeName && html`<span>${placeName}</span>`;
+  const url = known?.thread && chat.link(known, known.thread);
+  const where = known && maybeLink(viewer.nameOf(known.conversation), url);
   return html`<p>${detail}</p>
     <p class="meta">
       ${badge(name, tone)}${time(atMs)}${person && html`<span>${personName(directory, person)}</span>`}${where}

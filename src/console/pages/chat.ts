@@ -5,21 +5,9 @@ import { LOCAL_SELF, type LocalConversation, type LocalMessage } from "../../cha
 import { UNTHREADED } from "../../chat/types.ts";
 import type { Asker } from "../../commands/asker.ts";
 import { personName } from "../../directory/names.ts";
-import { MAX_FILE_BYTES } from "../../files/limits.ts";
 import { page } from "../layout.ts";
 import { action, avatar, badge, fileLink, live, prose, rows, tabs, time } from "../parts.ts";
-import {
-  download,
-  finish,
-  formOf,
-  type Html,
-  type Local,
-  type PageContext,
-  requireLocal,
-  type Visiting,
-} from "../visit.ts";
-
-export const MAX_UPLOAD_BYTES: number = MAX_FILE_BYTES;
+import { download, finish, formOf, type Html, type Local, requireLocal, type Visiting } from "../visit.ts";
 
 const SLASH_COMMAND = /^\s*\/hilo\b/i;
 
@@ -29,10 +17,27 @@ export const chatRoutes: Hono<Visiting> = new Hono<Visiting>()
     return context.redirect(`/chat/${first?.id}`);
   })
   .get("/chat/:conversation", (context) => {
-    const { chat } = requireLocal(context);
-    const all = chat.conversationsOf(context.var.asker.person);
+    const { asker } = context.var;
+    const local = requireLocal(context);
+    const all = local.chat.conversationsOf(asker.person);
     const current = all.find(({ id }) => id === context.req.param("conversation"));
-    return current ? chatPage(context, all, current) : context.notFound();
+    if (!current) return context.notFound();
+
+    const messages = local.chat.messages(asker.person, current.id);
+    const threads = [...Map.groupBy(messages, (message) => message.thread).values()];
+    const repliedTo = messages.find(({ id, thread }) => id === thread && id === context.req.query("thread"));
+    const list = rows(
+      threads.map((thread) => threadOf(asker, local, thread)),
+      current.kind === "dm" ? "Nothing here yet." : "Nothing here yet. Mention @Hilo to ask it something.",
+    );
+    return page(context, {
+      title: nameOf(current),
+      lead: describeReaders(asker, current),
+      body: html`${tabs("Conversations", all, current, (each) => [`/chat/${each.id}`, nameOf(each)])}
+        <div data-follow>${live("messages", list)}</div>
+        ${!local.trial.tour && composer(local, current, repliedTo)}`,
+      refreshSeconds: 1,
+    });
   })
   .get("/chat/files/:message", (context) => {
     const file = requireLocal(context).chat.file(context.var.asker.person, context.req.param("message"));
@@ -61,36 +66,6 @@ function nameOf({ name, kind }: LocalConversation): string {
   return kind === "private" ? `#${name} (private)` : `#${name}`;
 }
 
-function chatPage(
-  context: PageContext,
-  all: LocalConversation[],
-  current: LocalConversation,
-): Promise<Response> {
-  const { asker } = context.var;
-  const local = requireLocal(context);
-  const messages = local.chat.messages(asker.person, current.id);
-  const threads = [...Map.groupBy(messages, (message) => message.thread).values()];
-  const repliedTo = messages.find(({ id, thread }) => id === thread && id === context.req.query("thread"));
-  const links = all.map((each) => ({
-    path: `/chat/${each.id}`,
-    text: nameOf(each),
-    isCurrent: each === current,
-  }));
-
-  const list = rows(
-    threads.map((thread) => threadOf(asker, local, thread)),
-    current.kind === "dm" ? "Nothing here yet." : "Nothing here yet. Mention @Hilo to ask it something.",
-  );
-  return page(context, {
-    title: nameOf(current),
-    lead: describeReaders(asker, current),
-    body: html`${tabs("Conversations", links)}
-      <div data-follow>${live("messages", list)}</div>
-      ${!local.trial.tour && composer(local, current, repliedTo)}`,
-    refreshSeconds: 1,
-  });
-}
-
 function describeReaders({ directory }: Asker, { kind, members }: LocalConversation): string {
   const names = members.map((person) => personName(directory, person));
   const readers = kind === "public" ? ["every full member", ...names] : names;
@@ -101,7 +76,7 @@ function threadOf(asker: Asker, { chat, trial }: Local, messages: LocalMessage[]
   const { conversation = "", thread = UNTHREADED, onlyFor } = messages[0] ?? {};
   const isWorking = chat.isWorkingIn({ conversation, thread });
   const takesReplies = thread !== UNTHREADED && onlyFor === undefined && !trial.tour;
-  return html`<div class="thread ${thread !== UNTHREADED && "nested"}">
+  return html`<div class="stack thread ${thread !== UNTHREADED && "nested"}">
     ${messages.map((message) => messageOf(asker, message))}
     ${isWorking && html`<p class="muted">Hilo is working…</p>`}
     ${takesReplies && html`<a class="fine" href="/chat/${conversation}?thread=${thread}">Reply in this thread</a>`}

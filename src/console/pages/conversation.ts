@@ -8,36 +8,37 @@ import { linkTo } from "../../knowledge/reading.ts";
 import { lastPosition, streamEntries } from "../../store/entries.ts";
 import { type Entry, MAIN, type SealedEntry } from "../../store/entry.ts";
 import type { Queryable } from "../../store/store.ts";
+import { shortened } from "../../support/inline.ts";
 import { page } from "../layout.ts";
 import { readablePage } from "../paging.ts";
-import { audience, avatar, badge, live, prose, rows, tabs, time } from "../parts.ts";
+import { audience, avatar, badge, live, maybeLink, prose, rows, tabs, time } from "../parts.ts";
 import type { Html, Visiting } from "../visit.ts";
 
 const MAX_PRIVATE_STREAMS = 20;
 const MAX_SHOWN_CHARS = 8000;
 
-export const conversationRoutes: Hono<Visiting> = new Hono<Visiting>();
+export const conversationRoutes: Hono<Visiting> = new Hono<Visiting>().get(
+  "/conversation",
+  async (context) => {
+    const { asker } = context.var;
+    const streams = [MAIN, ...(await privateStreams(asker))];
+    const stream = context.req.query("in") ?? MAIN;
+    if (!streams.includes(stream)) return context.notFound();
 
-conversationRoutes.get("/conversation", async (context) => {
-  const { asker } = context.var;
-  const streams = [MAIN, ...(await privateStreams(asker))];
-  const stream = context.req.query("in") ?? MAIN;
-  if (!streams.includes(stream)) return context.notFound();
-
-  const { items, pager } = await readablePage(context, (size) => newestFirst(asker.store, stream, size));
-  const links = streams.map((each) => ({
-    path: `/conversation?in=${encodeURIComponent(each)}`,
-    text: each === MAIN ? "Main" : asker.viewer.nameOf(each),
-    isCurrent: each === stream,
-  }));
-  const lines = (await asker.viewer.open(items)).map((entry) => entryOf(asker, entry));
-  const list = rows(lines, "Nothing yet. What people ask Hilo, and what it answers, appears here.");
-  return page(context, {
-    title: "Conversation",
-    lead: "Hilo's exchanges and results from every thread, newest first. Each private conversation has its own.",
-    body: live("entries", [links.length > 1 && tabs("Conversations", links), list, pager]),
-  });
-});
+    const { items, pager } = await readablePage(context, (size) => newestFirst(asker.store, stream, size));
+    const links = tabs("Conversations", streams, stream, (each) => [
+      `/conversation?in=${encodeURIComponent(each)}`,
+      each === MAIN ? "Main" : asker.viewer.nameOf(each),
+    ]);
+    const lines = (await asker.viewer.open(items)).map((entry) => entryOf(asker, entry));
+    const list = rows(lines, "Nothing yet. What people ask Hilo, and what it answers, appears here.");
+    return page(context, {
+      title: "Conversation",
+      lead: "Hilo's exchanges and results from every thread, newest first. Each private conversation has its own.",
+      body: live("entries", [streams.length > 1 && links, list, pager]),
+    });
+  },
+);
 
 async function privateStreams({ store, directory, viewer }: Asker): Promise<string[]> {
   await directory.resolve([]);
@@ -61,12 +62,7 @@ function entryOf(asker: Asker, entry: Entry): Html {
   const { directory, chat, viewer } = asker;
   const { kind, ref, text, conversation } = entry;
   const author = authorOf(directory, entry);
-  const link = linkTo(chat, entry);
-  const placeName = viewer.nameOf(conversation);
-  const place = link
-    ? html`<a href="${link}" rel="noreferrer">${placeName}</a>`
-    : html`<span>${placeName}</span>`;
-  const shown = text.length > MAX_SHOWN_CHARS ? `${text.slice(0, MAX_SHOWN_CHARS)}…` : text;
+  const place = maybeLink(viewer.nameOf(conversation), linkTo(chat, entry));
   const isPerson = kind === "message";
   return html`<article class="message">
     ${avatar(isPerson ? author : "Hilo", !isPerson)}
@@ -74,7 +70,7 @@ function entryOf(asker: Asker, entry: Entry): Html {
       <p class="meta">
         <b>${author}</b>${place}${time(entry.atMs)}${audience(asker, entry.label)}<code>${ref}</code>
       </p>
-      ${prose(asker, markdownOf({ text: shown, links: entry.links }))}
+      ${prose(asker, markdownOf({ text: shortened(text, MAX_SHOWN_CHARS), links: entry.links }))}
       <div class="actions">${entry.attachments?.map(({ name }) => badge(name))}</div>
     </div>
   </article>`;

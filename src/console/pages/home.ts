@@ -35,14 +35,12 @@ export const homeRoutes: Hono<Visiting> = new Hono<Visiting>().get("/", async (c
 
 async function tiles({ tasks, releases, knowledge, spend, person, viewer }: Asker): Promise<Html> {
   const { queued, running, waiting, reporting } = await tasks.counts(viewer);
-  const figures = [
-    { path: "/tasks", name: "Open Tasks", value: queued + running + waiting + reporting },
-    { path: "/releases", name: "Releases for you", value: (await releases.awaiting(person, viewer)).length },
-    { path: "/facts", name: "Facts", value: (await knowledge.facts.list(viewer)).length },
-    { path: "/spend", name: "Tokens today", value: spend.tokensToday },
-  ];
-  const cards = figures.map(
-    ({ path, name, value }) => html`<a class="card tile" href="${path}"><b>${count(value)}</b>${name}</a>`,
-  );
-  return html`<div class="tiles">${cards}</div>`;
+  const tile = (path: string, name: string, value: number): Html =>
+    html`<a class="card tile" href="${path}"><b>${count(value)}</b>${name}</a>`;
+  return html`<div class="tiles">
+    ${tile("/tasks", "Open Tasks", queued + running + waiting + reporting)}
+    ${tile("/releases", "Releases for you", (await releases.awaiting(person, viewer)).length)}
+    ${tile("/facts", "Facts", (await knowledge.facts.list(viewer)).length)}
+    ${tile("/spend", "Tokens today", spend.tokensToday)}
+  </div>`;
 }

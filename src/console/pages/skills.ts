@@ -54,5 +54,5 @@ function pathOf({ item, content }: Skill): string {
 }
 
 function metaOf(asker: Asker, { item }: Skill): Html {
-  return html`<p class="meta">${item ? itemMeta(asker, item) : badge("built in")}</p>`;
+  return item ? itemMeta(asker, item) : html`<p class="meta">${badge("built in")}</p>`;
 }

@@ -1,10 +1,13 @@
 import { Hono } from "hono";
 import { html } from "hono/html";
+import { startOfDayMs } from "../../agent/spend.ts";
+import { DAY_MS } from "../../support/clock.ts";
 import { page } from "../layout.ts";
-import { count, live, section } from "../parts.ts";
-import { USAGE_DAYS, type Usage, usageFor } from "../usage.ts";
+import { count, live, rows, section } from "../parts.ts";
+import { spentSince } from "../rows.ts";
 import type { Html, Visiting } from "../visit.ts";
 
+const USAGE_DAYS = 30;
 const MAX_RANKED = 15;
 const CHART_HEIGHT = 100;
 const BAR_WIDTH = 0.7;
@@ -12,15 +15,25 @@ const BAR_WIDTH = 0.7;
 const DAY_FORMAT = new Intl.DateTimeFormat("en", { month: "short", day: "numeric", timeZone: "UTC" });
 
 export const spendRoutes: Hono<Visiting> = new Hono<Visiting>().get("/spend", async (context) => {
-  const { asker } = context.var;
-  const { spend, viewer } = asker;
-  const { days, byConversation, byTask } = await usageFor(asker);
+  const { store, clock, directory, spend, viewer, person } = context.var.asker;
+  const sinceMs = startOfDayMs(clock.now()) - (USAGE_DAYS - 1) * DAY_MS;
+  const all = spentSince(store, sinceMs);
+  const readable = await viewer.open(all);
+  const readableByDay = sumBy(readable, "day");
+  // An owner pays the whole bill, so they see each day's total, though not where it went.
+  const wholeByDay = directory.people.isOwner(person) ? sumBy(all, "day") : readableByDay;
+  const days = Array.from({ length: USAGE_DAYS }, (_, day) => ({
+    name: DAY_FORMAT.format(sinceMs + day * DAY_MS),
+    readable: readableByDay.get(day) ?? 0,
+    whole: wholeByDay.get(day) ?? 0,
+  }));
+
   const today = html`<div class="card stack">
     <p><b class="figure">${count(spend.tokensToday)}</b> of the workspace's ${count(spend.dailyTokens)} tokens today</p>
     <progress value="${spend.tokensToday}" max="${spend.dailyTokens}" aria-label="Today's budget"></progress>
   </div>`;
-  const conversations = ranking(byConversation, (id) => html`${viewer.nameOf(id)}`);
-  const tasks = ranking(byTask, (id) => html`<a href="/tasks/${id}">${id}</a>`);
+  const conversations = ranking(sumBy(readable, "audience"), (id) => html`${viewer.nameOf(id)}`);
+  const tasks = ranking(sumBy(readable, "task"), (id) => html`<a href="/tasks/${id}">${id}</a>`);
   return page(context, {
     title: "Spend",
     lead: `Tokens in and out over the last ${USAGE_DAYS} days. Days are UTC.`,
@@ -33,26 +46,29 @@ export const spendRoutes: Hono<Visiting> = new Hono<Visiting>().get("/spend", as
   });
 });
 
-function chart(days: Usage["days"]): Html {
-  const peak = Math.max(...days.map(({ readable, elsewhere }) => readable + elsewhere));
+/** Adds up the tokens for each value of a field. Leaves out the rows that have none. */
+function sumBy<Row extends { tokens: number }, Field extends keyof Row>(spent: Row[], field: Field) {
+  const sums = new Map<NonNullable<Row[Field]>, number>();
+  for (const { [field]: key, tokens } of spent) {
+    if (key !== undefined && key !== null) sums.set(key, (sums.get(key) ?? 0) + tokens);
+  }
+  return sums;
+}
+
+function chart(days: readonly { name: string; readable: number; whole: number }[]): Html {
+  const peak = Math.max(...days.map(({ whole }) => whole));
   const heightOf = (tokens: number): number => (tokens / (peak || 1)) * CHART_HEIGHT;
-  const bars = days.map(({ atMs, readable, elsewhere }, index) => {
-    const bar = (name: string, tokens: number): Html =>
-      html`<rect class="${name}" x="${index + (1 - BAR_WIDTH) / 2}" width="${BAR_WIDTH}"
-        y="${CHART_HEIGHT - heightOf(tokens)}" height="${heightOf(tokens)}" />`;
-    const whole = readable + elsewhere;
-    return html`<g>
-      <title>${DAY_FORMAT.format(atMs)}: ${count(whole)} tokens</title>
-      ${bar("elsewhere", whole)}${bar("readable", readable)}
-    </g>`;
-  });
-  const figures = days
-    .toReversed()
-    .map(
-      ({ atMs, readable, elsewhere }) =>
-        html`<tr><td>${DAY_FORMAT.format(atMs)}</td><td>${count(readable + elsewhere)}</td></tr>`,
-    );
-  const hasElsewhere = days.some(({ elsewhere }) => elsewhere > 0);
+  const bar = (kind: string, index: number, tokens: number): Html =>
+    html`<rect class="${kind}" x="${index + (1 - BAR_WIDTH) / 2}" width="${BAR_WIDTH}"
+      y="${CHART_HEIGHT - heightOf(tokens)}" height="${heightOf(tokens)}" />`;
+  const bars = days.map(
+    ({ name, readable, whole }, index) => html`<g>
+      <title>${name}: ${count(whole)} tokens</title>
+      ${bar("elsewhere", index, whole)}${bar("readable", index, readable)}
+    </g>`,
+  );
+  const figures = days.map(({ name, whole }) => html`<tr><td>${name}</td><td>${count(whole)}</td></tr>`);
+  const hasElsewhere = days.some(({ readable, whole }) => whole > readable);
   return html`<figure class="card stack">
     <p class="meta">
       <span>Highest day: ${count(peak)}</span><span class="key readable">what you may read</span>
@@ -61,15 +77,16 @@ function chart(days: Usage["days"]): Html {
     <svg class="chart" viewBox="0 0 ${days.length} ${CHART_HEIGHT}" preserveAspectRatio="none" role="img" aria-label="Tokens by day">
       ${bars}
     </svg>
-    <p class="meta axis"><span>${DAY_FORMAT.format(days[0]?.atMs)}</span><span>Today</span></p>
-    <details id="days"><summary>As a table</summary><table class="ranking">${figures}</table></details>
+    <p class="meta axis"><span>${days[0]?.name}</span><span>Today</span></p>
+    <details id="days"><summary>As a table</summary><table class="ranking">${figures.reverse()}</table></details>
   </figure>`;
 }
 
-function ranking(sums: readonly [string, number][], nameOf: (id: string) => Html): Html {
-  const largest = sums[0]?.[1];
-  if (largest === undefined) return html`<p class="empty">Nothing yet.</p>`;
-  const lines = sums.slice(0, MAX_RANKED).map(
+function ranking(sums: Map<string, number>, nameOf: (id: string) => Html): Html {
+  const ranked = [...sums].sort((a, b) => b[1] - a[1]).slice(0, MAX_RANKED);
+  const largest = ranked[0]?.[1];
+  if (largest === undefined) return rows([], "Nothing yet.");
+  const lines = ranked.map(
     ([id, tokens]) => html`<tr>
       <td>${nameOf(id)}</td>
       <td><progress value="${tokens}" max="${largest}" aria-hidden="true"></progress></td>

@@ -4,6 +4,7 @@ import type { Step } from "../../agent/run-state.ts";
 import { type Asker, lookUpChannelsIn } from "../../commands/asker.ts";
 import { personName } from "../../directory/names.ts";
 import type { TaskState } from "../../store/schema/tasks.ts";
+import { shortened } from "../../support/inline.ts";
 import type { ListedTask, ShownTask } from "../../tasks/access.ts";
 import { isOpen } from "../../tasks/task.ts";
 import { historyInWords } from "../../tasks/view.ts";
@@ -43,10 +44,8 @@ export const taskRoutes: Hono<Visiting> = new Hono<Visiting>()
     const { open, ended } = await asker.tasks.list(asker.viewer, MAX_LISTED);
     const list = (title: string, tasks: ListedTask[]): Html => {
       const lines = tasks.map((task) => taskRow(asker, task));
-      return section(
-        tasks.length < MAX_LISTED ? title : `${title}: the latest ${MAX_LISTED}`,
-        rows(lines, "None."),
-      );
+      const heading = tasks.length < MAX_LISTED ? title : `${title}: the latest ${MAX_LISTED}`;
+      return section(heading, rows(lines, "None."));
     };
     return page(context, {
       title: "Tasks",
@@ -57,12 +56,8 @@ export const taskRoutes: Hono<Visiting> = new Hono<Visiting>()
   .get("/tasks/:id", async (context) => {
     const { asker } = context.var;
     const task = await asker.tasks.show(asker.viewer, context.req.param("id"));
-    const body = [
-      live("card", await card(asker, task)),
-      live("controls", controls(asker, task)),
-      await details(asker, task),
-    ];
-    return page(context, { title: `Task ${task.id}`, body: html`${body}` });
+    const top = [live("card", await card(asker, task)), live("controls", controls(asker, task))];
+    return page(context, { title: `Task ${task.id}`, body: html`${top}${await details(asker, task)}` });
   })
   .post("/tasks/:id/change", async (context) => {
     const { asker } = context.var;
@@ -84,8 +79,7 @@ export const taskRoutes: Hono<Visiting> = new Hono<Visiting>()
 
 export function taskRow(asker: Asker, task: ListedTask): Html {
   const { id, goal } = task;
-  const shortGoal = goal.length > MAX_GOAL_CHARS ? `${goal.slice(0, MAX_GOAL_CHARS)}…` : goal;
-  return html`<a class="title" href="/tasks/${id}"><code>${id}</code> ${shortGoal}</a>
+  return html`<a class="title" href="/tasks/${id}"><code>${id}</code> ${shortened(goal, MAX_GOAL_CHARS)}</a>
     <p class="meta">${standing(asker, task)}</p>`;
 }
 
@@ -100,7 +94,7 @@ async function card(asker: Asker, task: ShownTask): Promise<Html> {
   // A link tells where the Task was asked for, so it is shown only to those who read there.
   const mayReadThread = await asker.viewer.allows([place.conversation]);
   const thread = mayReadThread && place.thread && asker.chat.link(place, place.thread);
-  return html`<div class="card">
+  return html`<div class="card stack">
     <p class="title">${task.goal}</p>
     <p class="meta">
       ${standing(asker, task)}<span>${count(task.tokens)} tokens</span>
@@ -113,13 +107,8 @@ function controls(asker: Asker, task: ShownTask): Html | undefined {
   if (!isOpen(task)) return undefined;
   const path = `/tasks/${task.id}`;
   const confirm = "Cancel this Task? What it has already done is not undone.";
-  const form = {
-    path: `${path}/change`,
-    question: "What should change?",
-    button: "Steer",
-    label: task.label,
-  };
-  return html`${textForm(asker, form)}
+  const form = { question: "What should change?", button: "Steer", label: task.label };
+  return html`${textForm(asker, { ...form, path: `${path}/change` })}
     <div class="actions">
       ${task.waitsFor === "go_ahead" && action({ path: `${path}/resume`, text: "Resume", style: "primary" })}
       ${action({ path: `${path}/cancel`, text: "Cancel the Task", style: "danger", confirm })}
@@ -164,8 +153,6 @@ function stepsOf(steps: readonly Step[]): Html[] {
 }
 
 function fold(id: string, summary: Html, texts: readonly string[]): Html {
-  const blocks = texts.map(
-    (text) => html`<pre>${text.slice(0, MAX_STEP_CHARS)}${text.length > MAX_STEP_CHARS && "…"}</pre>`,
-  );
+  const blocks = texts.map((text) => html`<pre>${shortened(text, MAX_STEP_CHARS)}</pre>`);
   return html`<details id="${id}"><summary>${summary}</summary>${blocks}</details>`;
 }

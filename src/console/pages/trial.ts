@@ -5,16 +5,7 @@ import type { Asker } from "../../commands/asker.ts";
 import { RequestError } from "../../support/errors.ts";
 import { inline } from "../../support/inline.ts";
 import { action, badge } from "../parts.ts";
-import type { Tour } from "../tour/tour.ts";
-import {
-  finish,
-  formOf,
-  type Html,
-  type Local,
-  type PageContext,
-  requireLocal,
-  type Visiting,
-} from "../visit.ts";
+import { finish, formOf, type Html, type Local, requireLocal, type Visiting } from "../visit.ts";
 
 const field = z.string().trim().max(1000).default("");
 
@@ -23,7 +14,10 @@ export const trialRoutes: Hono<Visiting> = new Hono<Visiting>()
     const { chat, switchPerson } = requireLocal(context);
     const { person, from } = await formOf(context, { person: z.string(), from: field });
     if (!chat.people.some(({ id }) => id === person)) throw new RequestError("There is no such person.");
-    await allowGuest(context.var.asker, person);
+    // Hilo serves a guest only once the owner allows it. Whoever switches person here is the owner too.
+    const { directory, store } = context.var.asker;
+    if (!directory.people.isServed(person))
+      await store.commit((tx) => directory.people.setGuestAccess(tx, person, "allowed"));
     await switchPerson(person);
 
     // A page of one thing may not exist for the other person, but its section does.
@@ -38,10 +32,13 @@ export const trialRoutes: Hono<Visiting> = new Hono<Visiting>()
     const outcome = `${inline(choice.name)} made a tool call, and is saved in \`.env\`. Write to Hilo here.`;
     return finish(context, `/chat/dm-${context.var.asker.person}`, outcome);
   })
-  .post("/tour/start", async (context) => playNext(context, await requireLocal(context).trial.startTour()))
-  .post("/tour/next", async (context) => {
-    const { tour } = requireLocal(context).trial;
-    return tour ? playNext(context, tour) : finish(context, "/", "The tour has ended.");
+  .post("/tour/:step{start|next}", async (context) => {
+    const { trial, switchPerson } = requireLocal(context);
+    const tour = context.req.param("step") === "start" ? await trial.startTour() : trial.tour;
+    if (!tour) return finish(context, "/", "The tour has ended.");
+    await tour.next();
+    await switchPerson(tour.scene.person);
+    return finish(context, `/chat/${tour.scene.conversation}`);
   })
   .post("/tour/end", async (context) => {
     const { trial, switchPerson } = requireLocal(context);
@@ -50,25 +47,13 @@ export const trialRoutes: Hono<Visiting> = new Hono<Visiting>()
     return finish(context, "/");
   });
 
-async function playNext(context: PageContext, tour: Tour): Promise<Response> {
-  await tour.next();
-  await requireLocal(context).switchPerson(tour.scene.person);
-  return finish(context, `/chat/${tour.scene.conversation}`);
-}
-
-/** Hilo serves a guest only once the owner allows it. Whoever switches person here is the owner too. */
-async function allowGuest({ directory, store }: Asker, person: string): Promise<void> {
-  if (directory.people.isServed(person)) return;
-  await store.commit((tx) => directory.people.setGuestAccess(tx, person, "allowed"));
-}
-
 export function firstSteps({ spend }: Asker, { trial }: Local): Html {
   const state = trial.model.isConnected ? badge(spend.modelName, "good") : badge("none yet", "warning");
   return html`<div class="halves">
     <section class="card stack">
       <h2>Take the tour ${badge("needs no key", "good")}</h2>
       <p>Watch a team get a customer proposal written, in about two minutes:</p>
-      <ol class="outline">
+      <ol class="stack">
         <li>Two Tasks run side by side.</li>
         <li>A decision in one thread informs another.</li>
         <li>The requirement changes on the way.</li>

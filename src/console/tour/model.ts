@@ -11,13 +11,11 @@ export const LINES = {
   question: "What discount did Cleo agree to? Add it here.",
 };
 
+const WISH_WORDS = "200 seats with single sign-on";
 const CHARS_PER_TOKEN = 4;
 
 type Job = "proposal" | "schedule";
 type Call = readonly [tool: string, args: object];
-
-/** One model call. `seen` is all that the run has been shown, from which it takes its refs. */
-type Move = (seen: string) => Call;
 
 /** The ref of the entry that holds these words. */
 function entryWith(seen: string, words: string): string[] {
@@ -30,96 +28,70 @@ function lastFile(seen: string): string[] {
   return [...seen.matchAll(/(?:\) as |^> - )(f\w{7})\b/gm)].slice(-1).flatMap((match) => match[1] ?? []);
 }
 
-const wish = (seen: string): string[] => entryWith(seen, "200 seats with single sign-on");
-
 function send(text: string, sources: string[] = [], files: string[] = []): Call {
   return ["send", { to: "here", text, sources, files }];
-}
-
-function start(goal: string, deliverable: string): Move {
-  return (seen) => [
-    "task_start",
-    { goal, deliverable, context: "List price: $30 a month.", sources: wish(seen) },
-  ];
 }
 
 const WRITE_PROPOSAL = `seats=350; total=$((seats * 30 * 12))
 printf '# Proposal\\n\\n%s seats at $30 a month: $%s a year.\\n' $seats $total > proposal.md`;
 
-/** By words of what the turn is to answer. */
-const TURNS: Record<string, Move[]> = {
-  [LINES.request]: [
-    () => ["search", { query: "proposal seats" }],
-    start("Draft the proposal for Gus", "proposal.md"),
-    start("Work out the rollout schedule", "Dates"),
-    () => ["stay_silent", { reason: "The two cards say it all." }],
-  ],
-  [LINES.decision]: [
-    (seen) => [
-      "memory_write",
-      {
-        kind: "general",
-        subject: "Single sign-on",
-        text: "Ben decided that it cannot ship before 1 June.",
-        sources: entryWith(seen, LINES.decision),
-      },
+/** The calls of each turn, by words of what it is to answer. Refs come from `seen`: all that it was shown. */
+function turns(seen: string): Record<string, Call[]> {
+  const wish = entryWith(seen, WISH_WORDS);
+  const decision = entryWith(seen, LINES.decision);
+  const brief = { context: "List price: $30 a month.", sources: wish };
+  const memory = { kind: "general", subject: "Single sign-on", sources: decision };
+  const schedule = "The schedule: a pilot from April, and single sign-on from **1 June**, not before.";
+  const proposal = "The proposal is ready: **350 seats** at $30 a month, or **$126,000 a year**.";
+  return {
+    [LINES.request]: [
+      ["search", { query: "proposal seats" }],
+      ["task_start", { goal: "Draft the proposal for Gus", deliverable: "proposal.md", ...brief }],
+      ["task_start", { goal: "Work out the rollout schedule", deliverable: "Dates", ...brief }],
+      ["stay_silent", { reason: "The two cards say it all." }],
     ],
-    () => ["facts_update", { add: ["Single sign-on cannot ship before 1 June."] }],
-    () => send("Noted as a fact, so no other thread will promise an earlier date."),
-  ],
-  [LINES.change]: [
-    () => ["task_update", { task: "T-1", change: "Quote for 350 seats, not 200." }],
-    () => send("I have passed that on to T-1."),
-  ],
-  "Result of T-2": [
-    (seen) =>
-      send("The schedule: a pilot from April, and single sign-on from **1 June**, not before.", [
-        ...wish(seen),
-        ...entryWith(seen, LINES.decision),
-      ]),
-  ],
-  "Result of T-1": [
-    (seen) =>
-      send(
-        "The proposal is ready: **350 seats** at $30 a month, or **$126,000 a year**.",
-        entryWith(seen, LINES.change),
-        lastFile(seen),
-      ),
-  ],
-  [LINES.question]: [
-    () => ["search", { query: "discount", scope: "requester" }],
-    () => send("We can offer **12% off** for a two-year term."),
-    () => ["request_release", {}],
-  ],
-};
+    [LINES.decision]: [
+      ["memory_write", { ...memory, text: "Ben decided that it cannot ship before 1 June." }],
+      ["facts_update", { add: ["Single sign-on cannot ship before 1 June."] }],
+      send("Noted as a fact, so no other thread will promise an earlier date."),
+    ],
+    [LINES.change]: [
+      ["task_update", { task: "T-1", change: "Quote for 350 seats, not 200." }],
+      send("I have passed that on to T-1."),
+    ],
+    "Result of T-2": [send(schedule, [...wish, ...decision])],
+    "Result of T-1": [send(proposal, entryWith(seen, LINES.change), lastFile(seen))],
+    [LINES.question]: [
+      ["search", { query: "discount", scope: "requester" }],
+      send("We can offer **12% off** for a two-year term."),
+      ["request_release", {}],
+    ],
+  };
+}
 
-/** Each Worker waits before its second move, until the story lets it finish. */
-const WORKERS: Record<Job, Move[]> = {
-  proposal: [
-    () => ["task_progress", { text: "Read Gus's request. Pricing 200 seats." }],
-    () => ["task_finish", { summary: "200 seats come to $72,000 a year." }],
-    () => ["shell", { command: WRITE_PROPOSAL }],
-    (seen) => [
-      "task_finish",
-      {
-        summary: "350 seats come to $126,000 a year.",
-        findings: [{ text: "Gus needs single sign-on.", sources: wish(seen) }],
-        assumptions: ["No discount."],
-        files: lastFile(seen),
-      },
+/** The calls of each Worker. It waits before its second one, until the story lets it finish. */
+function workers(seen: string): Record<Job, Call[]> {
+  const finish = (summary: string, finding: string, more = {}): Call => [
+    "task_finish",
+    { summary, findings: [{ text: finding, sources: entryWith(seen, WISH_WORDS) }], ...more },
+  ];
+  const enclosed = { assumptions: ["No discount."], files: lastFile(seen) };
+  return {
+    proposal: [
+      ["task_progress", { text: "Read Gus's request. Pricing 200 seats." }],
+      ["task_finish", { summary: "200 seats come to $72,000 a year." }],
+      ["shell", { command: WRITE_PROPOSAL }],
+      finish("350 seats come to $126,000 a year.", "Gus needs single sign-on.", enclosed),
     ],
-  ],
-  schedule: [
-    () => ["task_progress", { text: "Checking what can be ready by April." }],
-    (seen) => [
-      "task_finish",
-      {
-        summary: "A pilot can start in April. Single sign-on follows on 1 June.",
-        findings: [{ text: "Gus would like to start in April.", sources: wish(seen) }],
-      },
+    schedule: [
+      ["task_progress", { text: "Checking what can be ready by April." }],
+      finish(
+        "A pilot can start in April. Single sign-on follows on 1 June.",
+        "Gus would like to start in April.",
+      ),
     ],
-  ],
-};
+  };
+}
 
 /** Plays the model's part of the story, and nothing else. It has no more rights than a real one. */
 export class ScriptedModel implements Model {
@@ -138,21 +110,19 @@ export class ScriptedModel implements Model {
 
   async complete(request: ModelRequest): Promise<ModelReply> {
     const seen = request.messages.map(textOf).join("\n");
-    const move = await this.#nextMove(request, seen);
-    const [name, args] = move?.(seen) ?? ["stay_silent", { reason: "The script ends here." }];
+    const next = await this.#nextCall(request, seen);
+    const [name, args] = next ?? ["stay_silent", { reason: "The script ends here." }];
     const call = { id: `call-${request.messages.length}`, name, arguments: JSON.stringify(args) };
     const usage = { inputTokens: tokensOf(seen), cachedTokens: 0, outputTokens: tokensOf(call.arguments) };
     return { message: { role: "assistant", text: "", calls: [call] }, usage, model: this.name };
   }
 
-  async #nextMove({ messages, tools, signal }: ModelRequest, seen: string): Promise<Move | undefined> {
-    const made = messages.filter(
-      (message) => message.role === "tool" && !message.text.startsWith("Held"),
-    ).length;
+  async #nextCall({ messages, tools, signal }: ModelRequest, seen: string): Promise<Call | undefined> {
+    const made = messages.filter((each) => each.role === "tool" && !each.text.startsWith("Held")).length;
     if (!tools.some((tool) => tool.name === "task_finish")) {
       const [view = ""] = messages.map(textOf);
       const asked = view.split("\n# Answer now\n")[1] ?? "";
-      return Object.entries(TURNS).find(([words]) => asked.includes(words))?.[1][made];
+      return Object.entries(turns(seen)).find(([words]) => asked.includes(words))?.[1][made];
     }
 
     const job = seen.includes("## Goal\n> Draft") ? "proposal" : "schedule";
@@ -163,7 +133,7 @@ export class ScriptedModel implements Model {
       this.#waiting.delete(job);
       signal.throwIfAborted();
     }
-    return WORKERS[job][made];
+    return workers(seen)[job][made];
   }
 }
 

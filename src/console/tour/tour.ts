@@ -29,8 +29,9 @@ export class Tour {
   readonly chat: LocalChat;
   readonly services: Services;
   readonly length: number = STORY.length;
+  /** How many scenes have been played. */
+  played = 0;
   readonly #theatre: Theatre;
-  #played = 0;
   #playing: Promise<void> | undefined;
 
   constructor(theatre: Theatre) {
@@ -39,14 +40,9 @@ export class Tour {
     this.services = theatre.services;
   }
 
-  /** How many scenes have been played. */
-  get played(): number {
-    return this.#played;
-  }
-
   /** The latest that was played. */
   get scene(): Scene {
-    return STORY[this.#played - 1] ?? STORY[0];
+    return STORY[this.played - 1] ?? STORY[0];
   }
 
   /** Plays the next scene. A call while one is being played only waits for it. */
@@ -63,11 +59,11 @@ export class Tour {
   }
 
   async #play(): Promise<void> {
-    const scene = STORY[this.#played];
+    const scene = STORY[this.played];
     if (!scene) return;
     await scene.play({ ...this.#theatre, settle: () => this.#settle() });
     await this.#settle();
-    this.#played++;
+    this.played++;
   }
 
   /** It waits for quiet and not for an outcome, so a visitor who stops a Task cannot hang the tour. */
