@@ -35,7 +35,8 @@ export function toPrompt(
   concessions: ReadonlySet<Concession>,
 ): LanguageModelV4Message[] {
   const steps = toSteps(request.messages);
-  const hasBreakpoints = takesBreakpoints(settings) && !concessions.has("no-breakpoints");
+  // Without breakpoints, recent OpenAI models cache only whole prompts, which never repeat.
+  const hasBreakpoints = settings.provider in BREAKPOINT && !concessions.has("no-breakpoints");
   // A prompt may have four breakpoints. Its two ends take two, and the first and last marked parts the others.
   const marks = steps.flatMap((step) => step.input).filter((part) => part.kind === "text" && part.cache);
   const cacheMarks = hasBreakpoints ? [marks.at(0), marks.at(-1)] : [];
@@ -51,11 +52,6 @@ export function toPrompt(
     }
   }
   return prompt;
-}
-
-/** Without breakpoints, recent OpenAI models cache only whole prompts, which never repeat. */
-export function takesBreakpoints({ provider }: ModelSettings): boolean {
-  return provider === "anthropic" || provider === "openai";
 }
 
 function toMessages({ reply, exchanges, input }: Step, state: PromptState): LanguageModelV4Message[] {
@@ -113,7 +109,7 @@ function partsOf(reply: AssistantMessage, { settings, concessions }: PromptState
   const native = concessions.has("no-reasoning") ? undefined : fromNative(fullName(settings), reply);
   if (native) return native;
 
-  const standsIn = concessions.has("stand-in-reasoning");
+  const standsIn = settings.provider === "compatible" && concessions.has("stand-in-reasoning");
   const providerOptions = standsIn ? STAND_IN_SIGNATURE : undefined;
   const parts: NativePart[] = standsIn ? [{ type: "reasoning", text: "(Not recorded.)" }] : [];
   parts.push({ type: "text", text: reply.text.toWellFormed() });

@@ -1,5 +1,5 @@
 import type { LanguageModelV4GenerateResult } from "@ai-sdk/provider";
-import type { AssistantMessage, Message, ModelReply, ModelRequest, ToolCall, Usage } from "../model.ts";
+import type { AssistantMessage, Message, ModelReply, ModelRequest, ToolCall } from "../model.ts";
 import { isBlank } from "./history.ts";
 import { toNative } from "./native.ts";
 
@@ -25,7 +25,13 @@ export function toReply(
   };
   const note = CUT_OFF_NOTES[result.finishReason.unified];
   const message = note ? markCutOff(whole, note) : whole;
-  return { message, usage: readUsage(result, request), model };
+  // A server that reports no usage, or zeros, must still count against the budget.
+  const usage = {
+    inputTokens: result.usage.inputTokens.total || estimateTokens(request),
+    cachedTokens: result.usage.inputTokens.cacheRead ?? 0,
+    outputTokens: result.usage.outputTokens.total || estimateTokens(result.content),
+  };
+  return { message, usage, model };
 }
 
 /** Some servers give every call the same id, or none. Here each gets one that is unique in its run. */
@@ -53,15 +59,6 @@ function markCutOff({ text, calls }: AssistantMessage, note: string): AssistantM
     role: "assistant",
     text: `${text}\n${note}`.trimStart(),
     calls: last ? calls.with(-1, { ...last, arguments: `${last.arguments} ${note}` }) : calls,
-  };
-}
-
-/** A server that reports no usage, or zeros, must still count against the budget. */
-function readUsage({ usage, content }: LanguageModelV4GenerateResult, request: ModelRequest): Usage {
-  return {
-    inputTokens: usage.inputTokens.total || estimateTokens(request),
-    cachedTokens: usage.inputTokens.cacheRead ?? 0,
-    outputTokens: usage.outputTokens.total || estimateTokens(content),
   };
 }
 

@@ -1,9 +1,10 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Clock } from "../../support/clock.ts";
 import type { Logger } from "../../support/logger.ts";
 import { retry, retryDelayMs } from "../../support/retry.ts";
-import { type Message, type Model, ModelError, type ModelReply, type ModelRequest } from "../model.ts";
+import { type Model, ModelError, type ModelReply, type ModelRequest } from "../model.ts";
 import { diagnose, type Failure, TIMED_OUT } from "./failure.ts";
-import { type Concession, takesBreakpoints, toPrompt } from "./prompt.ts";
+import { type Concession, toPrompt } from "./prompt.ts";
 import { fullName, loadProvider, type ModelSettings } from "./provider.ts";
 import { toReply } from "./reply.ts";
 import { Throttle } from "./throttle.ts";
@@ -64,7 +65,10 @@ export async function retryingModel(settings: ModelSettings, limits: TimeLimits)
     const outcome = await ask(request, concessions);
     if ("message" in outcome) return outcome;
     const { code, advice, remedies = [] } = outcome;
-    const remedy = remedies.find((one) => !concessions.has(one) && applies(one, request, settings));
+    const promptWith = (...more: Concession[]): object =>
+      toPrompt(request, settings, new Set([...concessions, ...more]));
+    // A concession that leaves the prompt as it is cannot help.
+    const remedy = remedies.find((one) => !isDeepStrictEqual(promptWith(one), promptWith()));
     logger.warn({ model: name, code, advice, remedy }, "A model call failed");
     if (remedy === undefined) throw new FailedCall(name, outcome);
     return negotiate(request, concessions.add(remedy));
@@ -98,24 +102,4 @@ export async function retryingModel(settings: ModelSettings, limits: TimeLimits)
   }
 
   return { name, complete };
-}
-
-/** Whether the concession would change this prompt at all. */
-function applies(concession: Concession, { messages }: ModelRequest, settings: ModelSettings): boolean {
-  const replies = messages.filter((message) => message.role === "assistant");
-  switch (concession) {
-    case "no-images":
-      return messages.some(hasImage);
-    case "no-reasoning":
-      return replies.some((reply) => reply.native?.model === fullName(settings));
-    case "no-breakpoints":
-      return takesBreakpoints(settings);
-    case "stand-in-reasoning":
-      return settings.provider === "compatible" && replies.length > 0;
-  }
-}
-
-function hasImage(message: Message): boolean {
-  if (message.role === "user") return message.content.some((part) => part.kind === "image");
-  return message.role === "tool" && Boolean(message.images?.length);
 }

@@ -1,8 +1,7 @@
 import type { ConversationId, Person } from "../../chat/types.ts";
 import type { Circle, PersonId, Roster } from "../../ifc/readers.ts";
 import { circleOf, isFullMember, isOutdated, type Rule, type SharedSets } from "./circles.ts";
-import type { Guild } from "./guild.ts";
-import { type GuildMember, rankKey } from "./members.ts";
+import { type Guild, type GuildMember, rankKey } from "./guild.ts";
 import type { Channel } from "./payloads.ts";
 import { allows, CONNECT, permissionsOf, READ_HISTORY, SEND, SEND_IN_THREADS, VIEW } from "./permissions.ts";
 

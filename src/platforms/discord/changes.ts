@@ -51,7 +51,7 @@ export function applyMember(session: GuildSession, id: PersonId, member: Member 
   }
 
   const before = members.get(id);
-  if (member === undefined) members.delete(id);
+  if (member === undefined) guild.removeMember(id);
   else guild.setMember(member, clock.now());
   const after = members.get(id);
 

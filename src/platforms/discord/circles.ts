@@ -1,9 +1,7 @@
 import type { Circle, PersonId } from "../../ifc/readers.ts";
-import type { Guild } from "./guild.ts";
-import type { GuildMember, Rank } from "./members.ts";
+import type { Guild, GuildMember, Rank } from "./guild.ts";
 import type { Overwrite } from "./payloads.ts";
 import {
-  ADMINISTRATOR,
   allows,
   EVERY_PERMISSION,
   MANAGE_THREADS,
@@ -30,7 +28,8 @@ export function isFullMember(guild: Guild, { id, roles, isBot }: Holder): boolea
   const { memberRole = guild.id } = guild;
   if (memberRole === guild.id || isBot || id === guild.profile.owner_id) return true;
   if (roles.includes(memberRole) && guild.roles.has(memberRole)) return true;
-  return allows(permissionsOf(guild, [], roles), ADMINISTRATOR);
+  // An administrator has every permission.
+  return permissionsOf(guild, [], roles) === EVERY_PERMISSION;
 }
 
 export function circleOf(guild: Guild, rule: Rule, sets: SharedSets): Circle {
@@ -38,7 +37,7 @@ export function circleOf(guild: Guild, rule: Rule, sets: SharedSets): Circle {
   const namedIds = new Set([profile.owner_id, ...(rule.insiders ?? [])]);
   for (const { id, isForRole } of rule.overwrites) if (!isForRole) namedIds.add(id);
   const named = [...namedIds].flatMap((id) => members.get(id) ?? []);
-  const groups = [...members.groups()].filter(({ people }) => !people.isSubsetOf(namedIds));
+  const groups = [...guild.groups.values()].filter(({ people }) => !people.isSubsetOf(namedIds));
 
   const leavesOut = (holder: Holder): boolean => isLeftOut(guild, rule, holder);
   const allMembers = admitsNewcomer(guild, rule) && !groups.some(leavesOut) && !named.some(leavesOut);

@@ -30,7 +30,7 @@ export class Dispatcher {
 
   constructor(connection: Omit<Session, "dms" | "echoes" | "isOnlyIn">) {
     const isOnlyIn = (person: string, only: string): boolean =>
-      this.#servedGuilds.values().every(({ guild }) => guild.id === only || !guild.members.get(person));
+      this.#servedGuilds.values().every(({ guild }) => guild.id === only || !guild.members.has(person));
     const echoes = new LRUCache<string, string>({ max: KEPT_ECHOES });
     this.#session = { ...connection, dms: new DmBook(connection.host), echoes, isOnlyIn };
     this.#dms = new Dms(this.#session, this.#servedGuilds);

@@ -117,7 +117,7 @@ export class Dms {
     const person = message.author.id;
     await dms.open(person, channel);
     const chosen = this.#servedGuilds.get(guildOf(dms.of(person), id) ?? "");
-    const mayBeThere = !chosen?.isCurrent || chosen.guild.members.get(person) !== undefined;
+    const mayBeThere = !chosen?.isCurrent || chosen.guild.members.has(person);
     if (chosen !== undefined && mayBeThere) return chosen.receive(message);
     // An edit stays with the guild of its message.
     if (message.edited_timestamp) return;
@@ -138,7 +138,7 @@ export class Dms {
     const servedGuilds = [...this.#servedGuilds.values()];
     const inService = servedGuilds.filter(({ isLost }) => !isLost);
     await Promise.allSettled(inService.map((served) => served.whenCurrent(() => {})));
-    return servedGuilds.filter(({ guild }) => guild.members.get(person) !== undefined);
+    return servedGuilds.filter(({ guild }) => guild.members.has(person));
   }
 
   async #say(channel: string, bodies: readonly MessageBody[]): Promise<void> {

@@ -94,7 +94,7 @@ async function* missed(session: GuildSession, sinceMs: number, active: readonly 
   // A thread's first message stands in another channel than its replies, and must come before them.
   yield* read(session, messages.flat().sort(oldestFirst));
 
-  for (const { id } of guild.members.all().toArray()) {
+  for (const id of guild.members.keys().toArray()) {
     const dm = dms.of(id);
     if (dm?.choices.at(-1)?.guild === guild.id) yield* read(session, await since(dm.channel));
   }

@@ -1,5 +1,5 @@
 import { MessageReferenceType, MessageType } from "discord.js";
-import type { Attachment, ChatMessage, MessageId, Place } from "../../chat/types.ts";
+import type { ChatMessage, MessageId, Place } from "../../chat/types.ts";
 import type { Guild } from "./guild.ts";
 import type { Component, Content, Embed, Message } from "./payloads.ts";
 
@@ -47,7 +47,12 @@ export function chatMessageOf(message: Message, place: Place, guild: Guild): Cha
       message.mentions.some(({ id }) => id === guild.self) ||
       message.referenced_message?.author.id === guild.self,
     repliesTo: place.thread === message.id ? repliedTo(message) : undefined,
-    attachments: attachmentsOf(message),
+    attachments: uploadsOf(message).map((upload) => ({
+      locator: [message.channel_id, message.id, upload.id, upload.url].join(" "),
+      name: upload.filename,
+      mediaType: upload.content_type?.split(";")[0] ?? "application/octet-stream",
+      sizeBytes: upload.size,
+    })),
     sentAtMs: message.timestamp,
     editedAtMs: message.edited_timestamp ?? undefined,
   };
@@ -56,15 +61,6 @@ export function chatMessageOf(message: Message, place: Place, guild: Guild): Cha
 export function uploadsOf(message: Message): Content["attachments"] {
   const forwarded = message.message_snapshots.flatMap((snapshot) => snapshot.message.attachments);
   return [...message.attachments, ...forwarded];
-}
-
-function attachmentsOf(message: Message): Attachment[] {
-  return uploadsOf(message).map((upload) => ({
-    locator: [message.channel_id, message.id, upload.id, upload.url].join(" "),
-    name: upload.filename,
-    mediaType: upload.content_type?.split(";")[0] ?? "application/octet-stream",
-    sizeBytes: upload.size,
-  }));
 }
 
 /** The embeds of a person's message are previews: a web page's words, which must not pass for theirs. */

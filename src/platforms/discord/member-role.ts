@@ -76,7 +76,7 @@ export function guessMemberRole(guild: Guild): MemberRoleGuess {
 function shareHolding(guild: Guild, role: string): number {
   let holders = 0;
   let everyone = 0;
-  for (const group of guild.members.groups()) {
+  for (const group of guild.groups.values()) {
     if (group.isBot) continue;
     everyone += group.people.size;
     if (group.roles.includes(role)) holders += group.people.size;

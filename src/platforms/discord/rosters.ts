@@ -16,7 +16,7 @@ export function rostersOf(session: GuildSession, whenCurrent: WhenCurrent): Rost
 
   /** A DM has no readers once its person has left the guild, so Hilo sends nothing more there. */
   function dmRoster(id: ConversationId, person: PersonId): Conversation | undefined {
-    if (guild.members.get(person) === undefined) return undefined;
+    if (!guild.members.has(person)) return undefined;
     const circle = { allMembers: false, people: new Set([person]) };
     return { id, name: "", kind: "dm", surely: circle, possibly: circle, writers: circle };
   }
@@ -31,7 +31,7 @@ export function rostersOf(session: GuildSession, whenCurrent: WhenCurrent): Rost
   }
 
   return {
-    people: () => whenCurrent(() => Array.from(guild.members.all(), (member) => audiences.person(member))),
+    people: () => whenCurrent(() => Array.from(guild.members.values(), (member) => audiences.person(member))),
     channels: () =>
       whenCurrent(() => guild.visibleChannels().map(({ id, name }) => ({ id, name: name ?? "" }))),
     openDm: (person) => openDm(session, person),

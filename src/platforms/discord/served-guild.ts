@@ -13,7 +13,6 @@ import { Guild } from "./guild.ts";
 import { historyOf } from "./history.ts";
 import { MemberLoad } from "./member-load.ts";
 import { settleMemberRole } from "./member-role.ts";
-import { Members } from "./members.ts";
 import { type Deletion, type GuildSnapshot, Member, type Message, User } from "./payloads.ts";
 import { findChannel, linksOf, placeOf, readMessage } from "./places.ts";
 import { posterOf } from "./poster.ts";
@@ -160,7 +159,8 @@ export class ServedGuild {
     this.feed.hold();
     this.#load = new MemberLoad(this.guild.id, this.session, (members) => {
       this.#load = undefined;
-      this.guild.members = new Members();
+      this.guild.members.clear();
+      this.guild.groups.clear();
       for (const member of members) {
         this.guild.setMember(member, this.session.clock.now());
         this.#watchTimeOut(member.user.id, member);

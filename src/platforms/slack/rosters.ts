@@ -50,13 +50,10 @@ export function rostersOf({ api, self }: Session): RosterReader {
     },
 
     async person(id) {
-      try {
-        const { user } = await api.read("users.info", { user: id }, User);
-        return toPerson(user, self);
-      } catch (error) {
-        if (hasCode(error, "user_not_found", "user_not_visible")) return undefined;
-        throw error;
-      }
+      const found = await api.read("users.info", { user: id }, User).catch((error: unknown) => {
+        if (!hasCode(error, "user_not_found", "user_not_visible")) throw error;
+      });
+      return toPerson(found?.user, self);
     },
 
     channels: () => joinedConversations(api, "public_channel,private_channel"),
