@@ -52,7 +52,7 @@ function rulesFor(path: string) {
     ? [{ group: forbiddenTo(layer), message: "See the layers in docs/architecture.md." }]
     : [];
   return {
-    files: [path.endsWith("/") ? `src/${path}**/*.ts` : `src/${path}`],
+    files: [path.endsWith(".ts") ? `src/${path}` : `src/${path}**/*.ts`],
     rules: {
       "no-restricted-imports": ["error", { patterns: [...layers, ...banned("imports")] }] as [
         "error",
@@ -64,10 +64,10 @@ function rulesFor(path: string) {
   };
 }
 
-// A later override replaces an earlier one, so folders come before what is in them.
-const paths = new Set(["*.ts", ...LAYERS.map((layer) => `${layer}/`), ...[...audited.values()].flat()]);
+// A later override replaces an earlier one, so folders come before what is in them. "" is all of `src/`.
+const paths = new Set(["", ...LAYERS.map((layer) => `${layer}/`), ...[...audited.values()].flat()]);
 const inOrder = [...paths].sort(
-  (a, b) => Number(/\w\.ts$/.test(a)) - Number(/\w\.ts$/.test(b)) || a.length - b.length,
+  (a, b) => Number(a.endsWith(".ts")) - Number(b.endsWith(".ts")) || a.length - b.length,
 );
 
 export default defineConfig({

@@ -19,6 +19,8 @@ function whole(...files: string[]) {
   return { group: files.map((file) => `**/${file}`) };
 }
 
+const properties = (...names: string[]) => names.map((property) => ({ property }));
+
 /** Its types are harmless: only whoever makes one chooses what it can do. */
 const valuesOf = (ban: object) => ({ ...ban, allowTypeImports: true });
 
@@ -42,8 +44,10 @@ export const POWERS: Record<string, Power> = {
       valuesOf(named("run.ts", "Run")),
       valuesOf(whole("passage-rows.ts")),
       whole("stored-rows.ts"),
+      named("asker.ts", "askerFor"),
+      named("rows.ts", "unanswered"),
     ],
-    properties: [{ property: "see" }, { property: "restOn" }],
+    properties: properties("see", "restOn"),
   },
   label: {
     imports: [
@@ -59,13 +63,14 @@ export const POWERS: Record<string, Power> = {
         "insertTask",
         "saveTask",
         "addToHistory",
+        "eraseWords",
         "insertSchedule",
         "addFile",
         "addAttachment",
       ),
       named("rows.ts", "saveItem", "addSearchItem", "saveVersion"),
     ],
-    properties: [{ property: "setPolicy" }, { property: "setGuestAccess" }],
+    properties: properties("setPolicy", "setGuestAccess", "changed", "put", "revise"),
   },
   post: {
     imports: [
@@ -74,9 +79,11 @@ export const POWERS: Record<string, Power> = {
       whole("outbox.ts", "outbox-rows.ts", "courier.ts", "private-replies.ts"),
       named("release-rows.ts", "insertRelease"),
     ],
+    properties: properties("notice"),
   },
   authorise: {
     imports: [named("authority.ts", "askedBy", "inNameOf"), named("loop.ts", "AgentLoop")],
+    properties: properties("answer", "signIns"),
   },
   trust: { imports: [whole("trust.ts")] },
   io: {
@@ -96,11 +103,12 @@ export const POWERS: Record<string, Power> = {
         ],
       }),
       named("http.ts", "Http"),
+      named("blobs.ts", "readBlob"),
     ],
     globals: ["fetch", "WebSocket", "EventSource", "globalThis", "global", "eval", "Function"].map(
       (name) => ({ name }),
     ),
-    properties: [{ property: "getBuiltinModule" }],
+    properties: properties("getBuiltinModule"),
   },
 };
 

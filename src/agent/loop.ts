@@ -3,6 +3,7 @@ import type { Directory } from "../directory/directory.ts";
 import { isStoreFault } from "../store/database.ts";
 import type { LogChanges } from "../store/log.ts";
 import type { Store } from "../store/store.ts";
+import type { Clock } from "../support/clock.ts";
 import { RequestError } from "../support/errors.ts";
 import type { Logger } from "../support/logger.ts";
 import { ModelError, type ModelErrorCode, type ToolCall } from "./model.ts";
@@ -15,7 +16,7 @@ import type { Toolkit } from "./toolkit.ts";
 import { answerCall, countModelCalls, openCalls, repeats } from "./transcript.ts";
 
 const MAX_REMINDERS = 2;
-/** A `send` that is held twice is rightly made three times. */
+/** A `send` that is held twice is made three times, so the limit must be higher than that. */
 const MAX_REPEATS = 4;
 
 const UNKNOWN_OUTCOME: ToolResult = {
@@ -43,6 +44,7 @@ export type Outcome = Ending | { readonly kind: "failed"; readonly failure: Fail
 interface Needs {
   readonly store: Store;
   readonly directory: Directory;
+  readonly clock: Clock;
   readonly spend: Spend;
   readonly toolkit: Toolkit;
   readonly logChanges: LogChanges;
@@ -60,8 +62,12 @@ export class AgentLoop {
   }
 
   open<State extends RunState>(stored: StoredRun<State>, hooks: RunHooks): Run<State> {
-    const { store, directory, toolkit } = this.#needs;
-    return new Run({ store, directory, locate: (ref, run) => toolkit.locate(ref, run) }, stored, hooks);
+    const { store, directory, clock, toolkit } = this.#needs;
+    return new Run(
+      { store, directory, clock, locate: (ref, run) => toolkit.locate(ref, run) },
+      stored,
+      hooks,
+    );
   }
 
   /** It rejects only when the run is aborted or the store fails. The run can then be resumed from its rows. */

@@ -5,6 +5,12 @@ import type { Step } from "./run-state.ts";
 
 const HEADER = /^\[(e\w{7})(?:\.\d+)?\] /gm;
 
+const NOTES = {
+  deleted: "was deleted. Do not use it.",
+  edited: "was edited since. Read it again if you need it.",
+  hidden: "is in a conversation that you cannot read.",
+};
+
 export function quotedRefs(step: Step): string[] {
   if (step.role === "assistant") return [];
   const texts =
@@ -13,12 +19,10 @@ export function quotedRefs(step: Step): string[] {
 }
 
 /** The step with a note in the place of the entry's words, and without any picture that may be the entry's. */
-export function withoutQuote(step: Step, ref: string, what: "deleted" | "edited"): Step {
+export function withoutQuote(step: Step, ref: string, what: keyof typeof NOTES): Step {
   if (step.role === "assistant" || !quotedRefs(step).includes(ref)) return step;
   const quote = new RegExp(String.raw`^\[${ref}(\.\d+)?\] .*(\n[>(].*)*`, "gm");
-  const note =
-    what === "deleted" ? "was deleted. Do not use it." : "was edited since. Read it again if you need it.";
-  const erase = (text: string): string => text.replaceAll(quote, `[${ref}$1] ${note}`);
+  const erase = (text: string): string => text.replaceAll(quote, `[${ref}$1] ${NOTES[what]}`);
   if (step.role === "tool") return { ...step, text: erase(step.text), images: undefined };
 
   const quotesFile = step.content.some((part) => part.kind === "text" && part.text.includes(`[${ref}.`));

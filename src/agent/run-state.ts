@@ -27,7 +27,7 @@ export function outletOf({
   return diversion ? diversion.dm : place;
 }
 
-/** What the runtime keeps about a run, and hands on to its Tasks. No tool can change it for the wider. */
+/** What the runtime keeps about a run, and hands on to its Tasks. A tool can restrict it, and never loosen it. */
 export interface Inheritance {
   readonly label: Label;
   readonly authority: Authority;
@@ -49,7 +49,7 @@ export interface TurnState extends SendingState {
   inputs: readonly number[];
   /** Those of them that it had at its latest send. */
   answeredInputs?: readonly number[];
-  /** Where its requester has had a sign of life: a message, or a Task's card. */
+  /** Where it has already posted a message or a Task's card. */
   answered?: "here" | "elsewhere" | undefined;
   /** The Tasks that it has started since a person last wrote, each under a digest of the call. */
   started?: Record<string, { readonly task: string; readonly step: number }>;

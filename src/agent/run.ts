@@ -6,7 +6,9 @@ import { collapse, flows, hasMembersOnly, type Reader } from "../ifc/flow.ts";
 import { type Label, union } from "../ifc/label.ts";
 import type { Sealed } from "../ifc/sealed.ts";
 import type { Store, Transaction } from "../store/store.ts";
+import type { Clock } from "../support/clock.ts";
 import { RequestError } from "../support/errors.ts";
+import { retry } from "../support/retry.ts";
 import { type Message, userMessage } from "./model.ts";
 import { withoutQuote } from "./quotes.ts";
 import type { Ending, ToolResult } from "./result.ts";
@@ -28,6 +30,7 @@ export interface RunHooks {
 interface Needs {
   readonly store: Store;
   readonly directory: Directory;
+  readonly clock: Clock;
   /** What a ref may stand for, by each feature that knows it. */
   locate(ref: string, run: Run): AsyncIterable<Sealed<Source>>;
 }
@@ -195,7 +198,8 @@ export class Run<State extends RunState = RunState> {
   save(tx: Transaction): void {
     const { id, place, inheritance, state } = this;
     saveRun(tx, { id, place, inheritance, state, steps: this.#steps.slice(this.#savedSteps) });
-    this.#savedSteps = this.#steps.length;
+    const count = this.#steps.length;
+    tx.afterCommit(() => (this.#savedSteps = count));
   }
 
   /**
@@ -203,13 +207,8 @@ export class Run<State extends RunState = RunState> {
    * can go by an older label. If the store fails, this object is ahead of it and must be dropped.
    */
   async write<T>(work: (tx: Transaction) => T): Promise<T> {
-    const isDiverting = this.isDueForDiversion && (await this.#divert());
-    return this.#needs.store.commit((tx) => {
-      this.signal.throwIfAborted();
-      this.#hooks.onWrite?.(tx);
-      if (isDiverting) this.save(tx);
-      return work(tx);
-    });
+    if (this.isDueForDiversion) await this.#divert();
+    return this.#transact(work);
   }
 
   /** Stores a tool's writes and its result in one transaction, so that a restart finds both or neither. */
@@ -226,19 +225,30 @@ export class Run<State extends RunState = RunState> {
     });
   }
 
-  /** A roster that cannot be read just now diverts nothing: the gate refuses whatever rests on it. */
+  /** Whether it has seen something that its thread may not read, and is not yet diverted. */
   get isDueForDiversion(): boolean {
     if (this.#inheritance.diversion || this.state.kind === "triage") return false;
     return !flows(this.label, [this.place.conversation], this.#needs.directory.lastKnown);
   }
 
-  async #divert(): Promise<boolean> {
-    const { directory } = this.#needs;
-    await directory.resolve(this.label);
-    if (!this.isDueForDiversion) return false;
-    const dm = await directory.dmThatMayRead(this.authority.people[0], this.label);
+  /** A diversion is for good, so it waits out an outage and is never decided on a roster that cannot be read. */
+  async #divert(): Promise<void> {
+    const { directory, clock } = this.#needs;
+    const findDm = (): Promise<Place | undefined> =>
+      directory.dmThatMayRead(this.authority.people[0], this.label);
+    const dm = await retry(findDm, { clock, signal: this.signal, shouldRetry: () => true });
+    // Looking for the DM has read the rosters anew.
+    if (!this.isDueForDiversion) return;
     this.#inheritance = { ...this.#inheritance, diversion: { dm } };
-    return true;
+    await this.#transact((tx) => this.save(tx));
+  }
+
+  #transact<T>(work: (tx: Transaction) => T): Promise<T> {
+    return this.#needs.store.commit((tx) => {
+      this.signal.throwIfAborted();
+      this.#hooks.onWrite?.(tx);
+      return work(tx);
+    });
   }
 
   #raise(label: Label): void {

@@ -22,7 +22,11 @@ export async function findDestination(directory: Directory, run: Run, to: string
 
 async function channelNamed(directory: Directory, run: Run, name: string): Promise<Place> {
   const candidates = (await directory.conversations.named(name)).map((id) => ({ id, label: [id] }));
-  const [channel, ...namesakes] = await run.permitted(candidates);
+  // Work that only borrows someone's name must not find, or write in, that person's private channels.
+  const isBorrowed = run.authority.scope === "here" && !run.authority.isAsked;
+  const [channel, ...namesakes] = await (isBorrowed
+    ? run.here.readable(candidates)
+    : run.permitted(candidates));
   if (!channel)
     throw new RequestError(`There is no channel #${name} that the requester can read and Hilo is in.`);
   if (namesakes.length > 0)

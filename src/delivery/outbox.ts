@@ -1,10 +1,11 @@
+import assert from "node:assert";
 import type { Origin } from "../agent/run-state.ts";
 import type { Poster } from "../chat/port.ts";
 import { type MessageId, type Place, UNTHREADED } from "../chat/types.ts";
 import type { Directory } from "../directory/directory.ts";
 import { addExchange } from "../directory/streams.ts";
 import { type Admitted, admit, labelAtDestination, type Proposal } from "../ifc/gate.ts";
-import { type Label, OPEN } from "../ifc/label.ts";
+import { encodeLabel, type Label, OPEN } from "../ifc/label.ts";
 import { isStoreFault } from "../store/database.ts";
 import { entryById } from "../store/entries.ts";
 import { placeKey, placeOf, type SealedEntry } from "../store/entry.ts";
@@ -57,6 +58,8 @@ export class Outbox {
 
   /** Returns the ref of the entry that it became, if it is one. */
   enqueue(tx: Transaction, { proposal, effect }: Admitted<ChatEffect>, origin?: Origin): string | undefined {
+    const isAsAdmitted = encodeLabel(proposal.destination) === effect.place.conversation;
+    assert(isAsAdmitted, "The gate was asked about another place than the one that this would go to.");
     const isEntry = effect.kind === "post" && effect.role !== "aside";
     const entry = isEntry ? this.#appendEntry(tx, effect, proposal) : undefined;
     rows.insert(tx, proposal, origin, entry?.id);

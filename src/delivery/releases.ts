@@ -118,19 +118,21 @@ export class Releases {
     const { refused } = run.state;
     if (!refused)
       throw new RequestError("Nothing has been refused. Make the call first; it may need no release.");
-    const { effect, label, destination } = refused.proposal;
+    // The choice to ask is made with all that the run has seen by now, which may be more than at the refusal.
+    const wanted = { ...refused.proposal, label: run.label };
+    const { effect, label, destination } = wanted;
     await directory.resolve([...label, ...destination]);
-    if (!canBeReleased(directory, refused.proposal, refused.refusal)) {
+    if (!canBeReleased(directory, wanted, refused.refusal)) {
       throw new RequestError("No release can lift that refusal. Tell the requester.");
     }
-    const approver = chooseApprover(store, directory, refused.proposal);
+    const approver = chooseApprover(store, directory, wanted);
     const dm = await directory.conversations.dmWith(approver);
     const executor = this.#executorFor(effect);
 
     return run.commit((tx) => {
       const { origin } = run;
       const proposal = {
-        ...refused.proposal,
+        ...wanted,
         release: { approver, audience: witness(destination, directory) },
       };
       const request = {

@@ -16,6 +16,10 @@ const WORKSPACE_ROSTER: Roster = { surely: ALL_MEMBERS, possibly: ALL_MEMBERS, w
 const UNWATCHED_TRUST_MS = 10 * SECOND_MS;
 const NO_ONE: ReadonlySet<PersonId> = new Set();
 
+class RosterError extends Error {
+  override readonly name = "RosterError";
+}
+
 /**
  * Who can read what in one workspace. It answers at once from what is current, so `resolve` the audiences
  * first: one that is not current counts as unknown, and nothing flows from it or to it.
@@ -97,6 +101,12 @@ export class Directory implements Readers {
     await this.resolve(audiences);
   }
 
+  /** As `resolve`, but it rejects if one cannot be read. That is for work which is then tried again later. */
+  async require(audiences: readonly Audience[]): Promise<void> {
+    await this.resolve(audiences);
+    if (!this.isKnown(audiences)) throw new RosterError("The rosters could not be read.");
+  }
+
   isKnown(audiences: readonly Audience[]): boolean {
     return audiences.every((audience) => this.roster(audience));
   }
@@ -119,12 +129,12 @@ export class Directory implements Readers {
     await this.resolve(labels.flatMap((label) => this.shorten(label)));
   }
 
-  /** Someone's DM, if Hilo can open it and they may read this label. It rejects while the platform is down. */
+  /** Someone's DM, if Hilo can open it and they may read this label. It rejects while that cannot be told. */
   async dmThatMayRead(person: PersonId, label: Label): Promise<Place | undefined> {
     const dm = await this.conversations.dmWith(person).catch((error) => {
       if (!(error instanceof ChatError && error.kind === "rejected")) throw error;
     });
-    await this.resolve(label);
+    await this.require([...label, ...(dm ? [dm.conversation] : [])]);
     return dm && flows(label, [dm.conversation], this) ? dm : undefined;
   }
 

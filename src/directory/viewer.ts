@@ -61,7 +61,7 @@ export class Viewer {
     if (audience === WORKSPACE) return describeAudience(this.directory, audience);
     if (!this.#mayName(audience)) return "a conversation";
     const { conversations } = this.directory;
-    // A DM's label covers the name of a channel that its one reader knows, so there the name adds nothing to it.
+    // In a DM, naming a channel that its one person reads need not raise the label.
     const isForDm = destinationOf(this.reader).some((id) => conversations.isDm(id));
     const sealed = conversations.nameOf(audience);
     const name = plainName(isForDm ? unseal(sealed) : this.#unseal(sealed));

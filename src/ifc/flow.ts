@@ -7,7 +7,7 @@ export type Reader =
   | { readonly people: readonly PersonId[] }
   /** Everyone who reads a destination. */
   | { readonly destination: Label }
-  /** The same, for what is new there. It differs where some readers cannot see the destination's history. */
+  /** As `destination`, for new messages, which even readers without its history see. */
   | { readonly flowsTo: Label }
   /** A run's opening prompt in this conversation. Other private conversations stay out of it. */
   | { readonly viewOf: Audience }

@@ -23,7 +23,9 @@ class Seal<T> {
 export type Sealed<T, Envelope = unknown> = Seal<T> & Envelope;
 
 export function seal<T, Envelope>(label: Label, content: T, envelope?: Envelope): Sealed<T, Envelope> {
-  return Object.assign(new Seal(label, content), envelope);
+  const sealed = Object.assign(new Seal(label, content), envelope);
+  Object.freeze(sealed);
+  return sealed;
 }
 
 /** Checks no reader. The linter allows it only in the files that docs/security.md lists. */

@@ -46,7 +46,7 @@ export class Router {
         return inputs.length > 0 ? { place, inputs } : undefined;
       },
       handle: ({ place, inputs }, failures) => {
-        // An outage is waited out: giving up would lose the inputs, and the notice could go no sooner.
+        // Failures during an outage do not count. Giving up would lose the inputs, and no notice could be posted.
         if (!needs.directory.isConnected) this.#lanes.forgive(place);
         else if (failures >= MAX_FAILURES) return this.#giveUp(place);
         return this.#queueTurn(

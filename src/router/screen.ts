@@ -29,9 +29,10 @@ export async function screenInputs(needs: ScreenNeeds, inputs: readonly Input[])
   const { directory } = needs;
   let isClear = true;
   for (const input of inputs) {
-    const { label } = input.entry;
-    await Promise.all([directory.resolve(label), directory.people.find(input.authority.people[0])]);
-    if (!directory.isKnown(label)) throw new Error("A roster is unknown.");
+    await Promise.all([
+      directory.require(input.entry.label),
+      directory.people.find(input.authority.people[0]),
+    ]);
     if (mayReachTurn(needs, input)) continue;
     isClear = false;
     await turnAway(needs, input);

@@ -21,7 +21,7 @@ import { renderInputs } from "./situation.ts";
 import { buildView, type ViewNeeds } from "./view.ts";
 
 const MAX_STEPS = 16;
-/** After a send, a closing "Done." is nothing to chase. Longer text may be an answer that nobody saw. */
+/** After a send, text this short is a sign-off and needs no reminder. Longer text may be an unsent answer. */
 const AFTERWORD_CHARS = 200;
 const READING_TOOLS = ["search", "read", "task_list"];
 const SMALL_VIEW_SCALE = 0.1;

@@ -1,3 +1,4 @@
+import { quotedRefs, withoutQuote } from "../agent/quotes.ts";
 import { inheritanceOf, loadRun } from "../agent/run-rows.ts";
 import type { Step } from "../agent/run-state.ts";
 import { tokensOfTask } from "../agent/usage-rows.ts";
@@ -5,8 +6,9 @@ import { type Place, UNTHREADED } from "../chat/types.ts";
 import { awaitsRelease } from "../delivery/release-rows.ts";
 import { whoSees } from "../directory/names.ts";
 import type { Viewer } from "../directory/viewer.ts";
+import { askedBy } from "../ifc/authority.ts";
 import type { PersonId } from "../ifc/readers.ts";
-import { entryById } from "../store/entries.ts";
+import { entryById, entryByRef } from "../store/entries.ts";
 import type { Entry } from "../store/entry.ts";
 import type { Queryable, Store } from "../store/store.ts";
 import { RequestError } from "../support/errors.ts";
@@ -100,7 +102,13 @@ export class TaskAccess {
   /** The Worker's brief, calls and results. None, unless the viewer may read all that the Worker has seen. */
   async steps(viewer: Viewer, id: string): Promise<readonly Step[]> {
     const { run } = await this.find(viewer, id);
-    return (await viewer.openOne(loadRun(this.#store, run)))?.steps ?? [];
+    const steps = (await viewer.openOne(loadRun(this.#store, run)))?.steps ?? [];
+    // It may have read a public channel without citing it. If that has since turned private, its quotes follow.
+    const quoted = [...new Set(steps.flatMap(quotedRefs))].flatMap(
+      (ref) => entryByRef(this.#store, ref) ?? [],
+    );
+    const hidden = [...new Set(quoted).difference(new Set(await viewer.readable(quoted)))];
+    return steps.map((step) => hidden.reduce((rest, { ref }) => withoutQuote(rest, ref, "hidden"), step));
   }
 
   /** A person chooses their own words for the card's readers, so these need no release. They are told who those are. */
@@ -113,7 +121,7 @@ export class TaskAccess {
     const task = await this.#move(actor, id, ({ label }) => ({
       kind: "changed",
       change: { text, label },
-      people: [person],
+      by: askedBy(person),
     }));
     const readers = inline(viewer.withNames(whoSees(viewer.directory, task.label)));
     return `${task.id} is now at version ${task.version}. Your change can be read by ${readers}.`;
@@ -142,7 +150,7 @@ export class TaskAccess {
     const open =
       place.thread === UNTHREADED
         ? rows.openTasks(this.#store, actor.person).filter(isHere)
-        : rows.openInThread(this.#store, place, MAX_STOPPED_AT_ONCE);
+        : rows.openInThread(this.#store, place, rows.taskLabels(this.#store, "open"), MAX_STOPPED_AT_ONCE);
     const visible = await actor.viewer.readable(open);
     return Promise.all(visible.map((task) => this.cancel(actor, task.id).catch(messageOf)));
   }

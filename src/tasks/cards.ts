@@ -66,13 +66,12 @@ export class Cards {
   async #edit(id: string): Promise<void> {
     const { directory, store, background } = this.#needs;
     await background.sleep(EDIT_DELAY_MS);
-    await directory.resolve(this.#faces(currentTask(store, id)).flatMap((face) => face.label));
+    await directory.require(this.#faces(currentTask(store, id)).flatMap((face) => face.label));
     await store.commit((tx) => {
       const task = currentTask(tx, id);
       // If its readers may not read even its state, the card stays as it is: each edit would tell them something.
       const isShown = this.#show(tx, task, this.#faces(task), buttonsOf(task));
-      if (!isShown && !directory.isKnown(task.label)) throw new Error("The rosters could not be read.");
-      setFlag(tx, task, { is_card_stale: 0 });
+      if (isShown || directory.isKnown(task.label)) setFlag(tx, task, { is_card_stale: 0 });
     });
   }
 

@@ -31,17 +31,15 @@ const tasksOf = (workspace: string) => db.selectFrom("tasks").selectAll().where(
 const labelsOf = (workspace: string) =>
   db.selectFrom("tasks").select("label").distinct().where("workspace", "=", workspace);
 
+function hasOneOf(labels: readonly { label: Label }[]) {
+  const encoded = JSON.stringify(labels.map(({ label }) => encodeLabel(label)));
+  return sql<SqlBool>`label IN (SELECT value FROM json_each(${encoded}))`;
+}
+
 const selectByNumber = compiled((workspace: string, number: number) =>
   tasksOf(workspace).where("number", "=", number),
 );
 const selectOpenLabels = compiled((workspace: string) => labelsOf(workspace).where(IS_OPEN));
-const selectOpenInThread = compiled((workspace: string, { conversation, thread }: Place, limit: number) =>
-  tasksOf(workspace)
-    .where(IS_OPEN)
-    .where((row) => row.and({ conversation, thread }))
-    .orderBy("number", "desc")
-    .limit(limit),
-);
 const updateTask = compiled((workspace: string, number: number, row: Updateable<Table>) =>
   db.updateTable("tasks").set(row).where("workspace", "=", workspace).where("number", "=", number),
 );
@@ -78,9 +76,21 @@ export function openTasks(store: Queryable, requester?: PersonId): Task[] {
   return tasks.sort((a, b) => a.number - b.number);
 }
 
-/** Newest first. */
-export function openInThread(store: Queryable, place: Place, limit: number): Task[] {
-  return select(store, selectOpenInThread(store.workspace, place, limit));
+/** Newest first, of those that have one of these labels. */
+export function openInThread(
+  store: Queryable,
+  place: Place,
+  labels: readonly { label: Label }[],
+  limit: number,
+): Task[] {
+  const open = tasksOf(store.workspace).where(IS_OPEN).where(hasOneOf(labels));
+  return select(
+    store,
+    open
+      .where((row) => row.and(placeOf(place)))
+      .orderBy("number", "desc")
+      .limit(limit),
+  );
 }
 
 export function countOpenOf(store: Queryable, requester: PersonId): number {
@@ -105,10 +115,9 @@ export function tasksWithLabels(
   // By number, SQLite would walk past every hidden Task. By label, it reads at most `limit` of each.
   const [index, state] =
     which === "open" ? ["tasks_open_by_label", IS_OPEN] : ["tasks_by_label", sql`NOT ${IS_OPEN}`];
-  const encoded = JSON.stringify(labels.map(({ label }) => encodeLabel(label)));
   const query = sql<Selectable<Table>>`
     SELECT * FROM tasks INDEXED BY ${sql.id(index)}
-    WHERE workspace = ${store.workspace} AND ${state} AND label IN (SELECT value FROM json_each(${encoded}))
+    WHERE workspace = ${store.workspace} AND ${state} AND ${hasOneOf(labels)}
     ORDER BY number DESC LIMIT ${limit}`;
   return select(store, { compile: () => query.compile(db) });
 }

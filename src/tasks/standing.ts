@@ -2,7 +2,7 @@ import type { ConversationId } from "../chat/types.ts";
 import type { Directory } from "../directory/directory.ts";
 import { isReader } from "../ifc/flow.ts";
 import type { Label } from "../ifc/label.ts";
-import { includes, type PersonId } from "../ifc/readers.ts";
+import { includes, NOBODY, type PersonId } from "../ifc/readers.ts";
 
 /**
  * Whether an automated run may still act for the people who set it up: they are served, read its label and
@@ -14,12 +14,8 @@ export async function mayActFor(
   label: Label,
   conversation: ConversationId,
 ): Promise<boolean> {
-  const audiences = [...label, conversation];
-  await directory.resolve(audiences);
-  const writers = directory.roster(conversation)?.writers;
-  if (!writers || !directory.isKnown(label)) {
-    throw new Error("The rosters could not be read.");
-  }
+  await directory.require([...label, conversation]);
+  const writers = directory.roster(conversation)?.writers ?? NOBODY;
   return people.every(
     (person) =>
       directory.people.isServed(person) &&

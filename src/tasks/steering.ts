@@ -48,11 +48,10 @@ export function steering({ store, directory, effects, lifecycle, access, view }:
     kind: "task_change",
     title: ({ task }) => `change ${task}`,
     content: ({ text }) => ({ text }),
-    apply(tx, { effect, proposal }) {
-      const people = proposal.requesters;
-      checkControl(tx, people, currentTask(tx, effect.task));
+    apply(tx, { effect, proposal }, { authority }) {
+      checkControl(tx, authority.people, currentTask(tx, effect.task));
       const change = { text: effect.text, label: labelAtDestination(proposal, directory) };
-      const task = lifecycle.move(tx, effect.task, { kind: "changed", change, people });
+      const task = lifecycle.move(tx, effect.task, { kind: "changed", change, by: authority });
       return `${task.id} is now at version ${task.version}. Its result will be for this version.`;
     },
   };

@@ -1,5 +1,5 @@
 import type { Diversion } from "../agent/run-state.ts";
-import { alsoFor } from "../ifc/authority.ts";
+import { type Authority, join } from "../ifc/authority.ts";
 import { type Label, type Labelled, union } from "../ifc/label.ts";
 import type { PersonId } from "../ifc/readers.ts";
 import type { Wait } from "../store/schema/tasks.ts";
@@ -22,7 +22,7 @@ export type Move =
   /** What it waited for has come. */
   | { readonly kind: "got_news" }
   | { readonly kind: "given_go_ahead" }
-  | { readonly kind: "changed"; readonly change: Labelled; readonly people: readonly PersonId[] }
+  | { readonly kind: "changed"; readonly change: Labelled; readonly by: Authority }
   | { readonly kind: "ended"; readonly as: "done" | "failed"; readonly result: Labelled }
   | { readonly kind: "reported" }
   | { readonly kind: "cancelled"; readonly person: PersonId | undefined }
@@ -98,11 +98,7 @@ function claim(task: Task, nowMs: number): Transition {
   };
 }
 
-function change(
-  task: Task,
-  { change, people }: Extract<Move, { kind: "changed" }>,
-  nowMs: number,
-): Transition {
+function change(task: Task, { change, by }: Extract<Move, { kind: "changed" }>, nowMs: number): Transition {
   const version = task.version + 1;
   if (version > MAX_VERSIONS)
     throw new RequestError(`${task.id} has been changed too often. Start a new Task.`);
@@ -113,12 +109,13 @@ function change(
     );
 
   const moved = task.state === "running" ? task : enter(task, "queued", nowMs);
-  const authority = alsoFor(task.authority, people);
+  // The Worker now follows their words too, so it may do no more than they may.
+  const authority = join(task.authority, by);
   return {
     task: { ...moved, version, authority, resultEntry: undefined, isUnreported: false },
     actions: [
       ...(isReopened ? [{ kind: "take_back_result" } as const, setAside(task)] : []),
-      { kind: "record", line: { kind: "change", version, person: people[0], ...change } },
+      { kind: "record", line: { kind: "change", version, person: by.people[0], ...change } },
       // What was asked for under the old version may no longer be wanted.
       { kind: "withdraw_releases" },
       REFRESH_CARD,

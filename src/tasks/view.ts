@@ -40,7 +40,7 @@ export class TaskView {
     const latest = tasksWithLabels(store, labels, "open", MAX_ELSEWHERE);
     const elsewhere = latest.filter((task) => !isSamePlace(task.place, run.place));
     const tasks = await this.#access.open(run.view, [
-      ...openInThread(store, run.place, MAX_IN_THREAD),
+      ...openInThread(store, run.place, labels, MAX_IN_THREAD),
       ...elsewhere,
     ]);
     return ["## Open Tasks", HOW_TO_STEER, ...tasks.map((task) => this.line(run, task))].join("\n");

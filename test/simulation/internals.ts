@@ -34,13 +34,14 @@ const WAITING = {
   "Tasks that wait for a release": "tasks WHERE waits_for = 'release'",
 };
 
-/** A roster that could not be read, and a summary that came back empty. */
-const EXPLAINED = / Error at (screenInputs|mayActFor|#ask|Summaries)/;
+/** A summary that came back empty. */
+const EXPLAINED = / Error at (#ask|Summaries)/;
 
 /** Whether a line of the log, at the level of an error, follows from a fault that the simulation injects. */
 export function isExplainedError(line: string) {
   const { msg, err } = JSON.parse(line);
-  const isInjected = err?.code === "SQLITE_FULL" || ["ChatError", "ModelError"].includes(err?.type);
+  const isInjected =
+    err?.code === "SQLITE_FULL" || ["ChatError", "ModelError", "RosterError"].includes(err?.type);
   return isInjected || EXPLAINED.test(`${msg} ${err?.type} ${err?.frames?.[0]}`);
 }
 

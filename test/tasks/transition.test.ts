@@ -35,7 +35,7 @@ const MOVES: ((task: Task) => Move | undefined)[] = [
   () => ({ kind: "claimed" }),
   () => ({ kind: "got_news" }),
   () => ({ kind: "given_go_ahead" }),
-  () => ({ kind: "changed", change: note, people: ["ben"] }),
+  () => ({ kind: "changed", change: note, by: askedBy("ben") }),
   () => ({ kind: "ended", as: "done", result: note }),
   () => ({ kind: "ended", as: "failed", result: note }),
   () => ({ kind: "reported" }),

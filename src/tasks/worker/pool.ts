@@ -42,6 +42,8 @@ export class WorkerPool {
       what: "working on a Task",
       next: (id) => this.#ifDue(taskById(store, id)),
       handle: async (task) => {
+        // Whether a Worker must be diverted cannot be told without its rosters, so the Task waits for them.
+        await needs.directory.require(inheritanceOf(store, task.run)?.label ?? task.label);
         if (task.state !== "waiting") return this.#inSlot(task);
         await store.commit((tx) => lifecycle.move(tx, task.id, { kind: "got_news" }));
       },

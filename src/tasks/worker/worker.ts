@@ -65,9 +65,8 @@ export class Worker implements Agent<WorkerState> {
   /** Rejects with `TaskFailed`, or for the reasons that the loop does. */
   async work(): Promise<void> {
     const run = this.#run;
-    const { directory, clock, loop } = this.#needs;
+    const { clock, loop } = this.#needs;
     const { task: id, goal } = run.state;
-    await directory.resolve(run.label);
     this.#checkRequester();
     const sections = await loop.toolkit.sections(run, goal);
     run.opening = [
