@@ -4,12 +4,18 @@ import type { Step } from "./run-state.ts";
 // or "(". Only code writes a header, so these patterns find every copy that code has made.
 
 const HEADER = /^\[(e\w{7})(?:\.\d+)?\] /gm;
+const MAY_HOLD = "is a message whose files this result may quote.";
 
 const NOTES = {
   deleted: "was deleted. Do not use it.",
   edited: "was edited since. Read it again if you need it.",
   hidden: "is in a conversation that you cannot read.",
 };
+
+/** A header for a result that could hold an attachment's words anywhere, and so is erased whole with it. */
+export function mayHoldFilesOf(ref: string): string {
+  return `[${ref}] ${MAY_HOLD}`;
+}
 
 export function quotedRefs(step: Step): string[] {
   if (step.role === "assistant") return [];
@@ -21,8 +27,16 @@ export function quotedRefs(step: Step): string[] {
 /** The step with a note in the place of the entry's words, and without any picture that may be the entry's. */
 export function withoutQuote(step: Step, ref: string, what: keyof typeof NOTES): Step {
   if (step.role === "assistant" || !quotedRefs(step).includes(ref)) return step;
+  if (step.role === "tool" && what === "deleted" && step.text.includes(mayHoldFilesOf(ref)))
+    return {
+      ...step,
+      text: `[${ref}] ${NOTES.deleted} This result may have quoted its files, and is erased.`,
+    };
   const quote = new RegExp(String.raw`^\[${ref}(\.\d+)?\] .*(\n[>(].*)*`, "gm");
-  const erase = (text: string): string => text.replaceAll(quote, `[${ref}$1] ${NOTES[what]}`);
+  const erase = (text: string): string =>
+    text.replaceAll(quote, (block, file = "") =>
+      block.endsWith(MAY_HOLD) ? block : `[${ref}${file}] ${NOTES[what]}`,
+    );
   if (step.role === "tool") return { ...step, text: erase(step.text), images: undefined };
 
   const quotesFile = step.content.some((part) => part.kind === "text" && part.text.includes(`[${ref}.`));

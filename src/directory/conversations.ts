@@ -32,7 +32,8 @@ export class Conversations {
   readonly #store: Store;
   readonly #rosters: RosterReader;
   readonly #background: Background;
-  readonly #lastKnown = new Map<ConversationId, Conversation>();
+  readonly #lastKnown = new Map<ConversationId, KnownConversation>();
+  readonly #names = new Map<ConversationId, string>();
   readonly #lookups = new Map<ConversationId, Lookup<Conversation | undefined>>();
   readonly #dms = new Map<PersonId, ConversationId>();
   readonly #channelList: Lookup<ListedChannel[]>;
@@ -46,7 +47,7 @@ export class Conversations {
     this.#store = store;
     this.#rosters = rosters;
     this.#background = background;
-    for (const stored of storedConversations(store)) this.#lastKnown.set(stored.id, withDmWriters(stored));
+    for (const stored of storedConversations(store)) this.#remember(stored);
     this.#channelList = new Lookup(
       background,
       () => rosters.channels(),
@@ -63,7 +64,7 @@ export class Conversations {
   }
 
   nameOf(id: ConversationId): Sealed<string> {
-    return seal([id], this.#lastKnown.get(id)?.name ?? "");
+    return seal([id], this.#names.get(id) ?? "");
   }
 
   isDm(id: ConversationId): boolean {
@@ -146,10 +147,11 @@ export class Conversations {
   async named(name: string): Promise<ConversationId[]> {
     await this.#channelList.ensure();
     const wanted = name.toLowerCase();
-    const matches = [...this.#channels.values(), ...this.#lastKnown.values()].filter(
-      (channel) => channel.id === name || (wanted !== "" && channel.name.toLowerCase() === wanted),
+    const listed = Array.from(this.#channels.values(), ({ id, name }) => [id, name] as const);
+    const matches = [...listed, ...this.#names].filter(
+      ([id, each]) => id === name || (wanted !== "" && each.toLowerCase() === wanted),
     );
-    return [...new Set(matches.map((channel) => channel.id))];
+    return [...new Set(matches.map(([id]) => id))];
   }
 
   async dmWith(person: PersonId): Promise<Place> {
@@ -161,26 +163,38 @@ export class Conversations {
 
   #accept(id: ConversationId, found: Conversation | undefined): void {
     const before = this.#lastKnown.get(id);
+    const name = this.#names.get(id);
     // What Hilo cannot see has no sure reader, and takes nothing from elsewhere.
-    const hidden = { id, name: before?.name ?? "", kind: before?.kind ?? "channel" };
-    const after = withDmWriters(
-      found ? { ...found, id } : { ...hidden, surely: NOBODY, possibly: "unlisted", writers: NOBODY },
-    );
-    this.#lastKnown.set(id, after);
-    this.version++;
+    const hidden = { surely: NOBODY, possibly: "unlisted", writers: NOBODY } as const;
+    const after = found
+      ? { ...found, id }
+      : { ...hidden, id, name: name ?? "", kind: before?.kind ?? "channel" };
+    this.#remember(after);
     const isSame =
-      before?.name === after.name &&
-      before.kind === after.kind &&
+      name === after.name &&
+      before?.kind === after.kind &&
       before.surely.allMembers === after.surely.allMembers;
     if (isSame) return;
+    // If the write must be tried again, it stores what is known by then.
+    const latest = (): Conversation => ({
+      ...after,
+      ...this.#lastKnown.get(id),
+      name: this.#names.get(id) ?? "",
+    });
     this.#background.insist("storing a conversation", () =>
-      this.#store.commit((tx) => storeConversation(tx, this.#lastKnown.get(id) ?? after)),
+      this.#store.commit((tx) => storeConversation(tx, latest())),
     );
+  }
+
+  #remember({ name, ...conversation }: Conversation): void {
+    this.#lastKnown.set(conversation.id, withDmWriters(conversation));
+    this.#names.set(conversation.id, name);
+    this.version++;
   }
 }
 
 /** Any full member could write to a person, so any may have Hilo do it. */
-function withDmWriters(conversation: Conversation): Conversation {
+function withDmWriters(conversation: KnownConversation): KnownConversation {
   if (conversation.kind !== "dm" || conversation.surely.people.size !== 1) return conversation;
   return { ...conversation, writers: { allMembers: true, people: conversation.surely.people } };
 }

@@ -100,6 +100,15 @@ export function checkRoom(store: Queryable, task: string, moreBytes: number): vo
   );
 }
 
+/** The refs of the messages whose attachments are in a Task's folder. */
+export function messagesCopiedBy(store: Queryable, task: string): string[] {
+  const copied = db.selectFrom("task_inputs as copy").innerJoin("files", "files.id", "copy.file");
+  const refs = copied.innerJoin("entries", "entries.id", "files.entry").select("entries.ref").distinct();
+  return store
+    .all(refs.where("copy.workspace", "=", store.workspace).where("copy.task", "=", task))
+    .map(({ ref }) => ref);
+}
+
 export function copiesOf(store: Queryable, task: string): Sealed<CopiedFile>[] {
   const query = db
     .selectFrom("task_inputs as copy")

@@ -1,6 +1,14 @@
 /** In a scratch copy, tools that go round a viewer or the gate must fail to compile or to lint. */
 import { spawnSync } from "node:child_process";
-import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { POWERS, readAuditedFiles } from "../../scripts/powers.ts";
@@ -45,6 +53,11 @@ const CHEATS: Record<string, string[]> = {
     'import type { HistoryReader } from "../chat/port.ts";',
     "return (history: HistoryReader) => history.thread(run.place);",
   ],
+  "takes someone else's viewer": ['import { askerFor } from "../commands/asker.ts";', "return askerFor;"],
+  "reads a file by its path": [
+    'import { readBlob } from "../store/blobs.ts";',
+    'return readBlob("data", "../hilo.sqlite");',
+  ],
   "lowers its label": ["", "run.inheritance.label = [];"],
   "widens its authority": ['import { askedBy } from "../ifc/authority.ts";', 'return askedBy("U1");'],
   "writes to the log": ['import { Log } from "../store/log.ts";', "return new Log().remove(tx, entry.id);"],
@@ -85,9 +98,10 @@ test("a tool that reads or posts by another way fails to compile or to lint", ()
   for (const path of ["src", "scripts", "docs", "package.json", "tsconfig.json", "oxlint.config.ts"])
     cpSync(join(ROOT, path), join(folder, path), { recursive: true });
   symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"));
+  mkdirSync(join(folder, "src/new-feature"));
   const samples = Object.entries({ honest: HONEST, ...CHEATS });
   for (const [index, [, sample]] of samples.entries())
-    writeFileSync(join(folder, `src/router/sample-${index}.ts`), sourceOf(sample));
+    writeFileSync(join(folder, `src/new-feature/sample-${index}.ts`), sourceOf(sample));
 
   const check = (tool: string, ...args: string[]) =>
     spawnSync(join(ROOT, "node_modules/.bin", tool), args, { cwd: folder, encoding: "utf8" }).stdout.split(
@@ -95,7 +109,7 @@ test("a tool that reads or posts by another way fails to compile or to lint", ()
     );
   // An import that no longer resolves must not count as a refusal.
   const typeErrors = check("tsc", "--noEmit").filter((line) => /error TS(2339|2322|2540):/.test(line));
-  const bans = check("oxlint", "--format=unix", "src/router").filter((line) =>
+  const bans = check("oxlint", "--format=unix", "src/new-feature").filter((line) =>
     /no-restricted-|static-imports/.test(line),
   );
   const passing = samples.filter(

@@ -1,6 +1,7 @@
 import type PQueue from "p-queue";
 import { z } from "zod";
 import type { Feature } from "../../agent/feature.ts";
+import { mayHoldFilesOf } from "../../agent/quotes.ts";
 import { quote } from "../../agent/render.ts";
 import type { Run } from "../../agent/run.ts";
 import type { WorkerState } from "../../agent/run-state.ts";
@@ -10,6 +11,7 @@ import { runChild } from "../../sandbox/process.ts";
 import type { Files } from "../files.ts";
 import { bringIn } from "../bring-in.ts";
 import { FOLDER, MB } from "../limits.ts";
+import { messagesCopiedBy } from "../rows.ts";
 import { SHELL_SCRIPT, type ShellInput, type ShellOutput, shellOutput } from "./job.ts";
 
 const DESCRIPTION = `Run a bash command in your Task's own folder, ${FOLDER}. It has python3 (standard library only), \
@@ -48,9 +50,11 @@ export function createShell(files: Files, options: SandboxOptions, queue: PQueue
       };
       const output = await queue.add(runCommand, { signal: run.signal });
       await folder.stage(output.written, output.removed);
-      return run.commit((tx) => ({
-        text: [...arrivals, ...describe(output), ...folder.apply(tx)].join("\n"),
-      }));
+      return run.commit((tx) => {
+        const saved = folder.apply(tx);
+        const sources = messagesCopiedBy(tx, run.state.task).map(mayHoldFilesOf);
+        return { text: [...arrivals, ...describe(output), ...saved, ...sources].join("\n") };
+      });
     },
   });
   return { tools: { worker: [shell] } };

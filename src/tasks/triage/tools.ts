@@ -44,7 +44,9 @@ export function triageTools({ store, directory, effects, log, mailbox, self }: N
     description: "Reply in a thread of this channel. This is the only way that anyone sees your words.",
     schema: z.looseObject({ to: z.string() }),
     async run(args, run) {
-      const place = args.to.includes("@") ? undefined : await findDestination(directory, run, args.to);
+      const place = args.to.includes("@")
+        ? undefined
+        : await findDestination(directory, run, args.to).catch(() => undefined);
       if (place?.conversation === run.place.conversation) return send.call(JSON.stringify(args), run);
       throw new RequestError('Triage replies only in its channel. Set "to" to a ref from here.');
     },

@@ -145,8 +145,9 @@ test("a workbook comes as a CSV a sheet, an unreadable file as it is, and both l
   });
 
   expect(beforeDeletion).toContain('The file "data.bin" cannot be read.');
+  expect(beforeDeletion).toContain("Output:\n> sum\n> 1.5\n> 3");
   expect(results[0]).not.toContain("data.bin");
-  expect(results[0]).toContain("Output:\n> sum\n> 1.5\n> 3");
+  expect(results[0]).not.toContain("1.5");
   expect(results[1]).toBe("Exit code 0.");
 });
 
