@@ -3,6 +3,7 @@ import type { Place } from "../chat/types.ts";
 import type { Directory } from "../directory/directory.ts";
 import type { PersonId } from "../ifc/readers.ts";
 import { placeOf } from "../store/entry.ts";
+import { LINK_PATH } from "../store/sign-ins.ts";
 import type { Transaction } from "../store/store.ts";
 import type { Logger } from "../support/logger.ts";
 import type { Outbox } from "./outbox.ts";
@@ -39,7 +40,8 @@ export function privateReplies({ poster, outbox, directory, logger }: Needs): Re
   return async (person, place, text) => {
     await directory.resolve([place.conversation]);
     const isDm = directory.conversations.isDm(place.conversation);
-    if (!isDm && (await whisper(person, place, text))) return () => {};
+    // A DM is answered through the outbox, which outlasts a crash. But an unused sign-in link must not be stored.
+    if ((!isDm || text.includes(LINK_PATH)) && (await whisper(person, place, text))) return () => {};
 
     const dm = isDm
       ? placeOf(place)

@@ -6,6 +6,7 @@ import { randomToken } from "../support/random.ts";
 import { db } from "./query.ts";
 import type { Store, Transaction } from "./store.ts";
 
+export const LINK_PATH = "/sign-in?token=";
 export const LINK_MINUTES = 15;
 export const SESSION_MS: number = 7 * DAY_MS;
 
@@ -38,7 +39,7 @@ export class SignIns {
       tx.run(deletion.where((row) => row.and({ workspace, person, kind: "link" })));
       return issue(tx, "link", { workspace, person }, LINK_MINUTES * MINUTE_MS);
     });
-    return `${consoleUrl}/sign-in?token=${token}`;
+    return `${consoleUrl}${LINK_PATH}${token}`;
   }
 
   find(kind: Kind, token: string): Identity | undefined {

@@ -12,19 +12,21 @@ function filesHolding(folder: string, text: string) {
     .map(({ name }) => name);
 }
 
-test.each(["sales", "dm-ada"])(
-  "a sign-in link that is asked for in %s is shown, and is in no file",
-  async (place) => {
-    const trial = await startTrial();
-    const visitor = await signIn(trial.link);
-    await visitor.post(`/chat/${place}`, { text: "/hilo console" });
-    const [, token = ""] =
-      /([\w-]{20,})"[^>]*>Open the console/.exec(await visitor.text(`/chat/${place}`)) ?? [];
-    expect(token).not.toBe("");
-    expect(filesHolding(trial.folder, "onlyFor")).not.toEqual([]);
-    expect(filesHolding(trial.folder, token)).toEqual([]);
-  },
-);
+test.each([
+  ["sales", "/hilo console"],
+  ["dm-ada", "/hilo console"],
+  ["dm-ada", "console"],
+])("a sign-in link that is asked for in %s with %j is shown, and is in no file", async (place, text) => {
+  const trial = await startTrial();
+  const visitor = await signIn(trial.link);
+  await visitor.post(`/chat/${place}`, { text });
+  await expect.poll(() => visitor.text(`/chat/${place}`)).toContain("Open the console");
+  const [, token = ""] =
+    /([\w-]{20,})"[^>]*>Open the console/.exec(await visitor.text(`/chat/${place}`)) ?? [];
+  expect(token).not.toBe("");
+  expect(filesHolding(trial.folder, "onlyFor")).not.toEqual([]);
+  expect(filesHolding(trial.folder, token)).toEqual([]);
+});
 
 test("a private reply that an earlier version stored is erased at the start", () => {
   const folder = temporaryFolder();
