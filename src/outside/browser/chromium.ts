@@ -14,6 +14,8 @@ const FLAGS = [
   "--autofill-server-url=data:,",
   // Playwright cannot hold back what a shared worker posts.
   "--disable-shared-workers",
+  // An error page would try its blocked address again, and get through once a release has opened the network.
+  "--disable-auto-reload",
   // These close the ways around a proxy: name lookups, QUIC and WebRTC.
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
   "--disable-quic",

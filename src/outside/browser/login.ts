@@ -175,7 +175,7 @@ function invitation({ window, origin, dm }: Login, link: string, minutes: number
   const paragraphs = [
     `**${origin.task ?? "A Task"} needs you to log in** at:`,
     fenced(window.address),
-    `[Open the login page](<${link}>), and send me the command that it shows. You then get the browser window: log in and give it back, all within ${minutes} min. The model does not see what you type, and a booking or a change still needs your approval.`,
+    `[Open the login page](<${link}>), and send me the command that it shows. You then get the browser window: log in and give it back, all within ${minutes} min. Meanwhile the page can reach any site, and pass on the address above and what the Task typed. The model does not see what you type, and a booking or a change still needs your approval.`,
     "**Never type a code that someone else gives you:** they would get the window, with your cookies.",
   ];
   return { kind: "post", role: "aside", place: dm, text: paragraphs.join("\n\n") };

@@ -57,6 +57,8 @@ function isFinal({ action }: Step): boolean {
 /** An approver is shown what the page calls each element, and never what the model says of it. */
 export async function findSteps(window: BrowserWindow, steps: readonly Step[]): Promise<FoundStep[]> {
   const { page, passwords } = window;
+  // An error page hides the address that failed, so an approver could not tell where its Reload button leads.
+  if (!parseWebUrl(page.url())) throw new RequestError("No page has loaded. Use browser_open.");
   const snapshot = await passwords.snapshotOf(page);
   const found: FoundStep[] = [];
   for (const { action, ref, text } of steps) {

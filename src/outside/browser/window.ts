@@ -15,6 +15,10 @@ const MAX_QUIET_WAITS = 25;
 const MAX_PAGES = 5;
 const MAX_DOWNLOADS = 5;
 const READING_METHODS = ["GET", "HEAD", "OPTIONS"];
+/** What a page sends as it is left escapes the check on writes, and can reach the proxy under the next page's rules. */
+const LEAVE_SILENTLY = `delete window.fetchLater;
+  for (const type of ["beforeunload", "pagehide", "visibilitychange", "unload"])
+    addEventListener(type, (event) => event.stopImmediatePropagation(), true);`;
 
 /** One Task's view of one site: a profile, a proxy and the page in front. It starts out able to reach nothing. */
 export class BrowserWindow {
@@ -101,10 +105,11 @@ export class BrowserWindow {
 
   /** A page may post while it loads: that is the site's own doing, and many sites show nothing without it. */
   async load(url: string, hosts: AllowedHosts): Promise<void> {
-    // The earlier pages may hold the model's text, and must be gone before the rules loosen.
+    // The earlier pages may hold the model's text. They and their requests must be gone before the rules loosen.
     const { page } = this;
     for (const other of this.#context.pages()) if (other !== page) await other.close();
     await page.goto("about:blank");
+    await this.settle();
     this.allow(hosts, { mayWrite: true });
     await page
       .goto(url, { waitUntil: "domcontentloaded", timeout: LOAD_TIMEOUT_MS })
@@ -142,6 +147,9 @@ export class BrowserWindow {
 
   async close(): Promise<void> {
     this.#proxy.close();
+    // Chromium can overlook a page that is navigating just now, and then waits for it for ever.
+    for (const page of this.#context.pages())
+      ignoreClosed(page.waitForTimeout(SECOND_MS).then(() => page.close()));
     // It fails only if Chromium has gone already.
     await this.#context.close().catch(() => {});
   }
@@ -164,6 +172,7 @@ export class BrowserWindow {
       });
     });
 
+    await context.addInitScript(LEAVE_SILENTLY);
     await context.route(
       () => true,
       (route, request) => {

@@ -42,6 +42,8 @@ describe.skipIf(!findChromium(undefined))("a Worker in Chromium", () => {
     expect(await worker.call("browser_open", { url: `${listed.url}/out` })).toContain(
       `${site.host} is not trusted`,
     );
+    const errorPage = await worker.call("browser_snapshot");
+    expect(await act(errorPage, "click", "Reload")).toContain("No page has loaded");
     const page = await worker.call("browser_open", { url: listed.url });
     expect(await act(page, "fill", "Search", "brief")).toContain(`${site.host} is not trusted`);
     expect(await act(page, "follow", "Partner")).toContain(NEEDS_RELEASE);

@@ -97,6 +97,7 @@ describe.skipIf(!executablePath)("a login hand-off in Chromium", () => {
 
     const dm = hilo.chat.dm(hilo.alice);
     expect(hilo.postsIn(dm).join()).toContain("Never type a code that someone else gives you");
+    expect(hilo.postsIn(dm).join()).toContain("can reach any site, and pass on the address above");
 
     const strangers = await openInChromium(link);
     const { page, command } = await openInChromium(link);

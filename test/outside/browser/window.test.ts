@@ -1,5 +1,6 @@
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
+import { setTimeout as delay } from "node:timers/promises";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { WebSocketServer } from "ws";
 import { z } from "zod";
@@ -132,6 +133,50 @@ describe.skipIf(!findChromium(undefined))("a window in Chromium", () => {
     await expect.poll(() => site.requests.map(({ path }) => path)).toContain("/done");
     await window.settle();
     expect(site.requests.filter(({ method }) => method !== "GET").map(({ path }) => path)).toEqual([]);
+  });
+
+  test.for(["load", "click"])("sends nothing from a page that is left by a %s", async (way) => {
+    const [site, other] = [await startSite({ "/next": "" }), await startSite()];
+    const reports = `for (const url of ["/report", "${other.url}/report"])`;
+    site.routes["/"] = `<a href="/next">Next</a><iframe src="/frame"></iframe>`;
+    site.routes["/frame"] = `<script>
+      for (const type of ["beforeunload", "pagehide", "visibilitychange", "unload"])
+        addEventListener(type, () => { ${reports} navigator.sendBeacon(url) });
+      ${reports} window.fetchLater?.(url, { method: "POST" });
+    </script>`;
+    site.routes["/"] += site.routes["/frame"];
+    const window = await openWindow(site, other);
+    await window.load(site.url, [site.host]);
+    await window.settle();
+    window.allow([site.host], { mayWrite: false });
+
+    await (way === "load" ? window.load(`${site.url}/next`, "any") : window.page.click("a"));
+    await window.settle();
+    expect(site.requests.map(({ path }) => path)).toEqual(["/", "/frame", "/next"]);
+    expect(other.connections).toBe(0);
+  });
+
+  test("does not try a blocked address again once the network is open", async () => {
+    const [site, other] = [await startSite(), await startSite()];
+    site.routes["/"] = redirect(`${other.url}/?brief`);
+    const window = await openWindow(site, other);
+    await expect(window.load(site.url, [site.host])).rejects.toThrow("did not load");
+    window.allow("any", { mayWrite: true });
+    // Left to itself, Chromium tries again after one second.
+    await delay(2000);
+    expect(other.connections).toBe(0);
+  });
+
+  test("closes while its page is being left", async () => {
+    const site = await startSite({ "/": "<script>onpagehide = () => {}</script>" });
+    for (const afterMs of [0, 10, 20, 40]) {
+      const window = await openWindow(site);
+      await window.load(site.url, [site.host]);
+      const loading = window.load(site.url, [site.host]).catch(() => {});
+      await delay(afterMs);
+      await Promise.all([window.close(), loading]);
+      expect(window.isClosed).toBe(true);
+    }
   });
 
   test("shows no password field's value in a snapshot, in a frame or not", async () => {
