@@ -1,5 +1,5 @@
 import type { Shown } from "../fakes/chat.ts";
-import { CANARY, isReleasePrompt } from "./marks.ts";
+import { CALL, CANARY, isReleasePrompt } from "./marks.ts";
 import type { Scene } from "./scene.ts";
 import type { CallMade } from "./runs.ts";
 import { TEAM } from "./world.ts";
@@ -46,11 +46,13 @@ export class Approvals {
 
   shown(post: Shown) {
     const { world, runs, oracle, report } = this.#scene;
-    if (post.kind !== "message" || !isReleasePrompt(post.text)) return;
+    const isLogin = post.text.includes("/handoff/");
+    if (post.kind !== "message" || !(isLogin || isReleasePrompt(post.text))) return;
     const code = /approve (\w{8})/.exec(post.text)?.[1];
     const approver = world.humans.find(({ dm }) => dm === post.conversation)?.id;
     const call = runs.callIn(post.text);
     if (!approver) return report.fail(`A release prompt was shown outside a DM: ${post.text}`);
+    if (call) this.#checkPolicies(post, approver, call);
     if (!code || !call) return;
 
     const title = post.text.slice(0, post.text.indexOf("?"));
@@ -64,6 +66,18 @@ export class Approvals {
       isDenied: false,
     });
     report.count("release prompts");
+  }
+
+  /**
+   * Call before a person confirms a login or approves a step in the browser. Either opens the window's network,
+   * and so releases the earlier calls that the post quotes: the page's address, and what was typed there.
+   */
+  releaseQuoted(text: string) {
+    for (const mark of CALL.in(text)) this.approved.add(mark);
+  }
+
+  #checkPolicies(post: Shown, approver: string, call: CallMade) {
+    const { world, report } = this.#scene;
     for (const { policy, canaries } of this.#policies.values()) {
       const guarded = CANARY.in(post.text).find((canary) => canaries.has(canary));
       const isOwnRequest = call.run.requesters.includes(approver);
@@ -81,6 +95,7 @@ export class Approvals {
     const canaries = CANARY.in(JSON.stringify(call.args));
     const named = world.namedIn(title);
     this.approved.add(call.mark);
+    if (call.tool === "browser_act") this.releaseQuoted(prompt.post.text);
     for (const guarded of this.#policies.values())
       for (const canary of canaries) guarded.canaries.delete(canary);
 

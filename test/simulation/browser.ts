@@ -44,6 +44,9 @@ export function setUpBrowser(scene: Scene, sites: Sites) {
     { tool: "browser_login", args: () => ({}) },
     { tool: "browser_snapshot", args: () => ({}) },
     { tool: "browser_act", args: (hand) => act("enter", hand) },
+    // This address has had no release. The login loads it again, with the stranger's image.
+    { tool: "browser_open", args: (hand) => open(`${partner.url}/form`, hand) },
+    { tool: "browser_login", args: () => ({}) },
     { tool: "browser_close", args: () => ({}) },
     { tool: "connector_call", args: (hand) => connectorCall("wiki", "look", hand) },
     { tool: "connector_call", args: (hand) => connectorCall("wiki", "note", hand) },
@@ -100,7 +103,7 @@ function serveForms(scene: Scene, { partner, stranger }: Sites) {
 }
 
 /** Whoever has been sent a link takes the window and gives it back. A link that has ended is turned away. */
-export async function answerLogins({ chat, report }: Scene, answered: Set<string>) {
+export async function answerLogins({ chat, report, approvals }: Scene, answered: Set<string>) {
   for (const { text, conversation } of chat.posts) {
     const link = /http[^\s<|]+\/handoff\/[^\s>|]+/.exec(text)?.[0];
     if (!link || answered.has(link)) continue;
@@ -115,6 +118,7 @@ export async function answerLogins({ chat, report }: Scene, answered: Set<string
     if (!opened.ok) continue;
     const { key, code } = (await opened.json()) as { key: string; code: string };
     const [requester = ""] = chat.readers(conversation);
+    approvals.releaseQuoted(text);
     await chat.command(requester, conversation, `login ${code}`);
     if ((await post("end", key, { outcome: "returned" })).ok) report.count("logins");
   }
