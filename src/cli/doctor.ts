@@ -18,12 +18,8 @@ export async function doctor({ json }: { json?: boolean }): Promise<void> {
     if (!finding.ok) faults++;
   }
   if (faults > 0) process.exitCode = 1;
-  if (json) return;
-  console.log(
-    faults > 0
-      ? `\n${faults} to fix.`
-      : "\nNothing to fix. If one message got no answer, write `@Hilo /hilo why` in its thread.",
-  );
+  const allWell = "Nothing to fix. If one message got no answer, write `@Hilo /hilo why` in its thread.";
+  if (!json) console.log(faults > 0 ? `\n${faults} to fix.` : `\n${allWell}`);
 }
 
 async function* checkAll(): AsyncGenerator<Finding> {

@@ -38,7 +38,7 @@ export async function page(context: PageContext, content: Page): Promise<Respons
   if (outcome) outcomes.delete(session);
 
   const frame = html`<body class="console" data-refresh-seconds="${refreshSeconds}" data-viewer="${identityOf(asker)}">
-    <a class="skip" href="#main">Skip to the content</a>
+    <a class="card skip" href="#main">Skip to the content</a>
     ${await sidebar(context)}
     <div class="column">
       ${local && personSwitch(context, local)}

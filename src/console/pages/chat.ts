@@ -68,8 +68,8 @@ function nameOf({ name, kind }: LocalConversation): string {
 
 function describeReaders({ directory }: Asker, { kind, members }: LocalConversation): string {
   const names = members.map((person) => personName(directory, person));
-  const readers = kind === "public" ? ["every full member", ...names] : names;
-  return `Read by ${readers.join(" and ")}${kind === "public" ? "" : ", and nobody else"}.`;
+  if (kind === "public") return `Read by ${["every full member", ...names].join(" and ")}.`;
+  return `Read by ${names.join(" and ")}, and nobody else.`;
 }
 
 function threadOf(asker: Asker, { chat, trial }: Local, messages: LocalMessage[]): Html {
@@ -88,13 +88,9 @@ function messageOf(asker: Asker, message: LocalMessage): Html {
   const isHilo = author === LOCAL_SELF;
   const name = isHilo ? "Hilo" : personName(asker.directory, author);
   // A click is the button's command, as if the person had typed it.
+  const path = `/chat/${conversation}`;
   const buttons = message.buttons.map(({ label, command, style }) =>
-    action({
-      path: `/chat/${conversation}`,
-      text: label,
-      style,
-      fields: { thread, text: `/hilo ${command}` },
-    }),
+    action({ path, text: label, style, fields: { thread, text: `/hilo ${command}` } }),
   );
   return html`<article class="message" id="${id}">
     ${avatar(name, isHilo)}
@@ -107,11 +103,7 @@ function messageOf(asker: Asker, message: LocalMessage): Html {
   </article>`;
 }
 
-function composer(
-  { trial }: Local,
-  { id, kind }: LocalConversation,
-  repliedTo: LocalMessage | undefined,
-): Html {
+function composer({ trial }: Local, { id, kind }: LocalConversation, repliedTo?: LocalMessage): Html {
   const hint = kind === "dm" ? "Write to Hilo, or try /hilo help" : "Mention @Hilo, or try /hilo help";
   const noModel = html`<p class="fine">
     No model is connected, so only <code>/hilo</code> commands are answered. <a href="/">Connect one</a>.

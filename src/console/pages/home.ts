@@ -37,7 +37,7 @@ async function tiles({ tasks, releases, knowledge, spend, person, viewer }: Aske
   const { queued, running, waiting, reporting } = await tasks.counts(viewer);
   const tile = (path: string, name: string, value: number): Html =>
     html`<a class="card tile" href="${path}"><b>${count(value)}</b>${name}</a>`;
-  return html`<div class="tiles">
+  return html`<div class="stack tiles">
     ${tile("/tasks", "Open Tasks", queued + running + waiting + reporting)}
     ${tile("/releases", "Releases for you", (await releases.awaiting(person, viewer)).length)}
     ${tile("/facts", "Facts", (await knowledge.facts.list(viewer)).length)}

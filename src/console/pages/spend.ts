@@ -40,7 +40,7 @@ export const spendRoutes: Hono<Visiting> = new Hono<Visiting>().get("/spend", as
     body: live("spend", [
       today,
       section("By day", chart(days)),
-      html`<div class="halves">${section("By conversation", conversations)}${section("By Task", tasks)}</div>`,
+      html`<div class="stack halves">${section("By conversation", conversations)}${section("By Task", tasks)}</div>`,
     ]),
     refreshSeconds: 60,
   });

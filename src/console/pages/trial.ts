@@ -49,7 +49,7 @@ export const trialRoutes: Hono<Visiting> = new Hono<Visiting>()
 
 export function firstSteps({ spend }: Asker, { trial }: Local): Html {
   const state = trial.model.isConnected ? badge(spend.modelName, "good") : badge("none yet", "warning");
-  return html`<div class="halves">
+  return html`<div class="stack halves">
     <section class="card stack">
       <h2>Take the tour ${badge("needs no key", "good")}</h2>
       <p>Watch a team get a customer proposal written, in about two minutes:</p>
