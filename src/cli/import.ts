@@ -1,4 +1,4 @@
-import { Importer } from "../knowledge/import/importer.ts";
+import { importDirectory, importEvents } from "../knowledge/import/importer.ts";
 import { openSlackExport, type SlackExport } from "../platforms/slack-export/index.ts";
 import type { Store } from "../store/store.ts";
 import { systemClock } from "../support/clock.ts";
@@ -17,27 +17,27 @@ export async function importFrom(path: string, { workspace }: { workspace?: stri
 }
 
 async function importAll(source: SlackExport, store: Store): Promise<void> {
-  const importer = new Importer(store);
   const conversations = counted(source.conversations.length, "conversation");
   console.error(`Importing ${conversations} in ${counted(source.dayCount, "file")}.`);
   for (const problem of source.problems) reportProblem(problem);
-  await importer.addDirectory(source.people, source.conversations);
+  await store.commit((tx) => importDirectory(tx, source));
 
   const read = { files: 0, messages: 0, notes: 0 };
   let reportedAtMs = systemClock.now();
-  for await (const day of source.days()) {
-    if (day.problem) reportProblem(day.problem);
-    await importer.add(day.events);
-    read.files++;
-    read.messages += day.events.length;
-    read.notes += day.notes;
-    if (systemClock.now() - reportedAtMs < PROGRESS_EVERY_MS) continue;
-    reportedAtMs = systemClock.now();
-    console.error(`${read.files} of ${source.dayCount} files, ${read.messages} messages`);
+  async function* events() {
+    for await (const day of source.days()) {
+      if (day.problem) reportProblem(day.problem);
+      yield* day.events;
+      read.files++;
+      read.messages += day.events.length;
+      read.notes += day.notes;
+      if (systemClock.now() - reportedAtMs < PROGRESS_EVERY_MS) continue;
+      reportedAtMs = systemClock.now();
+      console.error(`${read.files} of ${source.dayCount} files, ${read.messages} messages`);
+    }
   }
-  await importer.finish();
 
-  const { added, updated, unchanged, deleted } = importer.counts;
+  const { added, updated, unchanged, deleted } = await importEvents(store, events());
   console.log(
     `Imported into ${store.workspace}: ${counted(added, "new message")}, ${updated} edited, ${deleted} deleted, ` +
       `${unchanged} already there. Left out ${read.notes} of Slack's own notes, such as joins.`,

@@ -5,7 +5,7 @@ import type { Knowledge } from "./knowledge.ts";
 import type { MemoryContent } from "./memory/memory.ts";
 import { skillFiles } from "./skills/folder.ts";
 
-export interface Export {
+interface Export {
   /** Text by path. */
   readonly files: ReadonlyMap<string, string>;
   readonly counts: { readonly memories: number; readonly facts: number; readonly skills: number };

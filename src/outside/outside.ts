@@ -15,7 +15,7 @@ import { actExecutor, actTool } from "./browser/act.ts";
 import { findChromium, NO_CHROMIUM } from "./browser/chromium.ts";
 import { Handoffs } from "./browser/handoffs.ts";
 import { Jars } from "./browser/jars.ts";
-import { Logins } from "./browser/login.ts";
+import { loginTool, reportLostLogins, retireLogin } from "./browser/login.ts";
 import { lookTools } from "./browser/look.ts";
 import { openExecutor, openTool } from "./browser/open.ts";
 import { Windows } from "./browser/windows.ts";
@@ -95,7 +95,7 @@ export function createOutside({ dataDir, clock, random, logger }: Needs, given: 
     const network = { effects, answers, permits, http, credentials };
     const jars = new Jars(directory, clock, options.cookies);
     const browser = { store, effects, answers, permits, jars, options, windows };
-    const logins = new Logins({ ...needs, ...browser, handoffs, publicUrl });
+    const logins = { ...needs, ...browser, handoffs, publicUrl };
     const connectors = new Map<string, Connector>();
     for (const { name, rules, connection } of allConnectors) {
       if (!isIn(store.workspace, rules)) continue;
@@ -108,7 +108,7 @@ export function createOutside({ dataDir, clock, random, logger }: Needs, given: 
       web.search ? webSearch(web.search, { ...network, braveKey }) : {},
       onlyIf(connectors.size > 0, connectorsFeature(connectors, effects, answers)),
       onlyIf(options.enabled, {
-        tools: { worker: [openTool(browser), actTool(browser), ...lookTools(browser), logins.tool] },
+        tools: { worker: [openTool(browser), actTool(browser), ...lookTools(browser), loginTool(logins)] },
         executors: [openExecutor(browser), actExecutor(browser)],
       }),
     ];
@@ -116,10 +116,11 @@ export function createOutside({ dataDir, clock, random, logger }: Needs, given: 
     return {
       features,
       start() {
-        logins.start();
+        // This is needed even if the browser is off, since it may have been on before.
+        reportLostLogins(logins);
         for (const { connection } of connectors.values()) connection.start?.();
       },
-      retire: (tx, run) => logins.retire(tx, run),
+      retire: (tx, run) => retireLogin(logins, tx, run),
     };
   }
 

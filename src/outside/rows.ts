@@ -38,6 +38,10 @@ export function addPermits(
   for (const value of values) tx.run(db.replaceInto("web_permits").values({ ...row, value }));
 }
 
+export function forgetPermits(tx: Transaction, task: string): void {
+  tx.run(db.deleteFrom("web_permits").where("workspace", "=", tx.workspace).where("task", "=", task));
+}
+
 /** Counts one more visit for a request. Returns false, and counts nothing, if it has had `budget` already. */
 export function spendVisit(tx: Transaction, request: string, budget: number): boolean {
   const key = { workspace: tx.workspace, request };

@@ -27,23 +27,18 @@ const Answer = z.union([z.object({ refusal: z.string() }), z.object({ output: z.
  */
 export async function runChild<Output>(job: ChildJob<Output>, signal: AbortSignal): Promise<Output> {
   signal.throwIfAborted();
-  const child = start(job);
-  const kill = (): void => void child.kill("SIGKILL");
+  const child = start(job, signal);
   let message: unknown;
   child.once("message", (received) => {
     message = received;
-    kill();
+    child.kill("SIGKILL");
   });
-  signal.addEventListener("abort", kill);
-  try {
-    await new Promise((resolve, reject) => {
-      child.on("error", reject).once("close", resolve);
-      // A child that dies before it has read its input is reported by how it ended.
-      child.send(job.input, () => {});
-    });
-  } finally {
-    signal.removeEventListener("abort", kill);
-  }
+  await new Promise((resolve, reject) => {
+    // An abort is reported as an error at once, but the process is gone only when it closes.
+    child.on("error", (error) => signal.aborted || reject(error)).once("close", resolve);
+    // A child that dies before it has read its input is reported by how it ended.
+    child.send(job.input, () => {});
+  });
 
   signal.throwIfAborted();
   if (message === undefined) throw whyItEnded(child, job);
@@ -52,7 +47,7 @@ export async function runChild<Output>(job: ChildJob<Output>, signal: AbortSigna
   return job.output.parse(answer.output);
 }
 
-function start(job: ChildJob<unknown>): ChildProcess {
+function start(job: ChildJob<unknown>, signal: AbortSignal): ChildProcess {
   const child = fork(job.script, [String(job.memoryMb), String(process.pid)], {
     env: {},
     execArgv: [
@@ -66,6 +61,7 @@ function start(job: ChildJob<unknown>): ChildProcess {
     stdio: ["ignore", "ignore", "ignore", "ipc"],
     serialization: "advanced",
     timeout: job.timeoutSeconds * 1000,
+    signal,
     killSignal: "SIGKILL",
   });
   if (child.pid !== undefined) setPriority(child.pid, constants.priority.PRIORITY_BELOW_NORMAL);

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { forgetRun } from "../agent/run-rows.ts";
 import { forgetCards } from "../delivery/purge-rows.ts";
 import { forgetCopies } from "../files/purge-rows.ts";
-import { forgetPermits } from "../outside/purge-rows.ts";
+import { forgetPermits } from "../outside/rows.ts";
 import { forgetCitations } from "../store/citations.ts";
 import type { Condition, DueRows, Ids } from "../store/due-rows.ts";
 import { db } from "../store/query.ts";

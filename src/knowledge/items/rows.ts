@@ -45,7 +45,7 @@ export function itemsInHome<C, Part>(
   pick: (item: Item<C>) => Part,
 ): Sealed<Part, ItemEnvelope>[] {
   const rows = store.all(current(store, kind).where("home", "=", home).orderBy(ROW_ID));
-  return rows.map((row) => seal(decodeLabel(row.label), pick(itemOf(row)), envelopeOf(row)));
+  return rows.map((row) => sealPart(row, pick));
 }
 
 /** Latest change first. SQLite takes a limit of -1 for none. */
@@ -160,16 +160,13 @@ function stampOf(row: RevisionRow): Pick<ItemEnvelope, "author" | "atMs"> {
   return { author: { person: row.author, run: row.run ?? undefined }, atMs: row.at_ms };
 }
 
-function envelopeOf(row: ItemRow): ItemEnvelope {
+function sealPart<C, Part>(row: ItemRow, pick: (item: Item<C>) => Part): Sealed<Part, ItemEnvelope> {
   const { ref, home, creator, revision } = row;
-  const isRemoved = row.is_removed === 1;
-  return { ref, home, creator, revision, isRemoved, label: decodeLabel(row.label), ...stampOf(row) };
-}
-
-function itemOf<C>(row: ItemRow): Item<C> {
-  return { ...envelopeOf(row), name: row.name, content: JSON.parse(row.content) };
+  const label = decodeLabel(row.label);
+  const envelope = { ref, home, creator, revision, label, isRemoved: row.is_removed === 1, ...stampOf(row) };
+  return seal(label, pick({ ...envelope, name: row.name, content: JSON.parse(row.content) }), envelope);
 }
 
 function sealItem<C>(row: ItemRow): SealedItem<C> {
-  return seal(decodeLabel(row.label), itemOf<C>(row), envelopeOf(row));
+  return sealPart(row, (item: Item<C>) => item);
 }

@@ -60,7 +60,7 @@ export function actExecutor(browser: WorkspaceBrowser): Executor<Act> {
         const typed = effect.steps.filter(({ action }) => action !== "follow").map(describeStep);
         window.unreleasedSteps = isReleased ? [] : [...effect.earlier, ...typed];
         window.allow(hosts, { mayWrite: isReleased });
-        for (const step of found) await takeStep(step, (url) => window.load(url, hosts));
+        for (const step of found) await takeStep(window, hosts, step);
       });
     },
   };

@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { Identity } from "../../store/sign-ins.ts";
 import type { Clock } from "../../support/clock.ts";
 import { type Random, randomCode, randomToken } from "../../support/random.ts";
-import { RemoteControl } from "./remote-control.ts";
+import { type RemoteControl, remoteControl } from "./remote-control.ts";
 import type { BrowserWindow } from "./window.ts";
 
 /** About 158 bits. */
@@ -98,7 +98,7 @@ export class Handoffs {
       const [key] = [...handoff.waiting].find(([, shown]) => shown === code) ?? [];
       if (key === undefined) continue;
       handoff.waiting.clear();
-      handoff.confirmed = { key, code, control: RemoteControl.of(handoff.window) };
+      handoff.confirmed = { key, code, control: remoteControl(handoff.window) };
       handoff.onConfirm();
       return true;
     }

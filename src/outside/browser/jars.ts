@@ -47,7 +47,7 @@ export class Jars {
     await this.#directory.resolve(jar.label);
     if (!isNoNarrower(jar.label, window.label, this.#directory)) return;
     window.login = login;
-    await window.addCookies(jar.cookies);
+    await window.page.context().addCookies(jar.cookies);
   }
 
   /** Cookies that hold no login are kept only if everyone in the Task's conversation may read them. */
@@ -57,7 +57,7 @@ export class Jars {
     await this.#directory.resolve([...label, ...destination]);
     if (!login && !mayRead({ destination }, label, this.#directory)) return;
 
-    const cookies = await window.cookies();
+    const cookies = await window.page.context().cookies();
     const key = this.#key(origin, site, login);
     if (cookies.length > 0) this.#jars.set(key, { cookies, label });
     else this.#jars.delete(key);

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import type { WorkerInbox } from "../../agent/inbox-rows.ts";
 import type { ToolResult } from "../../agent/result.ts";
-import type { Run } from "../../agent/run.ts";
 import { inheritanceOf } from "../../agent/run-rows.ts";
 import { type Origin, outletOf } from "../../agent/run-state.ts";
 import { defineTool, type Tool } from "../../agent/tool.ts";
@@ -65,110 +64,93 @@ interface Login {
 }
 
 /** Lends a Worker's window to its requester for a login, and wakes the Worker when that has ended. */
-export class Logins {
-  readonly tool: Tool = defineTool({
+export function loginTool(needs: Needs): Tool {
+  const { directory, windows, handoffs, effects, options, publicUrl } = needs;
+  return defineTool({
     name: "browser_login",
     description:
       "Give your window, open at a login page, to the requester to log in. You wait until it is back.",
     schema: z.object({}),
-    run: (_, run) => this.#invite(run),
-  });
-  readonly #needs: Needs;
-  /** The runs that were waiting when the last process ended, and took their windows with it. */
-  readonly #lost: readonly string[];
-
-  constructor(needs: Needs) {
-    this.#needs = needs;
-    this.#lost = runsAwaitingLogin(needs.store);
-  }
-
-  /** Call this even if the browser is off, since it may have been on before. */
-  start(): void {
-    for (const run of this.#lost) this.#report(run, "lost");
-  }
-
-  /** Ends the login of a Worker whose Task has ended, and closes its window. */
-  retire(tx: Transaction, run: string): void {
-    const { handoffs, windows } = this.#needs;
-    if (removeLogin(tx, run)) auditLogin(tx, run, "A login ended with its Task.");
-    tx.afterCommit(() => {
-      handoffs.withdraw(run);
-      if (windows.of(run)) windows.closeSoon(run);
-    });
-  }
-
-  async #invite(run: Run): Promise<ToolResult> {
-    const { windows, handoffs, effects, options, publicUrl } = this.#needs;
-    if (windows.of(run.id)?.isHandedOver) return WAITING;
-    const login = await prepare(this.#needs, run);
-    const { window, person, dm } = login;
-    const token = handoffs.newToken();
-    const link = `${publicUrl().replace(/\/$/, "")}/handoff/open#${token}`;
-    const intent = { effect: invitation(login, link, options.login_minutes), destination: [dm.conversation] };
-
-    const done = (tx: Transaction): ToolResult => {
-      addLogin(tx, run.id);
-      const detail = `A login at ${window.site} was offered by DM, for ${run.origin.task}.`;
-      audit(tx, { event: "changed", detail, run: run.id, label: run.label, place: run.place, person });
-      if (outletOf(run.origin)?.conversation !== dm.conversation) {
-        effects.confirm(tx, run, "This needs a login first. I have sent you a link by DM.");
+    async run(_, run) {
+      if (windows.of(run.id)?.isHandedOver) return WAITING;
+      const window = seenWindow(needs, run);
+      const person = soleRequester(run.origin);
+      if (!person) throw new RequestError("A login needs a Task that one person asked for alone.");
+      if (!parseWebUrl(window.page.url())) throw new RequestError("Open the login page first.");
+      // In a person's hands the window reaches any host, and it may hold what the model put there.
+      if (strictestPolicy(window.label, directory) !== "requester") {
+        throw new RequestError(
+          "This window has content that the requester cannot release alone. Tell them to ask by DM.",
+        );
       }
-      tx.afterCommit(() => this.#offer(login, token));
-      return WAITING;
-    };
-    return effects.attempt(run, effects.post, intent, { done });
-  }
+      // This marks the Task as using its requester's own access, so that nobody else may steer it.
+      run.viewer("requester");
+      const dm = await directory.conversations.dmWith(person);
+      const login = { window, origin: run.origin, person, dm };
+      const token = handoffs.newToken();
+      const link = `${publicUrl().replace(/\/$/, "")}/handoff/open#${token}`;
+      const effect = invitation(login, link, options.login_minutes);
 
-  #offer(login: Login, token: string): void {
-    const { store, background, handoffs, windows, options } = this.#needs;
-    const { window, person } = login;
-    const { run } = login.origin;
-    const confirmed = "A login was confirmed from the chat, and its window opened in one browser.";
-    window.isHandedOver = true;
-    handoffs.offer({
-      run,
-      token,
-      window,
-      requester: { workspace: store.workspace, person },
-      lifetimeMs: options.login_minutes * MINUTE_MS,
-      onConfirm: () =>
-        background.insist("auditing a login", () => store.commit((tx) => auditLogin(tx, run, confirmed))),
-      onEnd: async (outcome) => {
-        const ending = outcome === "returned" ? await takeBack(this.#needs, login) : outcome;
-        if (ending !== "returned") windows.closeSoon(run);
-        this.#report(run, ending);
-      },
-    });
-  }
-
-  /** Records how a login ended, and wakes its Worker with the news. */
-  #report(run: string, ending: keyof typeof ENDINGS): void {
-    const { store, background, workerInbox } = this.#needs;
-    background.insist("ending a login", () =>
-      store.commit((tx) => {
-        if (!removeLogin(tx, run)) return;
-        auditLogin(tx, run, ENDINGS[ending].detail);
-        workerInbox.post(tx, run, { text: ENDINGS[ending].news, label: OPEN });
-      }),
-    );
-  }
+      const done = (tx: Transaction): ToolResult => {
+        addLogin(tx, run.id);
+        const detail = `A login at ${window.site} was offered by DM, for ${run.origin.task}.`;
+        audit(tx, { event: "changed", detail, run: run.id, label: run.label, place: run.place, person });
+        if (outletOf(run.origin)?.conversation !== dm.conversation) {
+          effects.confirm(tx, run, "This needs a login first. I have sent you a link by DM.");
+        }
+        tx.afterCommit(() => offer(needs, login, token));
+        return WAITING;
+      };
+      return effects.attempt(run, effects.post, { effect, destination: [dm.conversation] }, { done });
+    },
+  });
 }
 
-async function prepare(needs: Needs, run: Run): Promise<Login> {
-  const { directory } = needs;
-  const window = seenWindow(needs, run);
-  const person = soleRequester(run.origin);
-  if (!person) throw new RequestError("A login needs a Task that one person asked for alone.");
-  if (!parseWebUrl(window.page.url())) throw new RequestError("Open the login page first.");
-  // In a person's hands the window reaches any host, and it may hold what the model put there.
-  if (strictestPolicy(window.label, directory) !== "requester") {
-    throw new RequestError(
-      "This window has content that the requester cannot release alone. Tell them to ask by DM.",
-    );
-  }
-  // This marks the Task as using its requester's own access, so that nobody else may steer it.
-  run.viewer("requester");
-  return { window, origin: run.origin, person, dm: await directory.conversations.dmWith(person) };
+/** Call this at the start, when every login that is stored has lost its window with the last process. */
+export function reportLostLogins(needs: Needs): void {
+  for (const run of runsAwaitingLogin(needs.store)) report(needs, run, "lost");
+}
+
+/** Ends the login of a Worker whose Task has ended, and closes its window. */
+export function retireLogin({ handoffs, windows }: Needs, tx: Transaction, run: string): void {
+  if (removeLogin(tx, run)) auditLogin(tx, run, "A login ended with its Task.");
+  tx.afterCommit(() => {
+    handoffs.withdraw(run);
+    if (windows.of(run)) windows.closeSoon(run);
+  });
+}
+
+function offer(needs: Needs, login: Login, token: string): void {
+  const { store, background, handoffs, windows, options } = needs;
+  const { window, person } = login;
+  const { run } = login.origin;
+  const confirmed = "A login was confirmed from the chat, and its window opened in one browser.";
+  window.isHandedOver = true;
+  handoffs.offer({
+    run,
+    token,
+    window,
+    requester: { workspace: store.workspace, person },
+    lifetimeMs: options.login_minutes * MINUTE_MS,
+    onConfirm: () =>
+      background.insist("auditing a login", () => store.commit((tx) => auditLogin(tx, run, confirmed))),
+    onEnd: async (outcome) => {
+      const ending = outcome === "returned" ? await takeBack(needs, login) : outcome;
+      if (ending !== "returned") windows.closeSoon(run);
+      report(needs, run, ending);
+    },
+  });
+}
+
+/** Records how a login ended, and wakes its Worker with the news. */
+function report({ store, background, workerInbox }: Needs, run: string, ending: keyof typeof ENDINGS): void {
+  background.insist("ending a login", () =>
+    store.commit((tx) => {
+      if (!removeLogin(tx, run)) return;
+      auditLogin(tx, run, ENDINGS[ending].detail);
+      workerInbox.post(tx, run, { text: ENDINGS[ending].news, label: OPEN });
+    }),
+  );
 }
 
 function invitation({ window, origin, dm }: Login, link: string, minutes: number): Post {
@@ -182,10 +164,8 @@ function invitation({ window, origin, dm }: Login, link: string, minutes: number
 }
 
 /** From now on the window holds a person's session, so what it shows is for their DM alone. */
-async function takeBack(
-  { windows, jars, background }: Needs,
-  { window, origin, person, dm }: Login,
-): Promise<"returned" | "lost"> {
+async function takeBack({ windows, jars, background }: Needs, login: Login): Promise<"returned" | "lost"> {
+  const { window, origin, person, dm } = login;
   window.taint([dm.conversation]);
   window.login = person;
   window.unreleasedSteps = [];

@@ -16,24 +16,17 @@ interface Field {
 }
 
 /** Keeps what stands, or stood, in a window's password fields out of all that is read from it. */
-export class Passwords {
-  readonly #remembered = new Scrubber();
-
+export class Passwords extends Scrubber {
   /** Call before a form may be submitted: the next page can show the password in its text or its URL. */
   async remember(page: Page): Promise<string[]> {
-    const values = await Promise.all(
-      page.frames().map((frame) =>
-        frame
-          .locator(PASSWORD_FIELDS)
-          .evaluateAll((fields: Field[]) => fields.map((field) => field.value))
-          // A frame can go away at any moment.
-          .catch(() => []),
-      ),
-    );
+    const valuesOf = (fields: Field[]): string[] => fields.map((field) => field.value);
+    const readings = page.frames().map((frame) => frame.locator(PASSWORD_FIELDS).evaluateAll(valuesOf));
+    // A frame can go away at any moment.
+    const values = await Promise.all(readings.map((reading) => reading.catch(() => [])));
     // A snapshot shows a value with its white space collapsed.
     const forms = values.flat().flatMap((value) => [value, value.trim().replaceAll(/\s+/g, " ")]);
     for (const form of forms) {
-      if (form.length >= MIN_REMEMBERED_CHARS) this.#remembered.add(form);
+      if (form.length >= MIN_REMEMBERED_CHARS) this.add(form);
     }
     return forms.filter((form) => form !== "");
   }
@@ -44,14 +37,6 @@ export class Passwords {
     const present = new Scrubber();
     for (const value of await this.remember(page)) present.add(value);
     return this.scrub(present.scrub(snapshot));
-  }
-
-  scrub(text: string): string {
-    return this.#remembered.scrub(text);
-  }
-
-  finds(content: string | Uint8Array): boolean {
-    return this.#remembered.finds(content);
   }
 
   /** Empties every text field, since a person may have typed a secret into one that is not marked as a password. */

@@ -52,12 +52,8 @@ export class WindowProxy {
     if (url?.protocol !== "http:" || !this.#admit(url, response)) return void response.destroy();
 
     const { "proxy-connection": _, ...headers } = incoming.headers;
-    const upstream = request(url, {
-      method: incoming.method,
-      headers,
-      agent: false,
-      lookup: this.#lookup(url),
-    });
+    const { method } = incoming;
+    const upstream = request(url, { method, headers, agent: false, lookup: this.#lookup(url) });
     upstream.on("response", (answer) => {
       try {
         response.writeHead(answer.statusCode ?? 502, answer.rawHeaders);
@@ -77,11 +73,8 @@ export class WindowProxy {
     const url = parseWebUrl(`https://${incoming.url}`);
     if (!url || !this.#admit(url, client)) return void client.destroy();
 
-    const upstream = connect({
-      host: bareHostname(url),
-      port: Number(url.port || 443),
-      lookup: this.#lookup(url),
-    });
+    const port = Number(url.port || 443);
+    const upstream = connect({ host: bareHostname(url), port, lookup: this.#lookup(url) });
     upstream.on("connect", () => {
       client.write("HTTP/1.1 200 Connection Established\r\n\r\n");
       upstream.write(head);

@@ -14,42 +14,32 @@ export const inputSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("scroll"), pixels: z.number().min(-5000).max(5000) }),
 ]);
 
+export interface RemoteControl {
+  frame(): Promise<{ address: string; jpeg: string }>;
+  input(input: z.output<typeof inputSchema>): Promise<void>;
+}
+
 /** Shows a window to a person, and passes on their clicks and keys. None of it is stored or logged. */
-export class RemoteControl {
-  readonly #window: BrowserWindow;
-
-  private constructor(window: BrowserWindow) {
-    this.#window = window;
+export async function remoteControl(window: BrowserWindow): Promise<RemoteControl> {
+  try {
+    // The page is loaded anew first, so that the person submits nothing that the model prepared.
+    await window.load(window.page.url(), "any");
+  } catch {
+    // A page that did not load shows its error, and a window that has crashed fails at each frame.
   }
-
-  /** The page is loaded anew first, so that the person submits nothing that the model prepared. */
-  static async of(window: BrowserWindow): Promise<RemoteControl> {
-    try {
-      await window.load(window.page.url(), "any");
-    } catch {
-      // A page that did not load shows its error, and a window that has crashed fails at each frame.
-    }
-    return new RemoteControl(window);
-  }
-
-  async frame(): Promise<{ address: string; jpeg: string }> {
-    const image = await this.#window.page.screenshot({ type: "jpeg", quality: 70, caret: "initial" });
-    return { address: this.#window.address, jpeg: image.toString("base64") };
-  }
-
-  async input(input: z.output<typeof inputSchema>): Promise<void> {
-    const { page, passwords } = this.#window;
-    const maySubmit = input.kind === "click" || (input.kind === "key" && /Enter|Tab/.test(input.key));
-    if (maySubmit) await passwords.remember(page);
-    switch (input.kind) {
-      case "click":
-        return page.mouse.click(input.x * VIEWPORT.width, input.y * VIEWPORT.height);
-      case "text":
-        return page.keyboard.type(input.text);
-      case "key":
-        return page.keyboard.press(input.key);
-      case "scroll":
-        return page.mouse.wheel(0, input.pixels);
-    }
-  }
+  return {
+    async frame() {
+      const image = await window.page.screenshot({ type: "jpeg", quality: 70, caret: "initial" });
+      return { address: window.address, jpeg: image.toString("base64") };
+    },
+    async input(input) {
+      const { page, passwords } = window;
+      const maySubmit = input.kind === "click" || (input.kind === "key" && /Enter|Tab/.test(input.key));
+      if (maySubmit) await passwords.remember(page);
+      if (input.kind === "click") await page.mouse.click(input.x * VIEWPORT.width, input.y * VIEWPORT.height);
+      if (input.kind === "text") await page.keyboard.type(input.text);
+      if (input.kind === "key") await page.keyboard.press(input.key);
+      if (input.kind === "scroll") await page.mouse.wheel(0, input.pixels);
+    },
+  };
 }

@@ -1,12 +1,12 @@
 import type { ElementHandle } from "playwright-core";
 import { z } from "zod";
 import { RequestError } from "../../support/errors.ts";
-import { parseWebUrl } from "../network/hosts.ts";
+import { type AllowedHosts, parseWebUrl } from "../network/hosts.ts";
 import { PASSWORD_FIELDS } from "./passwords.ts";
 import type { BrowserWindow } from "./window.ts";
 
 /** These can submit a form or leave the page, after which no ref holds. */
-const FINAL_ACTIONS = ["follow", "click", "enter"];
+const isFinal = ({ action }: Step): boolean => ["follow", "click", "enter"].includes(action);
 
 const stepSchema = z.object({
   action: z.enum(["fill", "select", "check", "uncheck", "follow", "click", "enter"]),
@@ -50,10 +50,6 @@ interface FoundStep {
   readonly href: string | undefined;
 }
 
-function isFinal({ action }: Step): boolean {
-  return FINAL_ACTIONS.includes(action);
-}
-
 /** An approver is shown what the page calls each element, and never what the model says of it. */
 export async function findSteps(window: BrowserWindow, steps: readonly Step[]): Promise<FoundStep[]> {
   const { page, passwords } = window;
@@ -84,10 +80,8 @@ function elementIn(snapshot: string, ref: string): string | undefined {
 }
 
 function isPasswordField(handle: ElementHandle): Promise<boolean> {
-  return handle.evaluate(
-    (field: { matches(css: string): boolean }, css) => field.matches(css),
-    PASSWORD_FIELDS,
-  );
+  const matches = (field: { matches(css: string): boolean }, css: string): boolean => field.matches(css);
+  return handle.evaluate(matches, PASSWORD_FIELDS);
 }
 
 async function targetOf(handle: ElementHandle): Promise<string> {
@@ -107,42 +101,29 @@ export function describeAct({ address, earlier, steps }: Act): string {
 }
 
 export function describeStep({ action, element, text = "", target }: CheckedStep): string {
-  switch (action) {
-    case "fill":
-      return `Type ${JSON.stringify(text)} into ${element}`;
-    case "select":
-      return `Select ${JSON.stringify(text)} in ${element}`;
-    case "check":
-      return `Tick ${element}`;
-    case "uncheck":
-      return `Untick ${element}`;
-    case "follow":
-      return `Follow ${element} to ${target}`;
-    case "click":
-      return `Click ${element}`;
-    case "enter":
-      return `Press Enter in ${element}`;
-  }
+  const descriptions = {
+    fill: `Type ${JSON.stringify(text)} into ${element}`,
+    select: `Select ${JSON.stringify(text)} in ${element}`,
+    check: `Tick ${element}`,
+    uncheck: `Untick ${element}`,
+    follow: `Follow ${element} to ${target}`,
+    click: `Click ${element}`,
+    enter: `Press Enter in ${element}`,
+  };
+  return descriptions[action];
 }
 
-/** Following a link loads its address and runs none of its scripts, which is why it counts as reading. */
-export function takeStep(
-  { step, handle, href }: FoundStep,
-  load: (url: string) => Promise<void>,
-): Promise<unknown> {
-  switch (step.action) {
-    case "fill":
-      return handle.fill(step.text ?? "");
-    case "select":
-      return handle.selectOption(step.text ?? "");
-    case "check":
-    case "uncheck":
-      return handle.setChecked(step.action === "check");
-    case "follow":
-      return load(href ?? "");
-    case "click":
-      return handle.click();
-    case "enter":
-      return handle.press("Enter");
-  }
+export async function takeStep(window: BrowserWindow, hosts: AllowedHosts, found: FoundStep): Promise<void> {
+  const { step, handle, href = "" } = found;
+  const actions = {
+    fill: () => handle.fill(step.text ?? ""),
+    select: () => handle.selectOption(step.text ?? ""),
+    check: () => handle.check(),
+    uncheck: () => handle.uncheck(),
+    // Following a link loads its address and runs none of its scripts, which is why it counts as reading.
+    follow: () => window.load(href, hosts),
+    click: () => handle.click(),
+    enter: () => handle.press("Enter"),
+  };
+  await actions[step.action]();
 }

@@ -1,4 +1,4 @@
-import type { BrowserContext, Cookie, Download, Page, Request } from "playwright-core";
+import type { BrowserContext, Download, Page, Request } from "playwright-core";
 import { type Label, OPEN, union } from "../../ifc/label.ts";
 import type { PersonId } from "../../ifc/readers.ts";
 import { SECOND_MS } from "../../support/clock.ts";
@@ -86,14 +86,6 @@ export class BrowserWindow {
 
   taint(label: Label): void {
     this.#label = union(this.#label, label);
-  }
-
-  cookies(): Promise<Cookie[]> {
-    return this.#context.cookies();
-  }
-
-  addCookies(cookies: readonly Cookie[]): Promise<void> {
-    return this.#context.addCookies(cookies);
   }
 
   /** Without `mayWrite`, its pages can post nothing and send nothing down a WebSocket. */

@@ -4,7 +4,7 @@ import { RequestError } from "../../support/errors.ts";
 import type { Credentials } from "../credentials/credentials.ts";
 import type { Http } from "../network/http.ts";
 import type { ConnectorOptions } from "../options.ts";
-import type { Connection } from "./connection.ts";
+import type { Connection } from "./tools.ts";
 
 type ApiOptions = Extract<ConnectorOptions, { kind: "api" }>;
 type Operation = ApiOptions["tools"][string];

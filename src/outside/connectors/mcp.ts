@@ -6,7 +6,7 @@ import { retry } from "../../support/retry.ts";
 import type { Credentials } from "../credentials/credentials.ts";
 import type { Answer } from "../network/answers.ts";
 import type { ConnectorOptions } from "../options.ts";
-import type { Connection } from "./connection.ts";
+import type { Connection } from "./tools.ts";
 
 type McpOptions = Exclude<ConnectorOptions, { kind: "api" }>;
 

@@ -6,12 +6,28 @@ import type { Effects } from "../../delivery/effects.ts";
 import type { Sealed } from "../../ifc/sealed.ts";
 import { RequestError } from "../../support/errors.ts";
 import { openForUse, openUsable } from "../credentials/audience.ts";
-import type { Answers } from "../network/answers.ts";
+import type { Answer, Answers } from "../network/answers.ts";
 import { type Call, connectorIntent, type ToolRules } from "../policy.ts";
-import type { Connection, ConnectorTool } from "./connection.ts";
 
 /** An approver must be able to read all of it. */
 const MAX_ARGUMENT_CHARS = 20_000;
+
+interface ConnectorTool {
+  readonly name: string;
+  readonly description?: string | undefined;
+  readonly inputSchema: object;
+}
+
+/** An MCP server or an HTTP API. It fails with a `RequestError` that says whether a call may have happened. */
+export interface Connection {
+  /** Why it cannot be reached, if it is known that it cannot. */
+  problem?(): string | undefined;
+  tools(signal: AbortSignal): Promise<ConnectorTool[]>;
+  call(tool: string, args: Record<string, unknown>, signal: AbortSignal): Promise<Answer>;
+  /** Connects in the background, and goes on trying while the server is down. */
+  start?(): void;
+  stop?(): Promise<void>;
+}
 
 interface Listing {
   readonly name: string;

@@ -60,7 +60,12 @@ export function webSearch(options: SearchOptions, needs: Needs): Feature {
     title: () => "search the web",
     content: ({ query }) => ({ text: query }),
     async perform({ effect }, origin, signal) {
-      const found = await search(options, needs, effect.query, signal);
+      const results = await search(options, needs, effect.query, signal);
+      const found = results.flatMap(({ url, title, description, content }) => {
+        const href = parseWebUrl(url)?.href;
+        const excerpt = `${title ?? ""}\n${description ?? content ?? ""}`.slice(0, MAX_EXCERPT_CHARS);
+        return href ? [{ url: href, excerpt: excerpt.toWellFormed() }] : [];
+      });
       const urls = found.map(({ url }) => url);
       await needs.permits.keepFoundUrls(origin, urls);
       const text = found.map(({ url, excerpt }) => `${url}\n${quote(excerpt)}`).join("\n\n");
@@ -75,7 +80,7 @@ async function search(
   { http, credentials, braveKey }: Needs,
   query: string,
   signal: AbortSignal,
-): Promise<{ url: string; excerpt: string }[]> {
+): Promise<z.output<typeof hit>[]> {
   const { parameters, answer, advice } = PROVIDERS[options.provider];
   const url = new URL(options.url);
   for (const [name, value] of Object.entries({ ...parameters, q: query })) url.searchParams.set(name, value);
@@ -84,21 +89,10 @@ async function search(
   const response = await http.send({ url, headers, mayBePrivate: true, signal });
   if (!response.isOk) throw new RequestError(`The search provider answered ${response.status}. ${advice}`);
   const json = credentials.currentScrubber().scrub(response.bytes.toString());
-  const parsed = answer.safeParse(parseJson(json));
-  if (!parsed.success) throw new RequestError(`The search provider's answer could not be read. ${advice}`);
-
-  return parsed.data.results.slice(0, MAX_HITS).flatMap(({ url, title, description, content }) => {
-    const href = parseWebUrl(url)?.href;
-    const excerpt = `${title ?? ""}\n${description ?? content ?? ""}`.slice(0, MAX_EXCERPT_CHARS);
-    return href ? [{ url: href, excerpt: excerpt.toWellFormed() }] : [];
-  });
-}
-
-function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return answer.parse(JSON.parse(json)).results.slice(0, MAX_HITS);
   } catch {
-    return undefined;
+    throw new RequestError(`The search provider's answer could not be read. ${advice}`);
   }
 }
 
