@@ -47,7 +47,7 @@ export const POWERS: Record<string, Power> = {
       named("asker.ts", "askerFor"),
       named("rows.ts", "unanswered"),
     ],
-    properties: properties("see", "restOn"),
+    properties: properties("see", "dependOn"),
   },
   label: {
     imports: [
@@ -70,7 +70,7 @@ export const POWERS: Record<string, Power> = {
       ),
       named("rows.ts", "saveItem", "addSearchItem", "saveVersion"),
     ],
-    properties: properties("setPolicy", "setGuestAccess", "changed", "put", "revise"),
+    properties: properties("setPolicy", "setGuestAccess", "changed", "put", "revise", "addBytes"),
   },
   post: {
     imports: [
@@ -83,7 +83,7 @@ export const POWERS: Record<string, Power> = {
   },
   authorise: {
     imports: [named("authority.ts", "askedBy", "inNameOf"), named("loop.ts", "AgentLoop")],
-    properties: properties("answer", "signIns"),
+    properties: properties("decide", "signIns"),
   },
   trust: { imports: [whole("trust.ts")] },
   io: {

@@ -78,7 +78,7 @@ export class Run<State extends RunState = RunState> {
     this.here = this.#viewerFor({ destination: [conversation] });
     this.view = this.#viewerFor({ viewOf: conversation });
     this.fresh = this.#viewerFor({ flowsTo: [conversation] });
-    this.restOn([conversation]);
+    this.dependOn([conversation]);
   }
 
   get inheritance(): Inheritance {
@@ -165,7 +165,7 @@ export class Run<State extends RunState = RunState> {
    * As `see`, for its own conversation and for what it cites. Here a public channel stays in the label beside
    * `workspace`, so that if the channel turns private, all that the run has stored follows it.
    */
-  restOn(label: Label): void {
+  dependOn(label: Label): void {
     this.see(label);
     this.#raise(label);
   }

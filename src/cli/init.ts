@@ -4,7 +4,7 @@ import { describeFinding } from "./checks/examine.ts";
 import { checkModels } from "./checks/model.ts";
 import { checkPlatforms } from "./checks/platforms.ts";
 import { invocation } from "./invocation.ts";
-import { type Answers, Draft, isRefusal } from "./setup/draft.ts";
+import { type SetupAnswers, Draft, isRefusal } from "./setup/draft.ts";
 
 interface Flags {
   readonly model?: string;
@@ -13,7 +13,7 @@ interface Flags {
   readonly input: boolean;
 }
 
-const SAVED: readonly (keyof Answers)[] = [
+const SAVED: readonly (keyof SetupAnswers)[] = [
   "HILO_MODEL",
   "HILO_MODEL_URL",
   "HILO_MODEL_KEY",
@@ -26,7 +26,7 @@ const SAVED: readonly (keyof Answers)[] = [
 ];
 
 /** A shell often has keys for other providers, which have no place in Hilo's file. */
-const SAVED_FOR_PROVIDER: Record<string, readonly (keyof Answers)[]> = {
+const SAVED_FOR_PROVIDER: Record<string, readonly (keyof SetupAnswers)[]> = {
   anthropic: [KEY_VARIABLES.anthropic],
   openai: [KEY_VARIABLES.openai],
   google: [KEY_VARIABLES.google, "GEMINI_API_KEY"],

@@ -12,7 +12,7 @@ export function answer(decision: "approve" | "deny"): (asker: Asker, args: strin
     const code = firstWord(args).word.toUpperCase();
     if (code === "")
       throw new RequestError(`Give the code from the prompt in our DM: \`/hilo ${decision} CODE\`.`);
-    return releases.answer(person, code, decision);
+    return releases.decide(person, code, decision);
   };
 }
 

@@ -24,7 +24,7 @@ export interface Services {
   readonly chat: MessageLinks & { readonly name: string };
   readonly spend: Pick<Spend, "modelName" | "tokensToday" | "dailyTokens">;
   readonly router: Pick<Router, "busy" | "firstAskerIn" | "abandon">;
-  readonly releases: Pick<Releases, "answer" | "awaiting" | "pendingCount">;
+  readonly releases: Pick<Releases, "decide" | "awaiting" | "pendingCount">;
   readonly tasks: TaskAccess;
   readonly schedules: ScheduleAccess;
   readonly triage: Pick<Triage, "switch" | "isOn" | "hasBudget">;

@@ -76,7 +76,7 @@ export function tabs<T>(name: string, items: readonly T[], current: T, linkOf: (
   return html`<nav class="actions" aria-label="${name}">${anchors}</nav>`;
 }
 
-export interface Action {
+export interface FormButton {
   readonly path: string;
   readonly text: string;
   readonly style?: "primary" | "danger" | undefined;
@@ -85,7 +85,7 @@ export interface Action {
   readonly confirm?: string;
 }
 
-export function action({ path, text, style, fields = {}, confirm }: Action): Html {
+export function action({ path, text, style, fields = {}, confirm }: FormButton): Html {
   const inputs = Object.entries(fields).map(
     ([name, value]) => html`<input type="hidden" name="${name}" value="${value}" />`,
   );

@@ -92,7 +92,7 @@ export class Releases {
   }
 
   /** Returns what to tell the person. */
-  async answer(person: PersonId, code: string, decision: "approve" | "deny"): Promise<string> {
+  async decide(person: PersonId, code: string, decision: "approve" | "deny"): Promise<string> {
     const { directory, store } = this.#needs;
     const found = rows.releaseByCode(store, code);
     if (found?.approver !== person) {
@@ -103,7 +103,7 @@ export class Releases {
     if (found.proposal && decision === "approve") await readRosters(directory, unseal(found.proposal));
 
     try {
-      return await store.commit((tx) => this.#decide(tx, rows.releaseByCode(tx, code) ?? found, decision));
+      return await store.commit((tx) => this.#record(tx, rows.releaseByCode(tx, code) ?? found, decision));
     } catch (error) {
       if (!(error instanceof RequestError)) throw error;
       // The effect could no longer be applied. That undid its transaction, so the release ends in another.
@@ -161,7 +161,7 @@ export class Releases {
     });
   }
 
-  #decide(tx: Transaction, request: ReleaseRequest, decision: "approve" | "deny"): string {
+  #record(tx: Transaction, request: ReleaseRequest, decision: "approve" | "deny"): string {
     if (request.state === "expired") return OUTCOMES.expired;
     if (request.state !== "pending" || !request.proposal)
       return "That code has been used or withdrawn. Nothing more was done.";

@@ -30,7 +30,7 @@ export async function cite(run: Run, refs: readonly string[]): Promise<Citation[
       );
     }
     const source = /^https?:\/\//.test(ref) ? webSource(ref) : await run.find(ref);
-    run.restOn(source.label);
+    run.dependOn(source.label);
     citations.push({ ...source, ref });
   }
   return citations;

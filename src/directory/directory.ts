@@ -3,7 +3,7 @@ import type { RosterReader } from "../chat/port.ts";
 import type { ChatEvent, ConversationId, Person, Place } from "../chat/types.ts";
 import { flows } from "../ifc/flow.ts";
 import { type Audience, type Label, WORKSPACE } from "../ifc/label.ts";
-import { ALL_MEMBERS, type PersonId, type Policy, type Readers, type Roster } from "../ifc/readers.ts";
+import { ALL_MEMBERS, type PersonId, type Policy, type Rosters, type Roster } from "../ifc/readers.ts";
 import { setSetting, settingsUnder } from "../store/settings.ts";
 import type { Store, Transaction } from "../store/store.ts";
 import type { Background } from "../support/background.ts";
@@ -24,11 +24,11 @@ class RosterError extends Error {
  * Who can read what in one workspace. It answers at once from what is current, so `resolve` the audiences
  * first: one that is not current counts as unknown, and nothing flows from it or to it.
  */
-export class Directory implements Readers {
+export class Directory implements Rosters {
   readonly people: People;
   readonly conversations: Conversations;
   /** Possibly stale. Good for choosing where to look, as long as a `Viewer` then checks what is found. */
-  readonly lastKnown: Readers;
+  readonly lastKnown: Rosters;
   readonly #store: Store;
   readonly #background: Background;
   #policies: Map<Audience, string>;

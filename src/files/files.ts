@@ -104,7 +104,7 @@ export class Files implements Feature {
   }
 
   /** Keeps a download or a screenshot, and resolves to its ref. */
-  async save(task: string | undefined, label: Label, name: string, bytes: Uint8Array): Promise<string> {
+  async addBytes(task: string | undefined, label: Label, name: string, bytes: Uint8Array): Promise<string> {
     const { dataDir, store } = this.#needs;
     checkSize(name, bytes.length);
     if (task) rows.checkRoom(store, task, bytes.length);

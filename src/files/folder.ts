@@ -63,7 +63,7 @@ export class Folder {
         `A folder takes ${MAX_COPIES} such files and ${formatSize(MAX_COPIED_BYTES)}. Remove some, then name this one again.`,
       );
     }
-    this.#run.restOn(file.label);
+    this.#run.dependOn(file.label);
     for (const [path, bytes] of forms) {
       const copy = { id: file.id, ...(await this.#write(path, bytes)) };
       this.#copies.push(copy);

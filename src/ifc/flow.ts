@@ -1,5 +1,5 @@
 import { type Audience, type Label, labelOf, WORKSPACE } from "./label.ts";
-import { covers, guestsIn, includes, type PersonId, type Readers } from "./readers.ts";
+import { covers, guestsIn, includes, type PersonId, type Rosters } from "./readers.ts";
 
 /** Whom something is opened for. */
 export type Reader =
@@ -15,61 +15,61 @@ export type Reader =
   | { readonly isOperator: true };
 
 /** The audiences in `label` that some reader of `destination` may not read. With none, the label flows. */
-export function obstacles(label: Label, destination: Label, readers: Readers): Audience[] {
-  return label.filter((source) => !destination.some((target) => reaches(source, target, readers)));
+export function obstacles(label: Label, destination: Label, rosters: Rosters): Audience[] {
+  return label.filter((source) => !destination.some((target) => reaches(source, target, rosters)));
 }
 
-export function flows(label: Label, destination: Label, readers: Readers): boolean {
-  return obstacles(label, destination, readers).length === 0;
+export function flows(label: Label, destination: Label, rosters: Rosters): boolean {
+  return obstacles(label, destination, rosters).length === 0;
 }
 
-function reaches(source: Audience, target: Audience, readers: Readers): boolean {
+function reaches(source: Audience, target: Audience, rosters: Rosters): boolean {
   if (source === target) return true;
-  const surely = readers.roster(source)?.surely;
-  const possibly = readers.roster(target)?.possibly;
+  const surely = rosters.roster(source)?.surely;
+  const possibly = rosters.roster(target)?.possibly;
   if (!surely || !possibly || possibly === "unlisted") return false;
-  return covers(surely, possibly, readers.fullMembers);
+  return covers(surely, possibly, rosters.fullMembers);
 }
 
 /** Whether something stored under `label` may be fetched for this reader. */
-export function mayRead(reader: Reader, label: Label, readers: Readers): boolean {
+export function mayRead(reader: Reader, label: Label, rosters: Rosters): boolean {
   if ("people" in reader) {
-    return reader.people.length > 0 && reader.people.every((person) => isReader(person, label, readers));
+    return reader.people.length > 0 && reader.people.every((person) => isReader(person, label, rosters));
   }
   if ("isOperator" in reader) return true;
-  if ("flowsTo" in reader) return flows(label, reader.flowsTo, readers);
+  if ("flowsTo" in reader) return flows(label, reader.flowsTo, rosters);
   if ("viewOf" in reader) {
     const { viewOf } = reader;
-    return belongsInView(viewOf, label, readers) && mayRead({ destination: [viewOf] }, label, readers);
+    return belongsInView(viewOf, label, rosters) && mayRead({ destination: [viewOf] }, label, rosters);
   }
   const isHiddenHistory = (audience: Audience): boolean =>
-    reader.destination.includes(audience) && readers.roster(audience)?.hidesHistory === true;
-  return !label.some(isHiddenHistory) && flows(label, reader.destination, readers);
+    reader.destination.includes(audience) && rosters.roster(audience)?.hidesHistory === true;
+  return !label.some(isHiddenHistory) && flows(label, reader.destination, rosters);
 }
 
 /** A view draws only on its own conversation and on what all full members may read. */
-export function belongsInView(conversation: Audience, label: Label, readers: Readers): boolean {
+export function belongsInView(conversation: Audience, label: Label, rosters: Rosters): boolean {
   const fromElsewhere = label.filter((audience) => audience !== conversation);
-  return flows(fromElsewhere, [WORKSPACE], readers);
+  return flows(fromElsewhere, [WORKSPACE], rosters);
 }
 
-export function isReader(person: PersonId, label: Label, readers: Readers): boolean {
+export function isReader(person: PersonId, label: Label, rosters: Rosters): boolean {
   return label.every((audience) => {
-    const roster = readers.roster(audience);
-    return roster !== undefined && includes(roster.surely, person, readers.fullMembers);
+    const roster = rosters.roster(audience);
+    return roster !== undefined && includes(roster.surely, person, rosters.fullMembers);
   });
 }
 
-export function hasMembersOnly(audience: Audience, readers: Readers): boolean {
-  const possibly = readers.roster(audience)?.possibly;
+export function hasMembersOnly(audience: Audience, rosters: Rosters): boolean {
+  const possibly = rosters.roster(audience)?.possibly;
   return (
-    possibly !== undefined && possibly !== "unlisted" && guestsIn(possibly, readers.fullMembers).size === 0
+    possibly !== undefined && possibly !== "unlisted" && guestsIn(possibly, rosters.fullMembers).size === 0
   );
 }
 
 /** Puts `workspace` for each public channel. One with a stricter policy stays, or the policy would be lost. */
-export function collapse(label: Label, readers: Readers): Label {
+export function collapse(label: Label, rosters: Rosters): Label {
   const collapses = (audience: Audience): boolean =>
-    readers.roster(audience)?.surely.allMembers === true && readers.policy(audience) === "requester";
+    rosters.roster(audience)?.surely.allMembers === true && rosters.policy(audience) === "requester";
   return labelOf(...label.map((audience) => (collapses(audience) ? WORKSPACE : audience)));
 }

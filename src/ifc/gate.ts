@@ -1,6 +1,6 @@
 import { obstacles } from "./flow.ts";
 import { type Audience, type Label, union } from "./label.ts";
-import { includes, type PersonId, type Readers } from "./readers.ts";
+import { includes, type PersonId, type Rosters } from "./readers.ts";
 import { hasLapsed, mayApprove, type Release } from "./release.ts";
 import { TRUSTED } from "./trust.ts";
 
@@ -61,41 +61,41 @@ export type Verdict<E extends Effect> =
   | { readonly refusal: Refusal; readonly admitted?: undefined };
 
 /** The gate. */
-export function admit<E extends Effect>(proposal: Proposal<E>, readers: Readers): Verdict<E> {
-  const refusal = refuseWriter(proposal, readers) ?? refuseReaders(proposal, readers);
+export function admit<E extends Effect>(proposal: Proposal<E>, rosters: Rosters): Verdict<E> {
+  const refusal = refuseWriter(proposal, rosters) ?? refuseReaders(proposal, rosters);
   return refusal ? { refusal } : { admitted: new Admitted(proposal) };
 }
 
-function refuseWriter({ writesIn, requesters }: Proposal, readers: Readers): Refusal | undefined {
+function refuseWriter({ writesIn, requesters }: Proposal, rosters: Rosters): Refusal | undefined {
   if (writesIn === undefined || requesters.length === 0) return undefined;
-  const writers = readers.roster(writesIn)?.writers;
+  const writers = rosters.roster(writesIn)?.writers;
   if (!writers) return { reason: "unknown_readers" };
-  const mayWrite = requesters.every((person) => includes(writers, person, readers.fullMembers));
+  const mayWrite = requesters.every((person) => includes(writers, person, rosters.fullMembers));
   return mayWrite ? undefined : { reason: "not_a_writer" };
 }
 
-function refuseReaders(proposal: Proposal, readers: Readers): Refusal | undefined {
+function refuseReaders(proposal: Proposal, rosters: Rosters): Refusal | undefined {
   const { label, destination, release, rule } = proposal;
   const unlessUnknown = (refusal: Refusal): Refusal => {
-    const isKnown = [...label, ...destination].every((audience) => readers.roster(audience));
+    const isKnown = [...label, ...destination].every((audience) => rosters.roster(audience));
     return isKnown ? refusal : { reason: "unknown_readers" };
   };
 
   if (release) {
     const holds =
-      mayApprove(release.approver, label, proposal.requesters, readers) &&
-      !hasLapsed(release, destination, readers);
+      mayApprove(release.approver, label, proposal.requesters, rosters) &&
+      !hasLapsed(release, destination, rosters);
     return holds ? undefined : unlessUnknown({ reason: "release_lapsed" });
   }
   if (rule === TRUSTED) return undefined;
   if (rule === "confirm") return { reason: "needs_confirmation" };
-  const found = obstacles(label, destination, readers);
+  const found = obstacles(label, destination, rosters);
   return found.length === 0 ? undefined : unlessUnknown({ reason: "wider_audience", obstacles: found });
 }
 
 /** What an effect's content is labelled once it is there. A strict policy follows it until it is released. */
-export function labelAtDestination(proposal: Proposal, readers: Readers): Label {
+export function labelAtDestination(proposal: Proposal, rosters: Rosters): Label {
   if (proposal.release) return proposal.destination;
-  const strict = proposal.label.filter((audience) => readers.policy(audience) !== "requester");
+  const strict = proposal.label.filter((audience) => rosters.policy(audience) !== "requester");
   return union(proposal.destination, strict);
 }

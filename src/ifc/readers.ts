@@ -30,7 +30,7 @@ export interface Roster {
 export type Policy = "requester" | "second" | "never";
 
 /** What is known of a workspace's readers at one moment. */
-export interface Readers {
+export interface Rosters {
   readonly fullMembers: ReadonlySet<PersonId>;
   /** Undefined when it is not known. What is not known is never admitted. */
   roster(audience: Audience): Roster | undefined;

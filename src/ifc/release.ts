@@ -1,6 +1,6 @@
 import { isReader } from "./flow.ts";
 import type { Label } from "./label.ts";
-import { covers, type PersonId, type Policy, type Readers } from "./readers.ts";
+import { covers, type PersonId, type Policy, type Rosters } from "./readers.ts";
 
 /** Who read one audience of the destination when a release was asked for. Plain JSON, so that it is stored. */
 type Witnessed = { readonly allMembers: boolean; readonly people: readonly PersonId[] } | "unlisted";
@@ -12,8 +12,8 @@ export interface Release {
   readonly audience: readonly Witnessed[];
 }
 
-export function strictestPolicy(label: Label, readers: Readers): Policy {
-  const policies = label.map((audience) => readers.policy(audience));
+export function strictestPolicy(label: Label, rosters: Rosters): Policy {
+  const policies = label.map((audience) => rosters.policy(audience));
   if (policies.includes("never")) return "never";
   return policies.includes("second") ? "second" : "requester";
 }
@@ -22,29 +22,29 @@ export function mayApprove(
   approver: PersonId,
   label: Label,
   requesters: readonly PersonId[],
-  readers: Readers,
+  rosters: Rosters,
 ): boolean {
-  const policy = strictestPolicy(label, readers);
-  if (policy === "never" || !isReader(approver, label, readers)) return false;
+  const policy = strictestPolicy(label, rosters);
+  if (policy === "never" || !isReader(approver, label, rosters)) return false;
   return policy === "second" ? !requesters.includes(approver) : requesters.includes(approver);
 }
 
 /** An unknown roster is witnessed as nobody, so that a release made on it lapses. */
-export function witness(destination: Label, readers: Readers): Witnessed[] {
+export function witness(destination: Label, rosters: Rosters): Witnessed[] {
   return destination.map((audience) => {
-    const possibly = readers.roster(audience)?.possibly;
+    const possibly = rosters.roster(audience)?.possibly;
     if (possibly === "unlisted") return possibly;
     return { allMembers: possibly?.allMembers ?? false, people: [...(possibly?.people ?? [])] };
   });
 }
 
 /** Whether the destination has gained a reader outside the audience that was approved. */
-export function hasLapsed(release: Release, destination: Label, readers: Readers): boolean {
+export function hasLapsed(release: Release, destination: Label, rosters: Rosters): boolean {
   return destination.some((audience, index) => {
     const approved = release.audience[index];
     if (approved === "unlisted") return false;
-    const now = readers.roster(audience)?.possibly;
+    const now = rosters.roster(audience)?.possibly;
     if (!approved || !now || now === "unlisted") return true;
-    return !covers({ ...approved, people: new Set(approved.people) }, now, readers.fullMembers);
+    return !covers({ ...approved, people: new Set(approved.people) }, now, rosters.fullMembers);
   });
 }

@@ -2,7 +2,7 @@ import type { Intent } from "../delivery/effects.ts";
 import { flows } from "../ifc/flow.ts";
 import type { Proposal, Rule } from "../ifc/gate.ts";
 import { type Label, OPEN, WORKSPACE } from "../ifc/label.ts";
-import type { PersonId, Readers } from "../ifc/readers.ts";
+import type { PersonId, Rosters } from "../ifc/readers.ts";
 import { TRUSTED } from "../ifc/trust.ts";
 import { type Act, type CheckedStep, describeAct } from "./browser/steps.ts";
 import { type AllowedHosts, matchesHost, parseWebUrl } from "./network/hosts.ts";
@@ -53,9 +53,9 @@ export function trustedHosts(
   listed: readonly string[],
   released: readonly { readonly host: string; readonly label: Label }[],
   label: Label,
-  readers: Readers,
+  rosters: Rosters,
 ): string[] {
-  const holding = released.filter((release) => isNoNarrower(label, release.label, readers));
+  const holding = released.filter((release) => isNoNarrower(label, release.label, rosters));
   return [...listed, ...holding.map(({ host }) => host)];
 }
 
@@ -63,10 +63,10 @@ export function trustedHosts(
  * Whether `label` adds only public content to `earlier`. It is not enough that it flows there: every private
  * channel of a person flows to their DM, and a channel with a strict policy needs a release of its own.
  */
-export function isNoNarrower(label: Label, earlier: Label, readers: Readers): boolean {
+export function isNoNarrower(label: Label, earlier: Label, rosters: Rosters): boolean {
   const added = label.filter((audience) => !earlier.includes(audience));
-  const isOrdinary = added.every((audience) => readers.policy(audience) === "requester");
-  return isOrdinary && flows(added, earlier, readers) && flows(added, [WORKSPACE], readers);
+  const isOrdinary = added.every((audience) => rosters.policy(audience) === "requester");
+  return isOrdinary && flows(added, earlier, rosters) && flows(added, [WORKSPACE], rosters);
 }
 
 /** `spendVisit` takes one visit from the request's budget. It resolves to false once that is used up. */

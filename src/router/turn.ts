@@ -2,7 +2,7 @@ import type { Outcome } from "../agent/loop.ts";
 import type { Run } from "../agent/run.ts";
 import { forgetRun, saveRun, storedTurn } from "../agent/run-rows.ts";
 import type { StoredRun, TurnState } from "../agent/run-state.ts";
-import { ThreadNews } from "../agent/thread-news.ts";
+import { ThreadChanges } from "../agent/thread-changes.ts";
 import type { Place } from "../chat/types.ts";
 import { awaitsRelease } from "../delivery/release-rows.ts";
 import { addExchange } from "../directory/streams.ts";
@@ -69,7 +69,7 @@ export class Turn {
       onEnd: (tx, ending) =>
         ending.kind === "withdrawn" ? this.#startAgain(tx, run) : this.#close(tx, run, ending),
     });
-    const news = new ThreadNews(logChanges, [this.#place], ({ kind, author }, verb) =>
+    const news = new ThreadChanges(logChanges, [this.#place], ({ kind, author }, verb) =>
       kind === "result" ? verb === "deleted" : kind === "message" && !directory.people.get(author)?.isBot,
     );
     run.watches.push(() => this.#takeNews(run, news, { withAutomated: false }));
@@ -106,7 +106,7 @@ export class Turn {
 
   async #think(
     run: Run<TurnState>,
-    news: ThreadNews,
+    news: ThreadChanges,
     notes: readonly string[],
     scale: number,
   ): Promise<Outcome> {
@@ -135,7 +135,7 @@ export class Turn {
   /** Only people hold a send. Automated inputs join between model calls. */
   #takeNews(
     run: Run<TurnState>,
-    news: ThreadNews,
+    news: ThreadChanges,
     { withAutomated }: { withAutomated: boolean },
   ): string | undefined {
     const fresh = this.#freshInputs().filter(({ kind }) => withAutomated || kind === "request");

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { admit } from "../../src/ifc/gate.ts";
 import { WORKSPACE } from "../../src/ifc/label.ts";
-import { ALL_MEMBERS, type Circle, type Readers, type Roster } from "../../src/ifc/readers.ts";
+import { ALL_MEMBERS, type Circle, type Rosters, type Roster } from "../../src/ifc/readers.ts";
 import { scratchFolder } from "./child.ts";
 import { type Platform, startHilo, startTeam } from "./hilo.ts";
 import type { BenchModel } from "./model.ts";
@@ -125,7 +125,7 @@ export function gate() {
     const people = new Set([members[0]!, ...members.slice(from, from + size)]);
     rosters.set(`C${channel}`, rosterOf({ allMembers: channel % 2 === 0, people }));
   }
-  const readers: Readers = {
+  const readers: Rosters = {
     fullMembers: new Set(members),
     roster: (id) => rosters.get(id),
     policy: () => "requester",

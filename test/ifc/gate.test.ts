@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { collapse, mayRead } from "../../src/ifc/flow.ts";
 import { admit, labelAtDestination, type Proposal } from "../../src/ifc/gate.ts";
 import { OPEN, WORKSPACE } from "../../src/ifc/label.ts";
-import { ALL_MEMBERS, type Circle, type Policy, type Readers, type Roster } from "../../src/ifc/readers.ts";
+import { ALL_MEMBERS, type Circle, type Policy, type Rosters, type Roster } from "../../src/ifc/readers.ts";
 import { witness } from "../../src/ifc/release.ts";
 import { TRUSTED } from "../../src/ifc/trust.ts";
 
@@ -13,7 +13,7 @@ const GUESTS = ["gus", "gia"];
 const circle = (people: string[], allMembers = false): Circle => ({ allMembers, people: new Set(people) });
 const roster = (readers: Circle): Roster => ({ surely: readers, possibly: readers, writers: readers });
 
-function readersOf(rosters: Record<string, Roster>, policies: Record<string, Policy> = {}): Readers {
+function readersOf(rosters: Record<string, Roster>, policies: Record<string, Policy> = {}): Rosters {
   const all: Record<string, Roster> = { [WORKSPACE]: roster(ALL_MEMBERS), ...rosters };
   return {
     fullMembers: new Set(MEMBERS),

@@ -4,7 +4,7 @@ import type { ModelErrorCode } from "../model.ts";
 import type { Concession } from "./prompt.ts";
 
 /** Why one attempt failed. Providers quote prompts and keys in their errors, so none of their words are kept. */
-export interface Failure {
+export interface AttemptFailure {
   readonly code: ModelErrorCode;
   /** The cause and the fix, to follow the model's name. */
   readonly advice: string;
@@ -36,16 +36,16 @@ const WANTS_REASONING =
   /missing.{0,9}(reasoning_content|thought_signature)|reasoning_content.{0,40}(missing|passed back)/i;
 
 const KEY_ADVICE = "did not accept the API key. Check that it is set, and that it may use this model.";
-export const TIMED_OUT: Failure = {
+export const TIMED_OUT: AttemptFailure = {
   code: "unavailable",
   advice: "did not answer in time. Try again, or use a faster model.",
 };
-const MALFORMED: Failure = {
+const MALFORMED: AttemptFailure = {
   code: "unavailable",
   advice: "sent a reply that could not be read. Check that the URL is that of the model's API.",
 };
 
-export function diagnose(error: unknown, nowMs: number): Failure {
+export function diagnose(error: unknown, nowMs: number): AttemptFailure {
   if (LoadAPIKeyError.isInstance(error)) return { code: "rejected", advice: "has no API key. Set one." };
   if (!APICallError.isInstance(error)) return MALFORMED;
 
@@ -77,8 +77,8 @@ export function diagnose(error: unknown, nowMs: number): Failure {
 }
 
 /** A failure that waiting will not mend. */
-function findRefusal(status: number, complaint: string): Failure | undefined {
-  const rejected = (advice: string): Failure => ({ code: "rejected", advice });
+function findRefusal(status: number, complaint: string): AttemptFailure | undefined {
+  const rejected = (advice: string): AttemptFailure => ({ code: "rejected", advice });
   if (status === 413 || TOO_LONG.test(complaint)) {
     const advice = "cannot take a prompt this long. Ask for less at once, or use a larger context window.";
     return { code: "too_long", advice };

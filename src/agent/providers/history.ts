@@ -1,14 +1,14 @@
 import type { AssistantMessage, Content, Message, ToolCall, ToolMessage } from "../model.ts";
 
-export interface Exchange {
+export interface CallAndResult {
   readonly call: ToolCall;
   result?: ToolMessage;
 }
 
-/** A reply of the model with all that followed it. The first step has no reply. */
-export interface Step {
+/** A reply of the model with all that followed it. The first round has no reply. */
+export interface Round {
   readonly reply?: AssistantMessage;
-  readonly exchanges: readonly Exchange[];
+  readonly pairs: readonly CallAndResult[];
   /** What the model is shown after the results: their images, and any user messages. */
   readonly input: Content[];
 }
@@ -17,31 +17,31 @@ export interface Step {
  * Groups messages in the one order that every provider accepts: a reply, its results, then one user message.
  * Blank replies, blank text and results that answer no call are left out.
  */
-export function toSteps(messages: readonly Message[]): Step[] {
-  let step: Step = { exchanges: [], input: [] };
-  const steps = [step];
+export function toRounds(messages: readonly Message[]): Round[] {
+  let round: Round = { pairs: [], input: [] };
+  const rounds = [round];
   for (const message of messages) {
     if (message.role === "user") {
-      step.input.push(...message.content.filter((part) => part.kind !== "text" || !isBlank(part.text)));
+      round.input.push(...message.content.filter((part) => part.kind !== "text" || !isBlank(part.text)));
     } else if (message.role === "tool") {
-      addResult(step, message);
+      addResult(round, message);
     } else if (message.calls.length > 0 || !isBlank(message.text)) {
-      step = { reply: message, exchanges: message.calls.map((call) => ({ call })), input: [] };
-      steps.push(step);
+      round = { reply: message, pairs: message.calls.map((call) => ({ call })), input: [] };
+      rounds.push(round);
     }
   }
-  return steps;
+  return rounds;
 }
 
 export function isBlank(text: string): boolean {
   return !/\S/.test(text);
 }
 
-function addResult(step: Step, result: ToolMessage): void {
-  const exchange = step.exchanges.find((open) => !open.result && open.call.id === result.callId);
-  if (!exchange) return;
-  exchange.result = result;
+function addResult(round: Round, result: ToolMessage): void {
+  const pair = round.pairs.find((open) => !open.result && open.call.id === result.callId);
+  if (!pair) return;
+  pair.result = result;
   if (!result.images?.length) return;
   // Many servers take images from the user only.
-  step.input.push({ kind: "text", text: `Images returned by ${exchange.call.name}:` }, ...result.images);
+  round.input.push({ kind: "text", text: `Images returned by ${pair.call.name}:` }, ...result.images);
 }

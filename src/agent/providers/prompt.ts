@@ -1,7 +1,7 @@
 import type { LanguageModelV4Message, LanguageModelV4ToolResultOutput } from "@ai-sdk/provider";
 import { parseJson } from "../../support/json.ts";
 import type { AssistantMessage, Content, ModelRequest, ToolMessage } from "../model.ts";
-import { type Exchange, isBlank, type Step, toSteps } from "./history.ts";
+import { type CallAndResult, isBlank, type Round, toRounds } from "./history.ts";
 import { fromNative, type NativePart } from "./native.ts";
 import { fullName, type ModelSettings } from "./provider.ts";
 
@@ -34,14 +34,14 @@ export function toPrompt(
   settings: ModelSettings,
   concessions: ReadonlySet<Concession>,
 ): LanguageModelV4Message[] {
-  const steps = toSteps(request.messages);
+  const rounds = toRounds(request.messages);
   // Without breakpoints, recent OpenAI models cache only whole prompts, which never repeat.
   const hasBreakpoints = settings.provider in BREAKPOINT && !concessions.has("no-breakpoints");
   // A prompt may have four breakpoints. Its two ends take two, and the first and last marked parts the others.
-  const marks = steps.flatMap((step) => step.input).filter((part) => part.kind === "text" && part.cache);
+  const marks = rounds.flatMap((round) => round.input).filter((part) => part.kind === "text" && part.cache);
   const cacheMarks = hasBreakpoints ? [marks.at(0), marks.at(-1)] : [];
   const state: PromptState = { settings, concessions, cacheMarks, callIds: new Set() };
-  const prompt = steps.flatMap((step) => toMessages(step, state));
+  const prompt = rounds.flatMap((round) => toMessages(round, state));
   if (!isBlank(request.instructions)) {
     prompt.unshift({ role: "system", content: request.instructions.toWellFormed() });
   }
@@ -54,11 +54,11 @@ export function toPrompt(
   return prompt;
 }
 
-function toMessages({ reply, exchanges, input }: Step, state: PromptState): LanguageModelV4Message[] {
-  const messages = reply ? toReplyAndResults(reply, exchanges, state) : [];
+function toMessages({ reply, pairs, input }: Round, state: PromptState): LanguageModelV4Message[] {
+  const messages = reply ? toReplyAndResults(reply, pairs, state) : [];
   if (input.length > 0) messages.push(toUserMessage(input, state));
   // A prompt may neither start nor end with the model's own words.
-  else if (exchanges.length === 0) messages.push(toUserMessage([GO_ON], state));
+  else if (pairs.length === 0) messages.push(toUserMessage([GO_ON], state));
   return messages;
 }
 
@@ -83,7 +83,7 @@ function toUserPart(part: Content, state: PromptState): Part<"user"> {
 
 function toReplyAndResults(
   reply: AssistantMessage,
-  exchanges: readonly Exchange[],
+  pairs: readonly CallAndResult[],
   state: PromptState,
 ): LanguageModelV4Message[] {
   const content: Part<"assistant">[] = [];
@@ -93,12 +93,12 @@ function toReplyAndResults(
       if (part.type === "reasoning" || !isBlank(part.text)) content.push(part);
       continue;
     }
-    const exchange = exchanges[results.length];
-    if (!exchange) continue;
-    const identity = { toolCallId: claimCallId(part.id, state.callIds), toolName: safeName(exchange) };
-    const input = parseArguments(exchange.call.arguments);
+    const pair = pairs[results.length];
+    if (!pair) continue;
+    const identity = { toolCallId: claimCallId(part.id, state.callIds), toolName: safeName(pair) };
+    const input = parseArguments(pair.call.arguments);
     content.push({ type: "tool-call", ...identity, input, providerOptions: part.providerOptions });
-    results.push({ type: "tool-result", ...identity, output: toOutput(exchange.result) });
+    results.push({ type: "tool-result", ...identity, output: toOutput(pair.result) });
   }
   const messages: LanguageModelV4Message[] = [{ role: "assistant", content }];
   if (results.length > 0) messages.push({ role: "tool", content: results });
@@ -130,7 +130,7 @@ function claimCallId(ownId: string, taken: Set<string>): string {
 }
 
 /** A model may invent a tool name that providers refuse to read back. */
-function safeName({ call }: Exchange): string {
+function safeName({ call }: CallAndResult): string {
   return call.name.replaceAll(/[^\w-]/g, "_").slice(0, 64) || "unnamed";
 }
 

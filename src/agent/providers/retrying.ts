@@ -3,7 +3,7 @@ import type { Clock } from "../../support/clock.ts";
 import type { Logger } from "../../support/logger.ts";
 import { retry, retryDelayMs } from "../../support/retry.ts";
 import { type Model, ModelError, type ModelReply, type ModelRequest } from "../model.ts";
-import { diagnose, type Failure, TIMED_OUT } from "./failure.ts";
+import { diagnose, type AttemptFailure, TIMED_OUT } from "./failure.ts";
 import { type Concession, toPrompt } from "./prompt.ts";
 import { fullName, loadProvider, type ModelSettings } from "./provider.ts";
 import { toReply } from "./reply.ts";
@@ -26,7 +26,7 @@ class FailedCall extends ModelError {
   /** Set if the provider is busy, not broken. */
   readonly retryAfterMs: number | undefined;
 
-  constructor(model: string, { code, advice, busyForMs }: Failure) {
+  constructor(model: string, { code, advice, busyForMs }: AttemptFailure) {
     super(code, `The model ${model} ${advice}`);
     this.retryAfterMs = busyForMs;
   }
@@ -78,7 +78,7 @@ export async function retryingModel(settings: ModelSettings, limits: TimeLimits)
   async function ask(
     request: ModelRequest,
     concessions: ReadonlySet<Concession>,
-  ): Promise<ModelReply | Failure> {
+  ): Promise<ModelReply | AttemptFailure> {
     const prompt = toPrompt(request, settings, concessions);
     const tools = request.tools.map(toTool);
 

@@ -5,7 +5,7 @@ import { writeEnv } from "../../config/write-env.ts";
 import { SetupError } from "../../support/errors.ts";
 import type { Finding } from "../../support/finding.ts";
 
-export type Answers = { readonly [Name in keyof Environment]?: string | undefined };
+export type SetupAnswers = { readonly [Name in keyof Environment]?: string | undefined };
 
 export type Check = (config: Config) => Promise<Finding[]>;
 
@@ -21,13 +21,13 @@ export class Draft {
   readonly envFile: string = envFileIn(process.cwd());
   current: Variables;
 
-  constructor(flags: Answers) {
+  constructor(flags: SetupAnswers) {
     const given = Object.entries(flags).filter(([, value]) => value !== undefined);
     this.current = readVariables({ ...process.env, ...Object.fromEntries(given) }, this.envFile);
   }
 
   /** Runs checks on the settings as they would be with `answers`. */
-  async try(answers: Answers, ...checks: Check[]): Promise<Finding[]> {
+  async try(answers: SetupAnswers, ...checks: Check[]): Promise<Finding[]> {
     try {
       const config = configFrom({ ...this.current, ...answers }, process.cwd());
       return (await Promise.all(checks.map((check) => check(config)))).flat();
@@ -38,7 +38,7 @@ export class Draft {
   }
 
   /** Returns a warning for each answer that the environment overrides. */
-  save(answers: Answers): string[] {
+  save(answers: SetupAnswers): string[] {
     writeEnv(this.envFile, answers);
     this.current = { ...this.current, ...answers };
     const inForce = readVariables(process.env, this.envFile);

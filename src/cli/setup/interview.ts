@@ -4,7 +4,7 @@ import { checkModels } from "../checks/model.ts";
 import { checkDiscord, checkSlack } from "../checks/platforms.ts";
 import { invocation } from "../invocation.ts";
 import { printable } from "../printable.ts";
-import { type Answers, type Check, type Draft, isRefusal } from "./draft.ts";
+import { type SetupAnswers, type Check, type Draft, isRefusal } from "./draft.ts";
 import { answerTo, askBudget, askDiscord, askModel, askSlack } from "./questions.ts";
 
 export async function interview(draft: Draft): Promise<void> {
@@ -19,7 +19,7 @@ export async function interview(draft: Draft): Promise<void> {
   outro(`Saved in ${draft.envFile}. Next: ${invocation("start")}`);
 }
 
-function askPlatforms(current: Answers): Promise<string> {
+function askPlatforms(current: SetupAnswers): Promise<string> {
   const options = [
     { value: "slack", label: "Slack" },
     { value: "discord", label: "Discord" },
@@ -33,10 +33,10 @@ function askPlatforms(current: Answers): Promise<string> {
 /** Asks until the answers pass. They are saved at once, so that stopping later loses nothing. */
 async function settle(
   draft: Draft,
-  ask: (current: Answers) => Promise<Answers>,
+  ask: (current: SetupAnswers) => Promise<SetupAnswers>,
   check: Check,
 ): Promise<void> {
-  for (let answers: Answers = {}; ; ) {
+  for (let answers: SetupAnswers = {}; ; ) {
     // The last attempt's answers are offered again, so that only the wrong one is typed anew.
     answers = await ask({ ...draft.current, ...answers });
     log.step("Checking…");
@@ -62,6 +62,6 @@ function show(finding: Finding): void {
   else log.warn(line);
 }
 
-function save(draft: Draft, answers: Answers): void {
+function save(draft: Draft, answers: SetupAnswers): void {
   for (const warning of draft.save(answers)) log.warn(warning);
 }

@@ -5,7 +5,7 @@ import { unquoted } from "../../config/variables.ts";
 import { applicationIdOf, discordInviteLink } from "../../platforms/discord/setup.ts";
 import { slackCreateLink } from "../../platforms/slack/manifest.ts";
 import { SetupError } from "../../support/errors.ts";
-import type { Answers } from "./draft.ts";
+import type { SetupAnswers } from "./draft.ts";
 
 const PROVIDER_NAMES = {
   anthropic: "Anthropic",
@@ -14,7 +14,7 @@ const PROVIDER_NAMES = {
   compatible: "Another server with OpenAI's API, such as Ollama, vLLM or OpenRouter",
 };
 
-export async function askModel(current: Answers): Promise<Answers> {
+export async function askModel(current: SetupAnswers): Promise<SetupAnswers> {
   const { HILO_MODEL: model = "", HILO_MODEL_URL: oldUrl } = current;
   const oldProvider = PROVIDERS.find((each) => model.toLowerCase().startsWith(`${each}:`));
   const options = PROVIDERS.map((value) => ({ value, label: PROVIDER_NAMES[value] }));
@@ -43,7 +43,7 @@ export async function askModel(current: Answers): Promise<Answers> {
   return { HILO_MODEL, HILO_MODEL_URL: url, HILO_MODEL_KEY: key };
 }
 
-export async function askSlack(current: Answers): Promise<Answers> {
+export async function askSlack(current: SetupAnswers): Promise<SetupAnswers> {
   const { SLACK_APP_TOKEN: appToken, SLACK_BOT_TOKEN: botToken } = current;
   if (!appToken && !botToken)
     showLink("Open this link, pick the workspace and create the app:", slackCreateLink());
@@ -55,7 +55,7 @@ export async function askSlack(current: Answers): Promise<Answers> {
   return { SLACK_APP_TOKEN, SLACK_BOT_TOKEN };
 }
 
-export async function askDiscord({ DISCORD_TOKEN: current }: Answers): Promise<Answers> {
+export async function askDiscord({ DISCORD_TOKEN: current }: SetupAnswers): Promise<SetupAnswers> {
   if (!current) {
     showLink("Create an application:", "https://discord.com/developers/applications");
     log.info("Under Bot, turn on Server Members Intent and Message Content Intent.");
@@ -67,7 +67,7 @@ export async function askDiscord({ DISCORD_TOKEN: current }: Answers): Promise<A
   return { DISCORD_TOKEN: token };
 }
 
-export async function askBudget(current: Answers): Promise<Answers> {
+export async function askBudget(current: SetupAnswers): Promise<SetupAnswers> {
   const schema = environmentSchema.shape.HILO_DAILY_TOKENS;
   const tokens = await askText(
     "How many tokens may a workspace spend in a day? After that, Hilo answers with a notice",

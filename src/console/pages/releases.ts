@@ -26,7 +26,7 @@ export const releaseRoutes: Hono<Visiting> = new Hono<Visiting>()
   .post("/releases/:code/:decision{approve|deny}", async (context) => {
     const { releases, person } = context.var.asker;
     const { code, decision } = context.req.param();
-    const outcome = await releases.answer(person, code, decision === "approve" ? "approve" : "deny");
+    const outcome = await releases.decide(person, code, decision === "approve" ? "approve" : "deny");
     return finish(context, "/releases", outcome);
   });
 

@@ -1,7 +1,7 @@
 import type { ConversationId } from "../../chat/types.ts";
 import { collapse, hasMembersOnly, mayRead } from "../../ifc/flow.ts";
 import { encodeLabel, type Label, union, WORKSPACE } from "../../ifc/label.ts";
-import type { Readers } from "../../ifc/readers.ts";
+import type { Rosters } from "../../ifc/readers.ts";
 import { RequestError } from "../../support/errors.ts";
 import type { Viewer } from "../../directory/viewer.ts";
 
@@ -19,9 +19,9 @@ export interface Placement {
 export const TEAM: Placement = { label: [WORKSPACE], home: WORKSPACE };
 
 /** For what is written in a conversation. In a public channel without guests, its home is the workspace. */
-export function placementIn(conversation: ConversationId, drawsOn: Label, readers: Readers): Placement {
+export function placementIn(conversation: ConversationId, drawsOn: Label, rosters: Rosters): Placement {
   const whole = union([conversation], drawsOn);
-  const collapsed = hasMembersOnly(conversation, readers) ? collapse(whole, readers) : whole;
+  const collapsed = hasMembersOnly(conversation, rosters) ? collapse(whole, rosters) : whole;
   const label = union(whole, collapsed);
   if (collapsed.includes(conversation)) return { label, home: conversation };
   return { label, home: encodeLabel(collapsed.filter((audience) => audience !== WORKSPACE)) || WORKSPACE };
@@ -39,6 +39,6 @@ export async function placementByCommand(
 }
 
 /** Names and bounds apply only among items with the same readers, so that neither reveals a hidden item. */
-export function haveSameReaders(first: Label, second: Label, readers: Readers): boolean {
-  return mayRead({ destination: first }, second, readers) && mayRead({ destination: second }, first, readers);
+export function haveSameReaders(first: Label, second: Label, rosters: Rosters): boolean {
+  return mayRead({ destination: first }, second, rosters) && mayRead({ destination: second }, first, rosters);
 }

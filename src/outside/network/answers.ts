@@ -84,7 +84,7 @@ export class Answers {
     if (this.holdsCredential(bytes) || this.holdsCredential(name)) {
       return "The file was not saved: it holds a credential.";
     }
-    return `Saved ${JSON.stringify(plainName(name))} as ${await this.#files.save(task, label, name, bytes)}.`;
+    return `Saved ${JSON.stringify(plainName(name))} as ${await this.#files.addBytes(task, label, name, bytes)}.`;
   }
 }
 

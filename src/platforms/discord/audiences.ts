@@ -1,6 +1,6 @@
 import type { ConversationId, Person } from "../../chat/types.ts";
 import type { Circle, PersonId, Roster } from "../../ifc/readers.ts";
-import { circleOf, isFullMember, isOutdated, type Rule, type SharedSets } from "./circles.ts";
+import { circleOf, isFullMember, isOutdated, type CircleRule, type SharedSets } from "./circles.ts";
 import { type Guild, type GuildMember, rankKey } from "./guild.ts";
 import type { Channel } from "./payloads.ts";
 import { allows, CONNECT, permissionsOf, READ_HISTORY, SEND, SEND_IN_THREADS, VIEW } from "./permissions.ts";
@@ -10,7 +10,7 @@ const OPEN_TO_LOOKERS = ["DISCOVERABLE", "PREVIEW_ENABLED"];
 
 /** A circle, with the conversations whose rosters use it. */
 interface CachedCircle {
-  readonly rule: Rule;
+  readonly rule: CircleRule;
   readonly circle: Circle;
   readonly conversations: Set<ConversationId>;
 }
@@ -107,7 +107,7 @@ export class Audiences {
 }
 
 /** Drops the overwrites that do not affect `wanted`, so that more channels can share one circle. */
-function ruleOf(channel: Channel, wanted: bigint, insiders: ReadonlySet<PersonId> | undefined): Rule {
+function ruleOf(channel: Channel, wanted: bigint, insiders: ReadonlySet<PersonId> | undefined): CircleRule {
   if (insiders !== undefined) return { overwrites: channel.permission_overwrites, wanted, insiders };
   const overwrites = channel.permission_overwrites
     .map((overwrite) => ({ ...overwrite, allow: overwrite.allow & wanted, deny: overwrite.deny & wanted }))
@@ -115,7 +115,7 @@ function ruleOf(channel: Channel, wanted: bigint, insiders: ReadonlySet<PersonId
   return { overwrites, wanted };
 }
 
-function keyOf({ overwrites, wanted, insiders }: Rule): string {
+function keyOf({ overwrites, wanted, insiders }: CircleRule): string {
   const terms = overwrites.map(({ id, isForRole, allow, deny }) => `${id} ${isForRole} ${allow} ${deny}`);
   return JSON.stringify([String(wanted), terms.sort(), insiders && [...insiders].sort()]);
 }

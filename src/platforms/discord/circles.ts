@@ -11,7 +11,7 @@ import {
 } from "./permissions.ts";
 
 /** Who is in a circle: those who have the `wanted` permissions under these overwrites. */
-export interface Rule {
+export interface CircleRule {
   readonly overwrites: readonly Overwrite[];
   readonly wanted: bigint;
   /** The members of a private thread. Anyone else needs Manage Threads. */
@@ -32,7 +32,7 @@ export function isFullMember(guild: Guild, { id, roles, isBot }: Holder): boolea
   return permissionsOf(guild, [], roles) === EVERY_PERMISSION;
 }
 
-export function circleOf(guild: Guild, rule: Rule, sets: SharedSets): Circle {
+export function circleOf(guild: Guild, rule: CircleRule, sets: SharedSets): Circle {
   const { members, profile } = guild;
   const namedIds = new Set([profile.owner_id, ...(rule.insiders ?? [])]);
   for (const { id, isForRole } of rule.overwrites) if (!isForRole) namedIds.add(id);
@@ -63,7 +63,7 @@ export function circleOf(guild: Guild, rule: Rule, sets: SharedSets): Circle {
 /** Whether one member's change makes `circle` wrong. Undefined stands for not being in the guild. */
 export function isOutdated(
   guild: Guild,
-  rule: Rule,
+  rule: CircleRule,
   circle: Circle,
   before?: GuildMember,
   after?: GuildMember,
@@ -74,24 +74,24 @@ export function isOutdated(
   return differ((member) => isLeftOut(guild, rule, member)) && admitsNewcomer(guild, rule);
 }
 
-function admitsNewcomer(guild: Guild, rule: Rule): boolean {
+function admitsNewcomer(guild: Guild, rule: CircleRule): boolean {
   return admits(guild, rule, { roles: [guild.memberRole ?? guild.id], isBot: false, isMuted: false });
 }
 
 /** Whether the rule keeps out this full member. A bot is treated as if it held the member role. */
-function isLeftOut(guild: Guild, rule: Rule, holder: Holder): boolean {
+function isLeftOut(guild: Guild, rule: CircleRule, holder: Holder): boolean {
   if (admits(guild, rule, holder) || !isFullMember(guild, holder)) return false;
   const roles = [...holder.roles, guild.memberRole ?? guild.id];
   return !(holder.isBot && admits(guild, rule, { ...holder, roles }));
 }
 
-function isListed(guild: Guild, rule: Rule, allMembers: boolean, holder: Holder): boolean {
+function isListed(guild: Guild, rule: CircleRule, allMembers: boolean, holder: Holder): boolean {
   return !(allMembers && isFullMember(guild, holder)) && admits(guild, rule, holder);
 }
 
 function admits(
   guild: Guild,
-  { overwrites, wanted, insiders }: Rule,
+  { overwrites, wanted, insiders }: CircleRule,
   { id, roles, isMuted }: Holder,
 ): boolean {
   if (id === guild.profile.owner_id) return true;

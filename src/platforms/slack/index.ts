@@ -85,11 +85,11 @@ function serve(session: Session, failed: SocketListener["failed"]): SocketListen
       session.latestInDm.set(event.message.conversation, event.message.id);
     return inbox.receive(event);
   };
-  const changed = (event: ChatEvent): Promise<void> => {
+  const announce = (event: ChatEvent): Promise<void> => {
     logger.info({ workspace: chat.workspace }, `Slack is ${event.kind}`);
     return inbox.receive(event);
   };
-  return { received, changed, failed };
+  return { received, announce, failed };
 }
 
 function boltApp({ botToken, apiUrl, self, logger }: Session): App {

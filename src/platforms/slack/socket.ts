@@ -31,7 +31,7 @@ export interface SocketListener {
   /** Slack sends an envelope again unless this acknowledges it. */
   received(envelope: ReceiverEvent): Promise<void>;
   /** Stores `connected`, before any event of a new socket, or `disconnected`. An unbroken refresh is neither. */
-  changed(event: ChatEvent): Promise<void>;
+  announce(event: ChatEvent): Promise<void>;
   failed(error: SetupError): void;
 }
 
@@ -88,7 +88,7 @@ export class SlackSocket {
   }
 
   #announce(event: ChatEvent): void {
-    this.#announced = this.#listener.changed(event);
+    this.#announced = this.#listener.announce(event);
     this.#announced.catch((err) => this.#session.logger.error({ err }, "Slack's state was not stored"));
   }
 

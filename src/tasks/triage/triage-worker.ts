@@ -3,7 +3,7 @@ import { userMessage } from "../../agent/model.ts";
 import { formatTime, renderEntry } from "../../agent/render.ts";
 import type { Run } from "../../agent/run.ts";
 import type { TriageState } from "../../agent/run-state.ts";
-import { ThreadNews } from "../../agent/thread-news.ts";
+import { ThreadChanges } from "../../agent/thread-changes.ts";
 import { threadEntries } from "../../store/entries.ts";
 import type { Entry } from "../../store/entry.ts";
 import type { LogChanges } from "../../store/log.ts";
@@ -30,7 +30,7 @@ export async function runTriage(
   isWithinBudget: () => boolean,
 ): Promise<void> {
   const { loop, logChanges } = needs;
-  const news = new ThreadNews(logChanges, entries, (entry) => entry.kind === "message");
+  const news = new ThreadChanges(logChanges, entries, (entry) => entry.kind === "message");
   run.watches.push(() => news.take(run).join("\n") || undefined);
   try {
     run.opening = [userMessage(await renderBatch(needs, run, entries))];

@@ -9,7 +9,7 @@ const MAX_SHOWN = 20;
 type Verb = "wrote" | "edited" | "deleted";
 
 /** What has been written, edited or deleted in some threads since a run last looked. */
-export class ThreadNews {
+export class ThreadChanges {
   readonly stop: () => void;
   /** The latest change of each entry, by its id. */
   readonly #changes = new Map<number, { entry: SealedEntry; verb: Verb }>();
