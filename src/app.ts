@@ -113,10 +113,8 @@ async function openWorkspaces(
   const signIns = new SignIns(store, clock);
   const queues = createSandboxQueues(options.sandbox);
   const secrets = { braveKey: env.BRAVE_API_KEY, secretKeyFile: env.HILO_SECRET_KEY_FILE };
-  const outside = createOutside(
-    { dataDir, clock, random, logger },
-    { ...options, ...secrets, queues, publicUrl: consoleUrl },
-  );
+  const basics = { dataDir, clock, random, logger, queues };
+  const outside = createOutside({ ...options, ...basics, ...secrets, publicUrl: consoleUrl });
   onStop(() => outside.stop());
 
   const connections = new Connections(clock, logger);

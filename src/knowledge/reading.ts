@@ -73,11 +73,8 @@ function entrySource({ store, chat }: Needs, entry: SealedEntry): Sealed<Source>
   });
 }
 
-async function findChannel(
-  { store, directory }: Needs,
-  run: Run,
-  name: string,
-): Promise<Sealed<Source> | undefined> {
+async function findChannel(needs: Needs, run: Run, name: string): Promise<Sealed<Source> | undefined> {
+  const { store, directory } = needs;
   const candidates = (await directory.conversations.named(name)).map((id) => ({ id, label: [id] }));
   // A hidden channel must not stand in the way of a namesake that can be read.
   for (const finder of run.viewers) {
@@ -97,10 +94,6 @@ async function findChannel(
   return undefined;
 }
 
-async function rendered(
-  viewer: Viewer,
-  entries: readonly SealedEntry[],
-  maxChars: number,
-): Promise<string[]> {
+async function rendered(viewer: Viewer, entries: SealedEntry[], maxChars: number): Promise<string[]> {
   return (await viewer.open(entries)).map((entry) => renderEntry(viewer, entry, maxChars));
 }

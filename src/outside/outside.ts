@@ -31,14 +31,11 @@ import { webFetch } from "./web/fetch.ts";
 import { Permits } from "./web/permits.ts";
 import { keyHeader, webSearch } from "./web/search.ts";
 
-interface Needs {
+interface Needs extends OutsideOptions {
   readonly dataDir: string;
   readonly clock: Clock;
   readonly random: Random;
   readonly logger: Logger;
-}
-
-interface Options extends OutsideOptions {
   readonly queues: SandboxQueues;
   readonly publicUrl: () => string;
   readonly braveKey?: string | undefined;
@@ -73,8 +70,8 @@ export interface Outside {
 }
 
 /** It opens no connection and loads no library until one is needed. */
-export function createOutside({ dataDir, clock, random, logger }: Needs, given: Options): Outside {
-  const { web, browser: options, publicUrl, braveKey, queues } = given;
+export function createOutside(given: Needs): Outside {
+  const { dataDir, clock, random, logger, web, browser: options, publicUrl, braveKey, queues } = given;
   const handoffs = new Handoffs(clock, random);
   const http = new Http();
   const background = new Background(clock, logger);
@@ -133,8 +130,7 @@ export function createOutside({ dataDir, clock, random, logger }: Needs, given: 
         ...credentials.problems(),
         search && refusalOf(() => keyHeader(search, { credentials, braveKey })),
         ...allConnectors.map(({ name, rules, connection }) => {
-          const templates = rules.kind === "stdio" ? rules.env : rules.headers;
-          return refusalOf(() => credentials.fillIn(name, templates)) ?? connection.problem?.();
+          return refusalOf(() => credentials.fillIn(name, rules)) ?? connection.problem?.();
         }),
         options.enabled && !findChromium(options.executable) ? NO_CHROMIUM : undefined,
       ];

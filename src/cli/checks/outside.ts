@@ -51,7 +51,7 @@ async function connectorState(
   credentials: Credentials,
 ): Promise<string> {
   if (options.kind === "api") {
-    credentials.fillIn(name, options.headers);
+    credentials.fillIn(name, options);
     checkToolNames(options, Object.keys(options.tools));
     return "Its credentials are in place. No call was made.";
   }

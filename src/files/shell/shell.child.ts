@@ -1,7 +1,7 @@
 import { Bash, defineCommand, InMemoryFs } from "just-bash";
 import { countBytes, FOLDER, formatSize, MAX_FOLDER_FILES } from "../limits.ts";
 import { RequestError } from "../../support/errors.ts";
-import type { ShellInput, ShellOutput } from "./job.ts";
+import type { ShellInput, ShellOutput } from "./tool.ts";
 import { serve } from "../../sandbox/serve.ts";
 
 const MAX_STDOUT_CHARS = 12_000;

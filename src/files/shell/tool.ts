@@ -8,11 +8,11 @@ import type { WorkerState } from "../../agent/run-state.ts";
 import { defineTool } from "../../agent/tool.ts";
 import type { SandboxOptions } from "../../sandbox/options.ts";
 import { runChild } from "../../sandbox/process.ts";
+import { childScript } from "../../sandbox/scripts.ts";
 import type { Files } from "../files.ts";
 import { bringIn } from "../bring-in.ts";
 import { FOLDER, MB } from "../limits.ts";
 import { messagesCopiedBy } from "../rows.ts";
-import { SHELL_SCRIPT, type ShellInput, type ShellOutput, shellOutput } from "./job.ts";
 
 const DESCRIPTION = `Run a bash command in your Task's own folder, ${FOLDER}. It has python3 (standard library only), \
 node (a subset), awk, sed, grep, jq, xan and tar, and no network. Use it for all but trivial sums. Python reads and writes \
@@ -24,6 +24,29 @@ Only files in the folder last between commands. Each one that you write gets a r
 const schema = z.object({
   command: z.string().min(1).max(100_000),
   files: z.array(z.string()).max(20).optional().describe("Refs of more files to bring into the folder"),
+});
+
+export const SHELL_SCRIPT: string = childScript(import.meta, "shell");
+
+export interface ShellInput {
+  readonly command: string;
+  /** By their paths in the folder. */
+  readonly files: ReadonlyMap<string, Uint8Array>;
+  /** For all files together, temporary ones included. */
+  readonly diskBytes: number;
+}
+
+export type ShellOutput = z.output<typeof shellOutput>;
+
+export const shellOutput = z.object({
+  exitCode: z.number(),
+  stdout: z.string(),
+  stderr: z.string(),
+  written: z.map(
+    z.string(),
+    z.custom<Uint8Array>((bytes) => bytes instanceof Uint8Array),
+  ),
+  removed: z.array(z.string()),
 });
 
 export function createShell(files: Files, options: SandboxOptions, queue: PQueue): Feature {

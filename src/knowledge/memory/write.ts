@@ -9,7 +9,7 @@ import type { LogChanges } from "../../store/log.ts";
 import type { Transaction } from "../../store/store.ts";
 import type { Background } from "../../support/background.ts";
 import { RequestError } from "../../support/errors.ts";
-import { type ItemSource, oneLine, type SealedItem } from "../items/item.ts";
+import { type ItemSource, oneLine } from "../items/item.ts";
 import type { Placement } from "../items/placement.ts";
 import { itemSource } from "../items/read.ts";
 import { isDeleted } from "../items/rows.ts";
@@ -125,11 +125,6 @@ function writeExecutor(memory: Memory): Executor<MemoryWrite> {
   };
 }
 
-function superseded(
-  tx: Transaction,
-  memory: Memory,
-  { supersedes, content }: MemoryWrite,
-  placement: Placement,
-): SealedItem<MemoryContent> | undefined {
-  return supersedes ? memory.current(supersedes) : memory.namesake(tx, placement, content);
+function superseded(tx: Transaction, memory: Memory, { supersedes, content }: MemoryWrite, where: Placement) {
+  return supersedes ? memory.current(supersedes) : memory.namesake(tx, where, content);
 }

@@ -7,8 +7,8 @@ import { flows } from "../../ifc/flow.ts";
 import { type Label, OPEN, union, WORKSPACE } from "../../ifc/label.ts";
 import { lastPosition, streamEntries } from "../../store/entries.ts";
 import { MAIN } from "../../store/entry.ts";
-import type { LogChange, LogChanges } from "../../store/log.ts";
-import type { Store, Transaction } from "../../store/store.ts";
+import type { LogChanges } from "../../store/log.ts";
+import type { Store } from "../../store/store.ts";
 import type { Background } from "../../support/background.ts";
 import { MINUTE_MS } from "../../support/clock.ts";
 import { forgetVersions, type SealedSummary, type Summary, saveVersion, versionsOf } from "./rows.ts";
@@ -50,7 +50,13 @@ export class Summaries {
 
   constructor(needs: Needs) {
     this.#needs = needs;
-    needs.logChanges.listen((tx, change) => this.#forgetRetracted(tx, change));
+    // Words that were deleted or edited away must not live on in a summary.
+    needs.logChanges.listen((tx, { before, isRetraction }) => {
+      if (!isRetraction || before?.stream === undefined || before.position === undefined) return;
+      forgetVersions(tx, before.stream, ">", before.position - 1);
+      const writing = this.#writing.get(before.stream);
+      if (writing) writing.isSpoiled = true;
+    });
   }
 
   /**
@@ -96,7 +102,7 @@ export class Summaries {
     const through = batch.at(-1)?.position;
     if (through === undefined) return false;
 
-    const destination = [audienceOf(stream)];
+    const destination = [stream === MAIN ? WORKSPACE : stream];
     let label: Label = destination;
     const viewer = new Viewer(directory, { destination }, (seen) => (label = union(label, seen)));
     const entries = await viewer.open(batch);
@@ -130,16 +136,4 @@ export class Summaries {
     if (text === "") throw new Error("The model wrote no summary.");
     return text;
   }
-
-  /** Words that were deleted or edited away must not live on in a summary. */
-  #forgetRetracted(tx: Transaction, { before, isRetraction }: LogChange): void {
-    if (!isRetraction || before?.stream === undefined || before.position === undefined) return;
-    forgetVersions(tx, before.stream, ">", before.position - 1);
-    const writing = this.#writing.get(before.stream);
-    if (writing) writing.isSpoiled = true;
-  }
-}
-
-function audienceOf(stream: string): string {
-  return stream === MAIN ? WORKSPACE : stream;
 }

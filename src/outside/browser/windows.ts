@@ -16,8 +16,7 @@ export interface WindowRequest {
   isAwaited(): boolean;
 }
 
-interface Slot {
-  readonly request: WindowRequest;
+interface Slot extends WindowRequest {
   window?: BrowserWindow;
   /** Undefined while it is in use. */
   idleSinceMs?: number | undefined;
@@ -47,7 +46,7 @@ export class Windows {
     this.#background.signal.throwIfAborted();
     const isFull = this.#slots.size >= this.#options.max_windows;
     const earlier = this.#take(isFull && !this.#slots.has(run) ? this.#longestIdle() : run);
-    const slot: Slot = { request };
+    const slot: Slot = { ...request };
     this.#slots.set(run, slot);
     try {
       await earlier?.window?.close();
@@ -129,6 +128,6 @@ export class Windows {
   }
 }
 
-function isWaiting({ window, request }: Slot): boolean {
-  return window?.isHandedOver === true || request.isAwaited();
+function isWaiting(slot: Slot): boolean {
+  return slot.window?.isHandedOver === true || slot.isAwaited();
 }

@@ -49,10 +49,8 @@ export function apiConnection(
       }
 
       const json = body === undefined ? undefined : JSON.stringify(body);
-      const headers = {
-        ...(json && { "content-type": "application/json" }),
-        ...credentials.fillIn(name, options.headers),
-      };
+      const contentType = json === undefined ? undefined : { "content-type": "application/json" };
+      const headers = { ...contentType, ...credentials.fillIn(name, options) };
       const timeoutMs = options.timeout_seconds * SECOND_MS;
       const request = { url, method: operation.method, headers, body: json, timeoutMs, signal };
       const response = await http.send({ ...request, mayBePrivate: true }).catch((error: unknown) => {

@@ -62,7 +62,7 @@ export function mcpConnection(
 
   async function currentClient(): Promise<Client> {
     background.signal.throwIfAborted();
-    const settings = credentials.fillIn(name, options.kind === "stdio" ? options.env : options.headers);
+    const settings = credentials.fillIn(name, options);
     if (session?.settings !== JSON.stringify(settings)) {
       background.run("closing", stop);
       session = { settings: JSON.stringify(settings), client: connect(settings) };

@@ -1,6 +1,7 @@
 import { type Sealed, seal } from "../../ifc/sealed.ts";
 import { RequestError, SetupError } from "../../support/errors.ts";
 import { matchesHost } from "../network/hosts.ts";
+import type { ConnectorOptions } from "../options.ts";
 import { Scrubber } from "./scrubber.ts";
 import type { Binding, Vault } from "./vault.ts";
 
@@ -33,8 +34,9 @@ export class Credentials {
     return isBoundTo(url, binding) ? { [binding.header]: binding.prefix + value } : undefined;
   }
 
-  /** Puts values in the place of `$secret(NAME)`. */
-  fillIn(connector: string, templates: Readonly<Record<string, string>>): Record<string, string> {
+  /** A connector's environment or headers, with values in the place of `$secret(NAME)`. */
+  fillIn(connector: string, options: ConnectorOptions): Record<string, string> {
+    const templates = options.kind === "stdio" ? options.env : options.headers;
     const fill = (template: string): string =>
       template.replaceAll(PLACEHOLDER, (_, name: string) => this.valueFor(connector, name));
     return Object.fromEntries(Object.entries(templates).map(([key, template]) => [key, fill(template)]));

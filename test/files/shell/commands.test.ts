@@ -5,7 +5,7 @@ import { type AddressInfo, createServer } from "node:net";
 import { getPriority, tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { SHELL_SCRIPT, shellOutput } from "../../../src/files/shell/job.ts";
+import { SHELL_SCRIPT, shellOutput } from "../../../src/files/shell/tool.ts";
 import { runChild } from "../../../src/sandbox/process.ts";
 
 const PROCESS_MODULE = new URL("../../../src/sandbox/process.ts", import.meta.url);
