@@ -1,7 +1,5 @@
 import { markdownOf } from "../delivery/post.ts";
-import { whoSees } from "../directory/names.ts";
-import type { Label } from "../ifc/label.ts";
-import { byline, provenance, standing } from "../knowledge/items/describe.ts";
+import { byline, provenance, readersOf, standing } from "../knowledge/items/describe.ts";
 import type { Item, Revision } from "../knowledge/items/item.ts";
 import { inline } from "../support/inline.ts";
 import type { Asker } from "./asker.ts";
@@ -19,14 +17,9 @@ export function boundedList(lines: readonly string[]): string {
   return `${list}\n\n${lines.length - MAX_LISTED} more are not shown. Ask me to read the whole list.`;
 }
 
-/** Who can read something with this label, as plain text. */
-export function readersOf({ directory, viewer }: Asker, label: Label): string {
-  return viewer.withNames(whoSees(directory, label));
-}
-
 /** Confirms a change, and says who sees it. */
 export function confirmation(asker: Asker, verb: string, { ref, label }: Item<unknown>): string {
-  return `${verb} \`${ref}\`, for ${inline(readersOf(asker, label))}.`;
+  return `${verb} \`${ref}\`, for ${inline(readersOf(asker.viewer, label))}.`;
 }
 
 export function historyText<Content>(
@@ -41,5 +34,7 @@ export function historyText<Content>(
     const links = revision.sources.flatMap((source) => source.link ?? []);
     return markdownOf({ text, links });
   });
-  return [`\`${item.ref}\` is for ${inline(readersOf(asker, item.label))}.`, ...paragraphs].join("\n\n");
+  return [`\`${item.ref}\` is for ${inline(readersOf(asker.viewer, item.label))}.`, ...paragraphs].join(
+    "\n\n",
+  );
 }

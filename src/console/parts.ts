@@ -1,7 +1,7 @@
 import { html } from "hono/html";
 import { formatTime } from "../agent/render.ts";
 import type { Asker } from "../commands/asker.ts";
-import { readersOf } from "../commands/items.ts";
+import { readersOf } from "../knowledge/items/describe.ts";
 import type { Label } from "../ifc/label.ts";
 import { formatSize } from "../files/limits.ts";
 import { markdown } from "./markdown.ts";
@@ -26,7 +26,7 @@ export function badge(text: string, tone: Tone = "plain"): Html {
 
 /** Who sees something that the asker may read. */
 export function audience(asker: Asker, label: Label): Html {
-  const readers = readersOf(asker, label);
+  const readers = readersOf(asker.viewer, label);
   return badge(readers, readers === "the whole team" ? "plain" : "warning");
 }
 
@@ -109,7 +109,7 @@ export function textForm(asker: Asker, { path, question, button, value, label }:
     <label>${question}<textarea name="text" rows="2" required>${value}</textarea></label>
     <div class="actions">
       <button class="primary">${button}</button>
-      <span class="fine">What you write here can be read by ${readersOf(asker, label)}.</span>
+      <span class="fine">What you write here can be read by ${readersOf(asker.viewer, label)}.</span>
     </div>
   </form>`;
 }

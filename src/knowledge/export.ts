@@ -46,7 +46,7 @@ async function page<Content>(
   const listed = await items.list(viewer);
   const paragraphs = [`# ${title}`];
   for (const item of listed) {
-    paragraphs.push(`## ${item.ref}, for ${asText(readersOf(viewer, item))}`);
+    paragraphs.push(`## ${item.ref}, for ${asText(readersOf(viewer, item.label))}`);
     for (const revision of await items.history(viewer, item, item.revision)) {
       paragraphs.push(`**${standing(item, revision)}** (${asText(byline(viewer.directory, revision))})`);
       paragraphs.push(asText(textOf(revision.content)).replaceAll(/^/gm, "> "));

@@ -11,13 +11,13 @@ import type { Clock } from "../support/clock.ts";
 import { RequestError } from "../support/errors.ts";
 import type { Logger } from "../support/logger.ts";
 import type { Random } from "../support/random.ts";
-import { actExecutor, actTool } from "./browser/act.ts";
+import { actFeature } from "./browser/act.ts";
 import { findChromium, NO_CHROMIUM } from "./browser/chromium.ts";
 import { Handoffs } from "./browser/handoffs.ts";
 import { Jars } from "./browser/jars.ts";
 import { loginTool, reportLostLogins, retireLogin } from "./browser/login.ts";
 import { lookTools } from "./browser/look.ts";
-import { openExecutor, openTool } from "./browser/open.ts";
+import { openFeature } from "./browser/open.ts";
 import { Windows } from "./browser/windows.ts";
 import { apiConnection } from "./connectors/api.ts";
 import { mcpConnection } from "./connectors/mcp.ts";
@@ -104,10 +104,9 @@ export function createOutside(given: Needs): Outside {
       onlyIf(web.enabled, webFetch({ ...network, workspace: store.workspace, queues })),
       web.search ? webSearch(web.search, { ...network, braveKey }) : {},
       onlyIf(connectors.size > 0, connectorsFeature(connectors, effects, answers)),
-      onlyIf(options.enabled, {
-        tools: { worker: [openTool(browser), actTool(browser), ...lookTools(browser), loginTool(logins)] },
-        executors: [openExecutor(browser), actExecutor(browser)],
-      }),
+      onlyIf(options.enabled, openFeature(browser)),
+      onlyIf(options.enabled, actFeature(browser)),
+      onlyIf(options.enabled, { tools: { worker: [...lookTools(browser), loginTool(logins)] } }),
     ];
     if (features.some(({ tools }) => tools)) features.push({ tools: { worker: [answers.tool] } });
     return {

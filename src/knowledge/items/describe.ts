@@ -2,6 +2,7 @@ import { formatTime } from "../../agent/render.ts";
 import type { Directory } from "../../directory/directory.ts";
 import { personName, whoSees } from "../../directory/names.ts";
 import type { Viewer } from "../../directory/viewer.ts";
+import type { Label } from "../../ifc/label.ts";
 import { type Author, hasLostSources, type Item, OPERATOR, type Revision } from "./item.ts";
 
 export function authorName(directory: Directory, { person, run }: Author): string {
@@ -15,13 +16,14 @@ export function byline(directory: Directory, { author, atMs }: Item<unknown> | R
   return `${authorName(directory, author)}, ${formatTime(atMs)}`;
 }
 
-export function readersOf(viewer: Viewer, item: Item<unknown>): string {
-  return viewer.withNames(whoSees(viewer.directory, item.label));
+/** Who can read something with this label, as plain text. */
+export function readersOf(viewer: Viewer, label: Label): string {
+  return viewer.withNames(whoSees(viewer.directory, label));
 }
 
 /** Who sees it, and who last wrote it, as plain text. */
 export function provenance(viewer: Viewer, item: Item<unknown>): string {
-  return `for ${readersOf(viewer, item)}; ${byline(viewer.directory, item)}`;
+  return `for ${readersOf(viewer, item.label)}; ${byline(viewer.directory, item)}`;
 }
 
 export function standing(item: Item<unknown>, { number }: Revision<unknown>): string {

@@ -29,7 +29,7 @@ export async function itemSource<Content>(
     link: cited.find((source) => source.link)?.link,
     async read(viewer, page) {
       const item = (await viewer.openOne(sealed)) ?? items.failAsMissing();
-      const lines = [`[${ref}] ${nounOf(item.content)}, for ${readersOf(viewer, item)}`];
+      const lines = [`[${ref}] ${nounOf(item.content)}, for ${readersOf(viewer, item.label)}`];
       for (const revision of await items.history(viewer, item)) {
         const sources = revision.sources.map((source) => source.ref);
         lines.push(`${standing(item, revision)} · ${byline(directory, revision)}`);

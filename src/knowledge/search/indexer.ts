@@ -66,9 +66,8 @@ export class Indexer {
   #count(tx: Transaction, key: Key, conversation: string, document: Document, change: 1 | -1): void {
     const isReadDue = ++this.#changes % CHANGES_BETWEEN_READS === 0;
     if (isReadDue) this.#scopes = [];
-    const known = rows.resizeScope(tx, conversation, document.label, change);
-    if (isReadDue || known === undefined) this.#hasUnreadScopes = true;
-    const scope = known ?? rows.addScope(tx, conversation, document.label);
-    this.terms.write(tx, key, scope, document, change);
+    const scope = rows.resizeScope(tx, conversation, document.label, change);
+    if (isReadDue || scope.isNew) this.#hasUnreadScopes = true;
+    this.terms.write(tx, key, scope.id, document, change);
   }
 }

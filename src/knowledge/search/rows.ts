@@ -45,22 +45,19 @@ export function scopesAfter(store: Queryable, id: number): Scope[] {
   return rows.map((row) => ({ ...row, label: decodeLabel(row.label) }));
 }
 
-/** Returns the scope's id, or undefined if there is no such scope yet. */
+/** Changes the size of a scope, and makes the scope if there is none yet. */
 export function resizeScope(
   tx: Transaction,
   conversation: string,
   label: Label,
   change: number,
-): number | undefined {
+): { id: number; isNew: boolean } {
+  const row = { workspace: tx.workspace, conversation, label: encodeLabel(label) };
   // One UPDATE with RETURNING would make FTS write out its buffer for each document, which slows imports.
-  const scope = tx.get(selectScope(tx.workspace, conversation, encodeLabel(label)));
+  const scope = tx.get(selectScope(row.workspace, conversation, row.label));
   if (scope) tx.run(setSize(scope.id, scope.size + change));
-  return scope?.id;
-}
-
-export function addScope(tx: Transaction, conversation: string, label: Label): number {
-  const row = { workspace: tx.workspace, conversation, label: encodeLabel(label), size: 1 };
-  return tx.run(db.insertInto("search_scopes").values(row)).id;
+  const id = scope?.id ?? tx.run(db.insertInto("search_scopes").values({ ...row, size: 1 })).id;
+  return { id, isNew: !scope };
 }
 
 export function searchItem(store: Queryable, id: number): Sealed<SearchItem> | undefined {

@@ -1,13 +1,13 @@
 import { z } from "zod";
-import type { Executor } from "../../agent/feature.ts";
-import { defineTool, type Tool } from "../../agent/tool.ts";
+import type { Executor, Feature } from "../../agent/feature.ts";
+import { defineTool } from "../../agent/tool.ts";
 import { RequestError } from "../../support/errors.ts";
 import { actIntent } from "../policy.ts";
 import { type Act, describeAct, describeStep, findSteps, stepsSchema, takeStep } from "./steps.ts";
 import { ownWindow, pageAfter, seenWindow, type WorkspaceBrowser } from "./workspace-browser.ts";
 
-export function actTool(browser: WorkspaceBrowser): Tool {
-  return defineTool({
+export function actFeature(browser: WorkspaceBrowser): Feature {
+  const tool = defineTool({
     name: "browser_act",
     description:
       "Act on the page, and get a snapshot. Use follow for links. A click or enter needs a release, so fill in a whole form and click in one call.",
@@ -32,13 +32,11 @@ export function actTool(browser: WorkspaceBrowser): Tool {
       }
       const trusted = await browser.permits.trustedHosts(run.origin, run.label);
       const intent = actIntent(effect, { trusted, clickHosts: browser.options.click_hosts, submits: submit });
-      return browser.effects.attempt(run, actExecutor(browser), intent);
+      return browser.effects.attempt(run, executor, intent);
     },
   });
-}
 
-export function actExecutor(browser: WorkspaceBrowser): Executor<Act> {
-  return {
+  const executor: Executor<Act> = {
     kind: "browser_act",
     title: ({ isLoggedIn }) => (isLoggedIn ? "act on a page in the requester's session" : "act on a page"),
     content: (effect) => ({ text: describeAct(effect) }),
@@ -64,4 +62,5 @@ export function actExecutor(browser: WorkspaceBrowser): Executor<Act> {
       });
     },
   };
+  return { tools: { worker: [tool] }, executors: [executor] };
 }

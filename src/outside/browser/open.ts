@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Executor } from "../../agent/feature.ts";
+import type { Executor, Feature } from "../../agent/feature.ts";
 import type { Origin } from "../../agent/run-state.ts";
-import { defineTool, type Tool } from "../../agent/tool.ts";
+import { defineTool } from "../../agent/tool.ts";
 import { releasesIn } from "../../delivery/release-rows.ts";
 import type { Proposal } from "../../ifc/gate.ts";
 import type { Open } from "../policy.ts";
@@ -9,8 +9,8 @@ import { describeVisit, parseVisitUrl, visitShape } from "../web/permits.ts";
 import type { BrowserWindow } from "./window.ts";
 import { ownWindow, pageAfter, type WorkspaceBrowser } from "./workspace-browser.ts";
 
-export function openTool(browser: WorkspaceBrowser): Tool {
-  return defineTool({
+export function openFeature(browser: WorkspaceBrowser): Feature {
+  const tool = defineTool({
     name: "browser_open",
     description:
       "Open a URL in your browser window and get a snapshot. Prefer a connector, an API or web_fetch: use the browser only for pages that need scripts, forms or a login.",
@@ -25,13 +25,11 @@ export function openTool(browser: WorkspaceBrowser): Tool {
       if (login) run.viewer("requester");
 
       const intent = await browser.permits.intentFor(run, url, args.hosts, { kind: "browser_open", login });
-      return browser.effects.attempt(run, openExecutor(browser), intent);
+      return browser.effects.attempt(run, executor, intent);
     },
   });
-}
 
-export function openExecutor(browser: WorkspaceBrowser): Executor<Open> {
-  return {
+  const executor: Executor<Open> = {
     kind: "browser_open",
     title: ({ login }) => (login ? "open a page in the requester's session" : "open a page in the browser"),
     content: describeVisit,
@@ -41,6 +39,7 @@ export function openExecutor(browser: WorkspaceBrowser): Executor<Open> {
       return pageAfter(browser, { window, origin, signal }, () => window.load(effect.url, hosts));
     },
   };
+  return { tools: { worker: [tool] }, executors: [executor] };
 }
 
 /** Each site gets a profile of its own, so that no other site can act in a session or read what was typed. */
