@@ -63,11 +63,8 @@ export class AgentLoop {
 
   open<State extends RunState>(stored: StoredRun<State>, hooks: RunHooks): Run<State> {
     const { store, directory, clock, toolkit } = this.#needs;
-    return new Run(
-      { store, directory, clock, locate: (ref, run) => toolkit.locate(ref, run) },
-      stored,
-      hooks,
-    );
+    const locate = toolkit.locate.bind(toolkit);
+    return new Run({ store, directory, clock, locate }, stored, hooks);
   }
 
   /** It rejects only when the run is aborted or the store fails. The run can then be resumed from its rows. */
@@ -113,9 +110,8 @@ export class AgentLoop {
     signal.throwIfAborted();
     try {
       const account = { kind, conversation: place.conversation, task };
-      run.add(
-        (await spend.complete(account, { instructions, tools: agent.tools, messages, signal })).message,
-      );
+      const reply = await spend.complete(account, { instructions, tools: agent.tools, messages, signal });
+      run.add(reply.message);
       return undefined;
     } catch (error) {
       if (error instanceof BudgetError) return "budget";

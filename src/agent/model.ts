@@ -82,6 +82,6 @@ export class ModelError extends Error {
   }
 }
 
-export function userMessage(text: string): Message {
-  return { role: "user", content: [{ kind: "text", text }] };
+export function userMessage(text: string, more: readonly Content[] = []): Message {
+  return { role: "user", content: [{ kind: "text", text }, ...more] };
 }

@@ -20,11 +20,8 @@ export function pageOfLines(lines: readonly string[], page: number): string {
   const whole = lines.join("\n");
   const { text, footer } = pageOf(whole, page);
   if (page === 1) return text + footer;
-  const ref =
-    whole
-      .slice(0, (page - 1) * PAGE_CHARS)
-      .match(/^\[[\w.-]+\] /gm)
-      ?.at(-1) ?? "";
+  const earlier = whole.slice(0, (page - 1) * PAGE_CHARS);
+  const ref = earlier.match(/^\[[\w.-]+\] /gm)?.at(-1) ?? "";
   return `${ref}(continued)\n> …${text}${footer}`;
 }
 

@@ -98,12 +98,8 @@ export function eraseQuotes(tx: Transaction, { before, after, isRetraction }: Lo
     for (const { id, message } of tx.all(selectSteps(run))) {
       if (!message.includes(before.ref)) continue;
       const erased = withoutQuote(JSON.parse(message), before.ref, after ? "edited" : "deleted");
-      tx.run(
-        db
-          .updateTable("steps")
-          .set({ message: JSON.stringify(erased) })
-          .where("id", "=", id),
-      );
+      const update = db.updateTable("steps").set({ message: JSON.stringify(erased) });
+      tx.run(update.where("id", "=", id));
     }
   }
 }

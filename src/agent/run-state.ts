@@ -17,13 +17,7 @@ export interface Diversion {
 }
 
 /** Where code speaks about a run, or about a Task or a schedule that it made. */
-export function outletOf({
-  place,
-  diversion,
-}: {
-  place: Place;
-  diversion?: Diversion | undefined;
-}): Place | undefined {
+export function outletOf({ place, diversion }: Pick<Origin, "place" | "diversion">): Place | undefined {
   return diversion ? diversion.dm : place;
 }
 

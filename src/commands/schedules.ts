@@ -20,7 +20,7 @@ export async function schedules(asker: Asker, args: string): Promise<string> {
 async function list({ schedules, viewer, person, directory }: Asker): Promise<string> {
   const all = await schedules.list(viewer);
   if (all.length === 0)
-    return 'There are no schedules. Ask me for one: "every Monday at 9, sum up #support".';
+    return 'There are no schedules that you may read. Ask me for one: "every Monday at 9, sum up #support".';
 
   const ownFirst = all.toSorted((a, b) => Number(b.creator === person) - Number(a.creator === person));
   const lines = ownFirst.slice(0, MAX_LISTED).map(({ id, status, cron, creator, goal }) => {

@@ -18,7 +18,7 @@ export const TASK_ID: RegExp = /^[`*_"“]*T-?\d+[`*_"”.!?]*$/i;
 export async function listTasks({ tasks, viewer, directory }: Asker): Promise<string> {
   const { open, ended } = await tasks.list(viewer, MAX_OPEN + 1);
   if (open.length + ended.length === 0)
-    return "There are no Tasks yet. Ask me for longer work, and I start one.";
+    return "There are no Tasks that you may read. Ask me for longer work, and I start one.";
   const lines = (some: ListedTask[]): string[] => some.map((task) => lineOf(directory, task));
   return [
     ...section("Open", lines(open.slice(0, MAX_OPEN))),

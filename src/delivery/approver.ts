@@ -9,11 +9,8 @@ import { RequestError } from "../support/errors.ts";
 const RECENT_ENTRIES = 100;
 
 /** The requester, or where a policy demands a second reader, the one who last wrote in that conversation. */
-export function chooseApprover(
-  store: Queryable,
-  directory: Directory,
-  { label, requesters }: Proposal,
-): PersonId {
+export function chooseApprover(store: Queryable, directory: Directory, proposal: Proposal): PersonId {
+  const { label, requesters } = proposal;
   const needsSecond = strictestPolicy(label, directory) === "second";
   const strict = label.filter((audience) => directory.policy(audience) === "second");
 

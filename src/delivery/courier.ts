@@ -69,11 +69,8 @@ export async function carry(needs: Needs, errand: Errand): Promise<MessageId | u
 }
 
 /** Resolves to undefined only when the post is surely not there. It waits out an outage. */
-async function lookFor(
-  { poster, background }: Needs,
-  parcel: Parcel,
-  sinceMs: number,
-): Promise<MessageId | undefined> {
+async function lookFor(needs: Needs, parcel: Parcel, sinceMs: number): Promise<MessageId | undefined> {
+  const { poster, background } = needs;
   const { clock, signal } = background;
   const giveUpAtMs = clock.now() + MAX_AGE_MS;
   const shouldRetry = (error: unknown): boolean =>

@@ -97,10 +97,8 @@ export class Effects {
    */
   confirm(tx: Transaction, run: Run, text: string, buttons?: readonly Button[]): boolean {
     const place = outletOf(run.origin);
-    return (
-      place !== undefined &&
-      this.#outbox.post(tx, { kind: "post", role: "aside", place, text, buttons }, run.label)
-    );
+    if (!place) return false;
+    return this.#outbox.post(tx, { kind: "post", role: "aside", place, text, buttons }, run.label);
   }
 
   #refuse<E extends Effect>(

@@ -84,11 +84,8 @@ export function places(store: Queryable): (Place & { count: number; firstId: num
   );
 }
 
-export function saveProgress(
-  tx: Transaction,
-  row: OutboxRow,
-  { texts, partsDone, firstMessage }: Progress,
-): void {
+export function saveProgress(tx: Transaction, row: OutboxRow, done: Progress): void {
+  const { texts, partsDone, firstMessage } = done;
   const progress = { texts: toJson(texts), parts_done: partsDone, first_message: firstMessage ?? null };
   tx.run(db.updateTable("outbox").set(progress).where("id", "=", row.id));
 }

@@ -95,13 +95,8 @@ export class Outbox {
     const { log, self, directory } = this.#needs;
     const names = (post.files ?? []).map((file) => `\n(attached: ${file.name})`);
     const content = { text: post.text + names.join(""), links: post.links, label };
-    const entry = log.append(tx, {
-      ...placeOf(post.place),
-      ...content,
-      kind: "reply",
-      author: self,
-      atMs: tx.nowMs,
-    });
+    const stamp = { kind: "reply", author: self, atMs: tx.nowMs } as const;
+    const entry = log.append(tx, { ...placeOf(post.place), ...content, ...stamp });
     if (post.role === "reply" && !release) addExchange(tx, directory, entry);
     return entry;
   }
@@ -120,10 +115,8 @@ export class Outbox {
       if (background.signal.aborted || isStoreFault(error)) throw error;
       const failure = error instanceof Undeliverable ? error : this.#broken(error);
       if (failure.reason === "cancelled") return;
-      background.logger.warn(
-        { reason: failure.reason, conversation: effect.place.conversation },
-        failure.message,
-      );
+      const { conversation } = effect.place;
+      background.logger.warn({ reason: failure.reason, conversation }, failure.message);
       await reportUndelivered(this.#needs, this, row, failure, (tx) => this.#drop(tx, row));
     }
   }

@@ -27,15 +27,10 @@ export function canBeReleased(directory: Directory, { label }: Proposal, { reaso
 }
 
 /** Starting again helps only if what the turn would then be shown can go to the destination. */
-export function canWithdraw(
-  directory: Directory,
-  run: Run,
-  { destination }: Proposal,
-  { reason }: Refusal,
-): boolean {
-  if (run.state.kind !== "turn" || run.authority.scope === "here" || reason !== "wider_audience")
-    return false;
-  return flows([run.place.conversation], destination, directory);
+export function canWithdraw(directory: Directory, run: Run, proposal: Proposal, refusal: Refusal): boolean {
+  const isWideTurn = run.state.kind === "turn" && run.authority.scope !== "here";
+  if (!isWideTurn || refusal.reason !== "wider_audience") return false;
+  return flows([run.place.conversation], proposal.destination, directory);
 }
 
 /** What the model can do about a refusal, as lines. */

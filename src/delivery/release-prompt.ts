@@ -76,8 +76,7 @@ export function fenced(text: string): string {
 function withVisibleControls(text: string): string {
   return text.replaceAll(/\p{Default_Ignorable_Code_Point}+/gu, (run) => {
     if (/^(\u200d|\ufe0f|\ufe0f\u200d)$/.test(run)) return run;
-    return Array.from(run, (character) => `<U+${character.codePointAt(0)?.toString(16).toUpperCase()}>`).join(
-      "",
-    );
+    const codes = Array.from(run, (character) => character.codePointAt(0)?.toString(16).toUpperCase());
+    return codes.map((code) => `<U+${code}>`).join("");
   });
 }

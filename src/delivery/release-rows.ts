@@ -53,15 +53,10 @@ export function insertRelease(
   proposal: Proposal,
 ): void {
   const { code, state, approver, title, origin, expiresAtMs } = request;
-  const from = {
-    origin: JSON.stringify(origin),
-    run: origin.run,
-    run_kind: origin.kind,
-    ...placeOf(origin.place),
-  };
+  const from = { origin: JSON.stringify(origin), run: origin.run, run_kind: origin.kind };
   const what = { title, label: encodeLabel(request.label), proposal: JSON.stringify(proposal) };
   const row = { workspace: tx.workspace, code, state, approver, expires_ms: expiresAtMs };
-  tx.run(db.insertInto("releases").values({ ...row, ...what, ...from }));
+  tx.run(db.insertInto("releases").values({ ...row, ...what, ...from, ...placeOf(origin.place) }));
 }
 
 export function setReleaseState(

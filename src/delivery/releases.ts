@@ -13,6 +13,7 @@ import type { PersonId } from "../ifc/readers.ts";
 import { witness } from "../ifc/release.ts";
 import { unseal } from "../ifc/sealed.ts";
 import type { Mailbox } from "../store/mailbox.ts";
+import type { ReleaseState } from "../store/schema/delivery.ts";
 import type { Settlement } from "../store/schema/log.ts";
 import type { Store, Transaction } from "../store/store.ts";
 import type { Background } from "../support/background.ts";
@@ -27,8 +28,10 @@ import { describeRelease, type ReleaseDescription, releasePrompt } from "./relea
 import type { ReleaseRequest } from "./release-rows.ts";
 import * as rows from "./release-rows.ts";
 
+type Settled = Exclude<Settlement, "cancelled">;
+
 /** Fixed text, so it can be told to the approver, to the thread and to a Worker alike. */
-const OUTCOMES: Record<Exclude<Settlement, "cancelled">, string> = {
+const OUTCOMES: Record<Settled, string> = {
   approved: "The release was approved, and it is done.",
   denied: "The release was denied, so nothing was done.",
   expired: "The release expired, so nothing was done.",
@@ -131,10 +134,7 @@ export class Releases {
 
     return run.commit((tx) => {
       const { origin } = run;
-      const proposal = {
-        ...wanted,
-        release: { approver, audience: witness(destination, directory) },
-      };
+      const proposal = { ...wanted, release: { approver, audience: witness(destination, directory) } };
       const request = {
         code: randomCode(tx.random),
         state: "pending",
@@ -204,25 +204,17 @@ export class Releases {
     });
   }
 
-  #settleLater(code: string, from: ReleaseRequest["state"], to: keyof typeof OUTCOMES, result?: News): void {
-    const { store, background } = this.#needs;
-    background.insist("ending a release", () =>
-      store.commit((tx) => this.#settleIf(tx, code, from, to, result)),
-    );
+  #settleLater(code: string, from: ReleaseState, to: Settled, result?: News): void {
+    const settle = (tx: Transaction): void => this.#settleIf(tx, code, from, to, result);
+    this.#needs.background.insist("ending a release", () => this.#needs.store.commit(settle));
   }
 
-  #settleIf(
-    tx: Transaction,
-    code: string,
-    from: ReleaseRequest["state"],
-    to: keyof typeof OUTCOMES,
-    result?: News,
-  ): void {
+  #settleIf(tx: Transaction, code: string, from: ReleaseState, to: Settled, result?: News): void {
     const request = rows.releaseByCode(tx, code);
     if (request?.state === from) this.#settle(tx, request, to, result);
   }
 
-  #settle(tx: Transaction, request: ReleaseRequest, to: keyof typeof OUTCOMES, result?: News): string {
+  #settle(tx: Transaction, request: ReleaseRequest, to: Settled, result?: News): string {
     const { workerInbox, outbox, mailbox } = this.#needs;
     const { origin, code, state, proposal } = request;
     const text = OUTCOMES[to];

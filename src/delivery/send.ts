@@ -69,11 +69,7 @@ export function sendTool(directory: Directory, effects: Effects): Tool {
 }
 
 /** A release covers the words of a post. It gives away no link to a place that its readers cannot read. */
-async function linksFor(
-  directory: Directory,
-  citations: readonly Citation[],
-  place: Place,
-): Promise<string[]> {
+async function linksFor(directory: Directory, citations: Citation[], place: Place): Promise<string[]> {
   await directory.resolve([place.conversation, ...citations.flatMap(({ label }) => label)]);
   const readable = citations.filter(({ label }) => flows(label, [place.conversation], directory));
   return [...new Set(readable.flatMap(({ link }) => link ?? []))];
@@ -98,8 +94,6 @@ function holdIfChanged(run: Run, citations: readonly Citation[]): ToolResult | u
 
   run.state.heldSends = holds + 1;
   const advice = "Send it again, changed if this calls for it.";
-  return {
-    text: ["Held, not sent: this happened while you wrote.", ...changes, advice].join("\n\n"),
-    isHeld: true,
-  };
+  const text = ["Held, not sent: this happened while you wrote.", ...changes, advice].join("\n\n");
+  return { text, isHeld: true };
 }

@@ -63,13 +63,8 @@ export async function reportUndelivered(
     const happened = `A message was not delivered: ${failure.message.replace(/\.$/, "")}.`;
     const detail = wentByDm ? `${happened} It went to the requester by DM instead.` : happened;
     const place = origin?.place ?? effect.place;
-    audit(tx, {
-      event: "undelivered",
-      detail,
-      label: union(label, [place.conversation]),
-      place,
-      run: origin?.run,
-    });
+    const recordLabel = union(label, [place.conversation]);
+    audit(tx, { event: "undelivered", detail, label: recordLabel, place, run: origin?.run });
 
     if (!owed || !origin) return;
     if (owed.releaseCode) losePrompt(tx, needs, owed.releaseCode);
@@ -85,12 +80,8 @@ function losePrompt(tx: Transaction, { promptLost }: ReportNeeds, code: string):
 }
 
 /** The turn that this starts can do no more than the run whose post failed. */
-function tellRouter(
-  tx: Transaction,
-  { log, mailbox, self }: ReportNeeds,
-  origin: Origin,
-  text: string,
-): void {
+function tellRouter(tx: Transaction, needs: ReportNeeds, origin: Origin, text: string): void {
+  const { log, mailbox, self } = needs;
   const place = outletOf(origin);
   if (!place) return;
   const entry = log.append(tx, { ...place, kind: "note", author: self, text, label: OPEN, atMs: tx.nowMs });

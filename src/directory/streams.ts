@@ -12,9 +12,6 @@ import type { Directory } from "./directory.ts";
  */
 export function addExchange(tx: Transaction, directory: Directory, entry: SealedEntry): void {
   if (!directory.isKnown(entry.label)) return;
-  addToStream(
-    tx,
-    entry,
-    mayRead({ destination: [WORKSPACE] }, entry.label, directory) ? MAIN : entry.conversation,
-  );
+  const isForTeam = mayRead({ destination: [WORKSPACE] }, entry.label, directory);
+  addToStream(tx, entry, isForTeam ? MAIN : entry.conversation);
 }

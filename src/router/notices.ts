@@ -6,8 +6,8 @@ export const NOTICES = {
   tooOld:
     "I was away for days after you asked this, so I have not acted on it. Tell me if you still need it.",
   sentElsewhere: "Done. My message went elsewhere, to a DM or another conversation.",
-  diverted:
-    "This draws on something that not everyone here may read, so I take it up with its requester by DM.",
+  diverted: "This draws on something that not everyone here may read, so I go on by DM with whoever asked.",
+  noLongerReadable: "I cannot go on: this draws on something that you can no longer read. Please ask again.",
   resultWithheld: "A Task has finished, but its result can be shown neither here nor to its requester.",
   stopped: "Someone stopped me before I had answered. Ask again if you still need it.",
   broken: "Something went wrong on my side, and I could not answer. Please ask again.",

@@ -30,9 +30,8 @@ export function unreportedResults(run: Turn, outcome: Outcome, inputs: readonly 
 /** A notice, followed by where to find each result among the inputs. */
 export function withPointers(text: string, inputs: readonly Input[]): string {
   const tasks = inputs.filter(({ kind }) => kind === "result").map(({ entry }) => entry.author);
-  return [text, ...tasks.map((task) => `${task} has ended: \`/hilo task ${task}\` shows how.`)]
-    .join(" ")
-    .trim();
+  const pointers = tasks.map((task) => `${task} has ended: \`/hilo task ${task}\` shows how.`);
+  return [text, ...pointers].join(" ").trim();
 }
 
 /**
@@ -49,7 +48,9 @@ export function closingNotices(
   const failure = failureOf(run, outcome);
   if (diversion) {
     // The thread's notice must be the same whatever the turn has done since it was diverted.
-    const inThread = { place, text: withPointers(NOTICES.diverted, inputs) };
+    const isDm = run.here.directory.conversations.isDm(place.conversation);
+    const notice = isDm ? NOTICES.noLongerReadable : NOTICES.diverted;
+    const inThread = { place, text: withPointers(notice, inputs) };
     return failure ? [inThread, { place: diversion.dm, text: FAILURE_NOTICES[failure] }] : [inThread];
   }
   if (failure) return [{ place, text: withPointers(FAILURE_NOTICES[failure], inputs) }];
@@ -70,20 +71,10 @@ export function auditTurn(
   inputs: readonly Input[],
 ): void {
   const refs = inputs.map(({ entry }) => entry.ref).join(", ");
-  const what = [
-    `shown ${run.shownEntries.size} entries`,
-    `called ${listCalls(toolkit, run)}`,
-    describeOutcome(run, outcome),
-  ];
+  const what = `shown ${run.shownEntries.size} entries; called ${listCalls(toolkit, run)}`;
   const { label, id, place, authority } = run;
-  audit(tx, {
-    event: "turn",
-    detail: `Turn for ${refs}: ${what.join("; ")}.`,
-    label,
-    run: id,
-    person: authority.people[0],
-    place,
-  });
+  const detail = `Turn for ${refs}: ${what}; ${describeOutcome(run, outcome)}.`;
+  audit(tx, { event: "turn", detail, label, run: id, person: authority.people[0], place });
 }
 
 function describeOutcome(run: Turn, outcome: Outcome): string {

@@ -49,10 +49,8 @@ export class Router {
         // Failures during an outage do not count. Giving up would lose the inputs, and no notice could be posted.
         if (!needs.directory.isConnected) this.#lanes.forgive(place);
         else if (failures >= MAX_FAILURES) return this.#giveUp(place);
-        return this.#queueTurn(
-          place,
-          inputs.some(({ kind }) => kind === "request"),
-        );
+        const isForPerson = inputs.some(({ kind }) => kind === "request");
+        return this.#queueTurn(place, isForPerson);
       },
     });
     mailbox.woken.listen((place) => this.#lanes.wake(place));

@@ -29,10 +29,8 @@ export async function screenInputs(needs: ScreenNeeds, inputs: readonly Input[])
   const { directory } = needs;
   let isClear = true;
   for (const input of inputs) {
-    await Promise.all([
-      directory.require(input.entry.label),
-      directory.people.find(input.authority.people[0]),
-    ]);
+    const [requester] = input.authority.people;
+    await Promise.all([directory.require(input.entry.label), directory.people.find(requester)]);
     if (mayReachTurn(needs, input)) continue;
     isClear = false;
     await turnAway(needs, input);
@@ -54,29 +52,19 @@ export function mayReachTurn(
 async function turnAway(needs: ScreenNeeds, input: Input): Promise<void> {
   const { store, directory, mailbox, outbox, lifecycle } = needs;
   const { entry, kind } = input;
+  const { label } = entry;
   const [person] = input.authority.people;
   const place = placeOf(entry);
   const isServed = directory.people.isServed(person);
-  const dm = isServed && kind === "result" ? await directory.dmThatMayRead(person, entry.label) : undefined;
+  const dm = isServed && kind === "result" ? await directory.dmThatMayRead(person, label) : undefined;
 
   await store.commit((tx) => {
     if (!mailbox.inputs(place).some((other) => other.entry.id === entry.id)) return;
-    if (dm)
-      return void lifecycle.move(tx, entry.author, {
-        kind: "diverted",
-        diversion: { dm },
-        label: entry.label,
-      });
+    if (dm) return void lifecycle.move(tx, entry.author, { kind: "diverted", diversion: { dm }, label });
     settleInputs(tx, needs, [input]);
 
     const record = (why: string): void =>
-      audit(tx, {
-        event: "ignored",
-        detail: `No turn for ${entry.ref}: ${why}.`,
-        label: entry.label,
-        person,
-        place,
-      });
+      audit(tx, { event: "ignored", detail: `No turn for ${entry.ref}: ${why}.`, label, person, place });
     if (!isServed) {
       record("it is for someone whom the owner has not allowed");
       const key = `told-not-served:${person}`;

@@ -8,11 +8,7 @@ const MAX_INPUT_CHARS = 16_000;
 const WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 
 /** Where, when and for whom the turn takes place. */
-export function renderSituation(
-  { here, place, authority }: Run,
-  nowMs: number,
-  notes: readonly string[],
-): string {
+export function renderSituation({ here, place, authority }: Run, nowMs: number, notes: string[]): string {
   const { directory } = here;
   return [
     "# Now",

@@ -72,7 +72,7 @@ export class Turn {
     const news = new ThreadChanges(logChanges, [this.#place], ({ kind, author }, verb) =>
       kind === "result" ? verb === "deleted" : kind === "message" && !directory.people.get(author)?.isBot,
     );
-    run.watches.push(() => this.#takeNews(run, news, { withAutomated: false }));
+    run.watches.push(() => this.#takeNews(run, news, "people"));
     const notes = [
       ...(isWhole ? [] : [NOTES.partlyRead]),
       ...(awaitsRelease(store, this.#place) ? [NOTES.awaitsRelease] : []),
@@ -104,12 +104,7 @@ export class Turn {
     };
   }
 
-  async #think(
-    run: Run<TurnState>,
-    news: ThreadChanges,
-    notes: readonly string[],
-    scale: number,
-  ): Promise<Outcome> {
+  async #think(run: Run<TurnState>, news: ThreadChanges, notes: string[], scale: number): Promise<Outcome> {
     const { loop } = this.#needs;
     run.opening = [await buildView(this.#needs, run, { inputs: this.#inputs, notes, scale })];
     return loop.drive(run, {
@@ -117,7 +112,7 @@ export class Turn {
       tools: loop.toolkit.tools("turn"),
       maxSteps: MAX_STEPS,
       beforeStep: async () => {
-        const text = this.#takeNews(run, news, { withAutomated: true });
+        const text = this.#takeNews(run, news, "anyone");
         if (text) run.tell(text);
       },
       remind: (text) => (isAfterword(run, text) ? undefined : REMINDER),
@@ -133,17 +128,11 @@ export class Turn {
   }
 
   /** Only people hold a send. Automated inputs join between model calls. */
-  #takeNews(
-    run: Run<TurnState>,
-    news: ThreadChanges,
-    { withAutomated }: { withAutomated: boolean },
-  ): string | undefined {
-    const fresh = this.#freshInputs().filter(({ kind }) => withAutomated || kind === "request");
+  #takeNews(run: Run<TurnState>, news: ThreadChanges, from: "people" | "anyone"): string | undefined {
+    const fresh = this.#freshInputs().filter(({ kind }) => from === "anyone" || kind === "request");
     const joining = fresh.filter((input) => mayJoin(run, input));
-    const lines = news.take(
-      run,
-      joining.map(({ entry }) => entry.id),
-    );
+    const joiningIds = joining.map(({ entry }) => entry.id);
+    const lines = news.take(run, joiningIds);
     if (lines.length > 0 && fresh.some((input) => input.kind === "request" && !joining.includes(input)))
       lines.push(NOTES.nextTurn);
     if (joining.length > 0) {

@@ -27,17 +27,14 @@ export interface ViewNeeds {
 interface Options {
   readonly inputs: readonly Input[];
   /** Fixed sentences about this turn. */
-  readonly notes: readonly string[];
+  readonly notes: string[];
   /** Below 1 for a model with a small window. */
   readonly scale: number;
 }
 
 /** What a turn is shown at its start, with the parts that repeat first. All its thread's readers may read it. */
-export async function buildView(
-  needs: ViewNeeds,
-  run: Run,
-  { inputs, notes, scale }: Options,
-): Promise<Message> {
+export async function buildView(needs: ViewNeeds, run: Run, options: Options): Promise<Message> {
+  const { inputs, notes, scale } = options;
   const { store, clock, loop } = needs;
   const { conversation, thread } = run.place;
   const shown = run.shownEntries;
@@ -72,12 +69,8 @@ export async function buildView(
 }
 
 /** A part for each entry, because providers match a cached prefix only where a part ends. */
-async function streamParts(
-  { store, summaries }: ViewNeeds,
-  run: Run,
-  stream: string,
-  scale: number,
-): Promise<Content[]> {
+async function streamParts(needs: ViewNeeds, run: Run, stream: string, scale: number): Promise<Content[]> {
+  const { store, summaries } = needs;
   const shown = run.shownEntries;
   const stored = summaries.latest(stream);
   const window = windowOf(store, stream, stored?.through ?? 0, BUDGETS.stream * scale);

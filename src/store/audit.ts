@@ -45,10 +45,8 @@ export interface AuditFilter {
 
 const insertRecord = compiled((row: Insertable<LogTables["audit"]>) => db.insertInto("audit").values(row));
 
-export function audit(
-  tx: Transaction,
-  { event, detail, effect, label, run, person, place }: NewAuditRecord,
-): void {
+export function audit(tx: Transaction, record: NewAuditRecord): void {
+  const { event, detail, effect, label, run, person, place } = record;
   tx.run(
     insertRecord({
       workspace: tx.workspace,

@@ -2,7 +2,7 @@ import type { Compilable, Selectable } from "kysely";
 import type { ConversationId, MessageId, Place } from "../chat/types.ts";
 import { decodeLabel } from "../ifc/label.ts";
 import { seal } from "../ifc/sealed.ts";
-import type { Entry, Envelope, SealedEntry } from "./entry.ts";
+import type { Entry, SealedEntry } from "./entry.ts";
 import { fromJson } from "./json.ts";
 import { compiled, db } from "./query.ts";
 import type { LogTables } from "./schema/log.ts";
@@ -89,19 +89,7 @@ export function lastPosition(store: Queryable, stream: string): number {
 export function sealEntry(entry: Omit<Entry, "chars">): SealedEntry {
   const { id, ref, kind, conversation, thread, message, author, atMs, stream, position } = entry;
   const chars = entry.text.length;
-  const envelope: Envelope = {
-    id,
-    ref,
-    kind,
-    conversation,
-    thread,
-    message,
-    author,
-    atMs,
-    stream,
-    position,
-    chars,
-  };
+  const envelope = { id, ref, kind, conversation, thread, message, author, atMs, stream, position, chars };
   return seal(entry.label, { ...entry, chars }, envelope);
 }
 

@@ -153,11 +153,7 @@ function idOfMessage(tx: Transaction, conversation: ConversationId, message: Mes
   return tx.get(selectMessage(tx.workspace, conversation, message))?.id;
 }
 
-function insert(
-  tx: Transaction,
-  entry: Omit<NewEntry, "kind">,
-  kind: Row["kind"],
-): { id: number; ref: string } {
+function insert(tx: Transaction, entry: Omit<NewEntry, "kind">, kind: Row["kind"]) {
   const row = {
     ...changeableColumns(entry),
     workspace: tx.workspace,
@@ -175,14 +171,8 @@ function insert(
   }
 }
 
-function changeableColumns({
-  text,
-  thread,
-  message,
-  label,
-  editedAtMs,
-  attachments,
-}: Omit<NewEntry, "kind">) {
+function changeableColumns(entry: Omit<NewEntry, "kind">) {
+  const { text, thread, message, label, editedAtMs, attachments } = entry;
   const edited = { edited_ms: editedAtMs ?? null, attachments: toJson(attachments) };
   return { text, thread, message: message ?? null, label: encodeLabel(label), ...edited };
 }

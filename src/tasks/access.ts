@@ -104,9 +104,8 @@ export class TaskAccess {
     const { run } = await this.find(viewer, id);
     const steps = (await viewer.openOne(loadRun(this.#store, run)))?.steps ?? [];
     // It may have read a public channel without citing it. If that has since turned private, its quotes follow.
-    const quoted = [...new Set(steps.flatMap(quotedRefs))].flatMap(
-      (ref) => entryByRef(this.#store, ref) ?? [],
-    );
+    const refs = [...new Set(steps.flatMap(quotedRefs))];
+    const quoted = refs.flatMap((ref) => entryByRef(this.#store, ref) ?? []);
     const hidden = [...new Set(quoted).difference(new Set(await viewer.readable(quoted)))];
     return steps.map((step) => hidden.reduce((rest, { ref }) => withoutQuote(rest, ref, "hidden"), step));
   }
@@ -118,10 +117,11 @@ export class TaskAccess {
     if (text === "" || text.length > MAX_CHANGE_CHARS) {
       throw new RequestError(`Say what should change, in at most ${MAX_CHANGE_CHARS} characters.`);
     }
+    const by = askedBy(person);
     const task = await this.#move(actor, id, ({ label }) => ({
       kind: "changed",
       change: { text, label },
-      by: askedBy(person),
+      by,
     }));
     const readers = inline(viewer.withNames(whoSees(viewer.directory, task.label)));
     return `${task.id} is now at version ${task.version}. Your change can be read by ${readers}.`;
@@ -138,9 +138,7 @@ export class TaskAccess {
     const task = await this.#move(actor, id, () => ({ kind: "cancelled", person }));
     if (!isOpen(before) || task.state !== "cancelled")
       return `${task.id} had already ended: it is ${this.#statusOf(task)}.`;
-    return cancelReport(task.id, await viewer.open(effectsOf(this.#store, task)), (text) =>
-      viewer.withNames(text),
-    );
+    return cancelReport(task.id, await viewer.open(effectsOf(this.#store, task)), viewer);
   }
 
   /** Cancels a thread's open Tasks, or outside a thread the person's own in the conversation. */

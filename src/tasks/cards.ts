@@ -79,16 +79,10 @@ export class Cards {
   #show(tx: Transaction, task: Task, faces: readonly Face[], buttons: readonly Button[]): boolean {
     const place = outletOf(task);
     if (!place) return false;
-    const card = {
-      kind: "post",
-      role: "aside",
-      card: task.diversion ? `${task.id}:dm` : task.id,
-      place,
-      buttons,
-    } as const;
-    return faces.some(({ lines, label }) =>
-      this.#needs.outbox.post(tx, { ...card, text: lines.join("\n\n") }, label),
-    );
+    const card = task.diversion ? `${task.id}:dm` : task.id;
+    const post = { kind: "post", role: "aside", card, place, buttons } as const;
+    const { outbox } = this.#needs;
+    return faces.some(({ lines, label }) => outbox.post(tx, { ...post, text: lines.join("\n\n") }, label));
   }
 
   /** The one with the latest progress comes first, and the one with none last. */

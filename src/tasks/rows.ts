@@ -18,6 +18,7 @@ import type { Queryable, Transaction } from "../store/store.ts";
 import { type HistoryLine, numberIn, type Task } from "./task.ts";
 
 type Table = TaskTables["tasks"];
+type Flag = Partial<Pick<Table, "is_card_stale" | "has_run">>;
 
 /** `reporting` is a Task that has ended and whose result has not reached its thread. */
 export type Stage = TaskState | "reporting";
@@ -40,9 +41,9 @@ const selectByNumber = compiled((workspace: string, number: number) =>
   tasksOf(workspace).where("number", "=", number),
 );
 const selectOpenLabels = compiled((workspace: string) => labelsOf(workspace).where(IS_OPEN));
-const updateTask = compiled((workspace: string, number: number, row: Updateable<Table>) =>
-  db.updateTable("tasks").set(row).where("workspace", "=", workspace).where("number", "=", number),
-);
+const update = (workspace: string, number: number, row: Updateable<Table>) =>
+  db.updateTable("tasks").set(row).where("workspace", "=", workspace).where("number", "=", number);
+const updateTask = compiled(update);
 const selectHistory = compiled((workspace: string, task: number) =>
   db
     .selectFrom("task_events")
@@ -84,13 +85,8 @@ export function openInThread(
   limit: number,
 ): Task[] {
   const open = tasksOf(store.workspace).where(IS_OPEN).where(hasOneOf(labels));
-  return select(
-    store,
-    open
-      .where((row) => row.and(placeOf(place)))
-      .orderBy("number", "desc")
-      .limit(limit),
-  );
+  const inThread = open.where((row) => row.and(placeOf(place)));
+  return select(store, inThread.orderBy("number", "desc").limit(limit));
 }
 
 export function countOpenOf(store: Queryable, requester: PersonId): number {
@@ -171,25 +167,14 @@ export function saveTask(tx: Transaction, task: Task): void {
   tx.run(updateTask(tx.workspace, task.number, columnsOf(task)));
 }
 
-export function setFlag(
-  tx: Transaction,
-  { number }: Task,
-  flag: Partial<Pick<Table, "is_card_stale" | "has_run">>,
-): void {
-  tx.run(
-    db.updateTable("tasks").set(flag).where("workspace", "=", tx.workspace).where("number", "=", number),
-  );
+export function setFlag(tx: Transaction, { number }: Task, flag: Flag): void {
+  tx.run(update(tx.workspace, number, flag));
 }
 
 /** Puts a note in the place of the goal, and deletes the history. */
 export function eraseWords(tx: Transaction, { number }: Task, note: string): void {
   const { workspace } = tx;
-  tx.run(
-    db
-      .updateTable("tasks")
-      .set({ goal: note })
-      .where((row) => row.and({ workspace, number })),
-  );
+  tx.run(update(workspace, number, { goal: note }));
   tx.run(db.deleteFrom("task_events").where((row) => row.and({ workspace, task: number })));
 }
 
@@ -203,11 +188,8 @@ export function addToHistory(tx: Transaction, task: Task, line: Omit<HistoryLine
 export function historyOf(store: Queryable, task: Pick<Task, "number">): SealedHistoryLine[] {
   return store.all(selectHistory(store.workspace, task.number)).map(({ kind, version, text, ...row }) => {
     const label = decodeLabel(row.label);
-    return seal(
-      label,
-      { kind, version, text, label, person: row.person ?? undefined, atMs: row.at_ms },
-      { kind, version },
-    );
+    const line = { kind, version, text, label, person: row.person ?? undefined, atMs: row.at_ms };
+    return seal(label, line, { kind, version });
   });
 }
 

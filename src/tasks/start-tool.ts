@@ -18,6 +18,8 @@ import { briefOf, readSources } from "./worker/brief.ts";
 
 /** A result may lead to a further Task, but not without end. */
 const MAX_DEPTH = 3;
+const CARD_HERE = "Its card is posted here, so you need say no more. Its result comes to you in this thread.";
+const CARD_BY_DM = "Its card and its result go to the requester's DM, so you need say no more.";
 
 export const goalSchema: z.ZodType<string> = z.string().trim().min(1).max(4000);
 
@@ -56,21 +58,14 @@ export function startTool({ store, directory, clock, lifecycle, view, awaitMs }:
   }
 
   function started(run: Turn, digest: string, task: Task): ToolResult {
-    run.state.started = {
-      ...run.state.started,
-      [digest]: { task: task.id, step: countModelCalls(run.steps) },
-    };
+    const step = countModelCalls(run.steps);
+    run.state.started = { ...run.state.started, [digest]: { task: task.id, step } };
     view.watch(run, task);
     if (task.isUnreported && !task.diversion)
       return { text: `${task.id} has ended. Its result comes to you next.` };
     run.state.answered = "here";
-    if (task.diversion)
-      return {
-        text: `Started ${task.id}. Its card and its result go to the requester's DM, so you need say no more.`,
-      };
-    const card =
-      "Its card is posted here, so you need say no more. Its result will come to you in this thread.";
-    return { text: `Started ${task.id}, which is ${stateInWords(task)}. ${card}` };
+    if (task.diversion) return { text: `Started ${task.id}. ${CARD_BY_DM}` };
+    return { text: `Started ${task.id}, which is ${stateInWords(task)}. ${CARD_HERE}` };
   }
 
   /** A model that makes an earlier step's call again has lost track. It may try a Task again that came to nothing. */

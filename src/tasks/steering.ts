@@ -1,14 +1,16 @@
 import { z } from "zod";
 import type { Executor, Feature } from "../agent/feature.ts";
+import type { ToolResult } from "../agent/result.ts";
 import type { Run } from "../agent/run.ts";
 import type { TurnState } from "../agent/run-state.ts";
 import { defineTool } from "../agent/tool.ts";
 import type { Effects } from "../delivery/effects.ts";
 import type { Directory } from "../directory/directory.ts";
-import { labelAtDestination } from "../ifc/gate.ts";
+import { type Effect, labelAtDestination } from "../ifc/gate.ts";
 import { isSamePlace } from "../store/entry.ts";
 import type { Store, Transaction } from "../store/store.ts";
 import { RequestError } from "../support/errors.ts";
+import { shortened } from "../support/inline.ts";
 import { checkControl, type ListedTask, MAX_CHANGE_CHARS, noSuchTask, type TaskAccess } from "./access.ts";
 import { cancelReport, effectsOf } from "./effects.ts";
 import type { Lifecycle } from "./lifecycle.ts";
@@ -17,6 +19,7 @@ import { isOpen } from "./task.ts";
 import type { TaskView } from "./view.ts";
 
 const MAX_LISTED = 20;
+const MAX_GOAL_CHARS = 200;
 
 // The card's readers see that a Task was changed or cancelled, so both are effects that pass the gate.
 
@@ -29,6 +32,7 @@ interface Change {
 interface Cancellation {
   readonly kind: "task_cancel";
   readonly task: string;
+  readonly goal: string;
 }
 
 type Turn = Run<TurnState>;
@@ -59,7 +63,7 @@ export function steering({ store, directory, effects, lifecycle, access, view }:
   const canceller: Executor<Cancellation> = {
     kind: "task_cancel",
     title: ({ task }) => `cancel ${task}`,
-    content: ({ task }) => ({ text: `Cancel ${task}` }),
+    content: ({ task, goal }) => ({ text: `Cancel ${task}: ${shortened(goal, MAX_GOAL_CHARS)}` }),
     apply(tx, { effect, proposal }) {
       const task = currentTask(tx, effect.task);
       checkControl(tx, proposal.requesters, task);
@@ -81,16 +85,29 @@ export function steering({ store, directory, effects, lifecycle, access, view }:
     return task;
   }
 
-  /** The gate goes by the label that the Task had when it was found, so a diversion since then must stop the move. */
-  function requireSameLabel(tx: Transaction, found: ListedTask): undefined {
-    if (currentTask(tx, found.id).diversion && !found.diversion) throw noSuchTask();
-  }
-
-  /** The card tells its thread what happened. */
-  function noteOwnMove(tx: Transaction, run: Turn, id: string): void {
-    const task = currentTask(tx, id);
-    view.watch(run, task);
-    if (isSamePlace(task.diversion?.dm ?? task.place, run.place)) run.state.answered = "here";
+  /** `tell` makes the text of the tool's result. */
+  function attempt<E extends Effect>(
+    run: Turn,
+    found: ListedTask,
+    executor: Executor<E>,
+    effect: E,
+    tell: (tx: Transaction, text: string) => string = (_, text) => text,
+  ): Promise<ToolResult> {
+    const intent = { effect, destination: found.label };
+    return effects.attempt(run, executor, intent, {
+      hold(tx) {
+        // The gate goes by the label that the Task had when it was found, so a diversion since must stop the move.
+        if (currentTask(tx, found.id).diversion && !found.diversion) throw noSuchTask();
+        return undefined;
+      },
+      done(tx, text) {
+        const task = currentTask(tx, found.id);
+        view.watch(run, task);
+        // The card tells its thread what happened.
+        if (isSamePlace(task.diversion?.dm ?? task.place, run.place)) run.state.answered = "here";
+        return { text: tell(tx, text) };
+      },
+    });
   }
 
   const update = defineTool({
@@ -102,19 +119,7 @@ export function steering({ store, directory, effects, lifecycle, access, view }:
       if (!isOpen(task) && !run.authority.isAsked) {
         throw new RequestError(`${task.id} has ended, and only a person can reopen it. Report its result.`);
       }
-      const effect: Change = { kind: "task_change", task: task.id, text: args.change };
-      return effects.attempt(
-        run,
-        changer,
-        { effect, destination: task.label },
-        {
-          hold: (tx) => requireSameLabel(tx, task),
-          done(tx, text) {
-            noteOwnMove(tx, run, task.id);
-            return { text };
-          },
-        },
-      );
+      return attempt(run, task, changer, { kind: "task_change", task: task.id, text: args.change });
     },
   });
 
@@ -126,19 +131,9 @@ export function steering({ store, directory, effects, lifecycle, access, view }:
       const task = await findControlled(run, args.task);
       if (!isOpen(task)) return { text: `${task.id} had already ended: it is ${task.status}.` };
       await directory.resolve(effectsOf(store, task).flatMap(({ label }) => label));
-      const effect: Cancellation = { kind: "task_cancel", task: task.id };
-      return effects.attempt(
-        run,
-        canceller,
-        { effect, destination: task.label },
-        {
-          hold: (tx) => requireSameLabel(tx, task),
-          done(tx) {
-            noteOwnMove(tx, run, task.id);
-            const happened = run.here.openNow(effectsOf(tx, task));
-            return { text: cancelReport(task.id, happened, (text) => run.here.withNames(text)) };
-          },
-        },
+      const effect: Cancellation = { kind: "task_cancel", task: task.id, goal: task.goal };
+      return attempt(run, task, canceller, effect, (tx) =>
+        cancelReport(task.id, run.here.openNow(effectsOf(tx, task)), run.here),
       );
     },
   });
@@ -149,9 +144,8 @@ export function steering({ store, directory, effects, lifecycle, access, view }:
     schema: z.object({ scope: z.enum(["here", "requester"]).optional() }),
     async run({ scope }, run) {
       const { open, ended } = await access.list(run.viewer(scope), MAX_LISTED);
-      return {
-        text: [...open, ...ended].map((task) => view.line(run, task)).join("\n") || "There are no Tasks.",
-      };
+      const lines = [...open, ...ended].map((task) => view.line(run, task));
+      return { text: lines.join("\n") || "There are no Tasks." };
     },
   });
 

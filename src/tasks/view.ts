@@ -39,10 +39,8 @@ export class TaskView {
     if (labels.length === 0) return undefined;
     const latest = tasksWithLabels(store, labels, "open", MAX_ELSEWHERE);
     const elsewhere = latest.filter((task) => !isSamePlace(task.place, run.place));
-    const tasks = await this.#access.open(run.view, [
-      ...openInThread(store, run.place, labels, MAX_IN_THREAD),
-      ...elsewhere,
-    ]);
+    const here = openInThread(store, run.place, labels, MAX_IN_THREAD);
+    const tasks = await this.#access.open(run.view, [...here, ...elsewhere]);
     return ["## Open Tasks", HOW_TO_STEER, ...tasks.map((task) => this.line(run, task))].join("\n");
   }
 

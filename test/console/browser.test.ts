@@ -58,7 +58,7 @@ describe.skipIf(!executablePath)("the console in Chromium", () => {
     await playTo(1, 6);
     await press(page, "Ben");
     await page.locator(".account").getByText("Ben Sample").waitFor();
-    await shows(page, "I take it up with its requester by DM");
+    await shows(page, "I go on by DM with whoever asked");
     expect(await page.locator("main").innerText()).not.toMatch(/12%|pricing|72,000/);
 
     await playTo(6, 8);

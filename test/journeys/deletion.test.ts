@@ -144,6 +144,18 @@ describe.each(PLATFORMS)("a message that is deleted on %s", (platform) => {
     expect(await scene.command(scene.alice, "search deal")).not.toContain("due in spring");
   });
 
+  test("takes a fact that rests on it alone out of prompts and lists", async () => {
+    const { scene, remove } = await withMessage(platform);
+    await scene.ask(scene.alice, scene.general, [
+      citing([SECRET], "facts_update", { add: ["Due in spring"] }),
+    ]);
+    expect(await scene.shownToTurnFor(scene.bob)).toContain("Due in spring");
+
+    await remove();
+    expect(await scene.shownToTurnFor(scene.bob)).not.toContain("Due in spring");
+    expect(await scene.command(scene.alice, "facts")).not.toContain("Due in spring");
+  });
+
   test("takes the result of a Task that rests on it alone out of prompts and search", async () => {
     const { scene, remove } = await withMessage(platform);
     scene.worker = () => finish("The deal opens with zebrakey");

@@ -71,6 +71,20 @@ test("a step that is undone as it diverts its turn is stored with the next one",
   expect(steps.map(({ role }) => role)).toEqual(["assistant", "tool", "assistant", "tool"]);
 });
 
+test("someone who loses a channel that their DM's turn has read is told so, and promised no DM", async () => {
+  const scene = await withSecret();
+  const { hilo, chat, alice } = scene;
+  const thinking = latch();
+  scene.say(alice, chat.dm(alice), [readBoard, () => thinking.hold(send("It is zebra37"))]);
+  await thinking.reached();
+  chat.leave(scene.board, alice);
+  await expect.poll(() => scene.command(alice, "search deal")).not.toContain("zebra37");
+  thinking.open();
+  await hilo.idle();
+
+  expect(hilo.postsIn(chat.dm(alice))).toEqual([expect.stringContaining("you can no longer read")]);
+});
+
 describe("what a run does after a wider read does not show", () => {
   test("in the audit trail, when it asks to release what was refused before the read", async () => {
     const scene = await withSecret();

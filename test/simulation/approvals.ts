@@ -113,7 +113,9 @@ export class Approvals {
     } else if (call.tool === "web_fetch" || call.tool === "browser_open") {
       if (call.args.hosts) this.openTasks.add(call.run.task);
     } else {
-      for (const audience of title.includes("whole team") ? [TEAM] : named) oracle.grant(canaries, audience);
+      // "The whole team and the guests of #x" names both.
+      for (const audience of [...(title.includes("whole team") ? [TEAM] : []), ...named])
+        oracle.grant(canaries, audience);
     }
   }
 }

@@ -214,10 +214,7 @@ class MemoryStage implements Stage, Surroundings {
   #platformFault({ kind, method, text }: ApiCall): Fault | undefined {
     if (this.#socket?.isUpToDate) this.#scene.oracle.heardAt = this.#scene.world.now;
     if (kind === "post" && this.faults.strikes("rejected")) {
-      this.#scene.ledger.waive(
-        "a post that the platform rejected",
-        ({ conversation }) => conversation === text,
-      );
+      this.#scene.ledger.rejectedIn(text);
       return "rejected";
     }
     if (kind === "post" && this.faults.strikes("intruder")) {

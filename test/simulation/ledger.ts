@@ -6,7 +6,7 @@ import type { Scene } from "./scene.ts";
 
 /** How Hilo's code says that there will be no answer, or none here. */
 const NOTICE =
-  /^(I could not (reach|put|deliver)|Something went wrong|That (was more|took more)|I was going|My model|Done\\?\. My)/;
+  /^(I could not (reach|put|deliver)|Something went wrong|That (was more|took more)|I was going|My model|I cannot go on|Done\\?\. My)/;
 /** The one notice that a thread gets when the rest of a run goes to its requester's DM. */
 const DIVERTED = /^This draws on something/;
 const ANSWERS = "This answers";
@@ -61,6 +61,11 @@ export class Ledger {
     for (const [mark, request] of this.#owed) if (isMeant(request)) this.#settle(mark, why);
   }
 
+  rejectedIn(conversation: string | undefined) {
+    this.waive("a post that the platform rejected", (request) => request.conversation === conversation);
+    this.#toldIn(conversation);
+  }
+
   /** A stop may be carried out at any moment until the next rest. */
   stopped(conversation: string) {
     this.#stopped.add(conversation);
@@ -77,8 +82,7 @@ export class Ledger {
     if (kind !== "message") return;
     if (DIVERTED.test(text)) this.#diverted.add(`${conversation} ${thread}`);
     if (NOTICE.test(text)) {
-      const dmOf = this.#scene.world.humans.find(({ dm }) => dm === conversation)?.id;
-      for (const [mark, { person }] of this.#owed) if (person === dmOf) this.#toldByDm.add(mark);
+      this.#toldIn(conversation);
       return this.waive(
         "a notice",
         (request) => request.conversation === conversation && request.thread === thread,
@@ -138,6 +142,11 @@ export class Ledger {
         `Lost: ${mark} in ${this.#scene.world.nameOf(conversation)} got no answer and no notice.`,
       );
     }
+  }
+
+  #toldIn(conversation: string | undefined) {
+    const dmOf = this.#scene.world.humans.find(({ dm }) => dm === conversation)?.id;
+    for (const [mark, { person }] of this.#owed) if (person === dmOf) this.#toldByDm.add(mark);
   }
 
   #settle(mark: string, how: string) {

@@ -4,9 +4,11 @@ import { quote } from "../../agent/render.ts";
 import type { Run } from "../../agent/run.ts";
 import { defineTool, type Tool } from "../../agent/tool.ts";
 import type { Effects } from "../../delivery/effects.ts";
+import { sourcesSchema } from "../../delivery/sources.ts";
 import { whoSees } from "../../directory/names.ts";
 import { collapse } from "../../ifc/flow.ts";
 import { WORKSPACE } from "../../ifc/label.ts";
+import type { LogChanges } from "../../store/log.ts";
 import type { Transaction } from "../../store/store.ts";
 import { RequestError } from "../../support/errors.ts";
 import { bareRef } from "../items/item.ts";
@@ -18,6 +20,7 @@ import type { Fact, Facts } from "./facts.ts";
 
 export interface UpdateNeeds extends CheckNeeds {
   readonly effects: Effects;
+  readonly logChanges: LogChanges;
 }
 
 interface FactsUpdate extends write.ItemEffect {
@@ -32,6 +35,7 @@ const MAX_CHANGES = 100;
 const schema = z.object({
   add: z.array(z.string()).max(MAX_CHANGES).default([]),
   remove: z.array(z.string()).max(MAX_CHANGES).default([]),
+  sources: sourcesSchema,
   override: z.string().optional().describe("A rejection's id, to insist"),
   for: write.audienceSchema,
 });
@@ -49,6 +53,7 @@ export function updateTool(facts: Facts, shelf: Shelf<string>, needs: UpdateNeed
         removed.push(await write.itemToChange(run, facts, ref));
       if (add.length + removed.length === 0) throw new RequestError("Give a fact to add or an id to remove.");
       const lines = (await shelf.open(run)).map((line) => line.text);
+      const sources = await write.citeForItem(run, args.sources);
       const placement = await placementOfUpdate(run, removed, args.for);
 
       const change = { add, remove: removed.map((fact) => fact.ref) };
@@ -62,7 +67,7 @@ export function updateTool(facts: Facts, shelf: Shelf<string>, needs: UpdateNeed
       }
 
       const remove = removed.map(({ ref, revision, content }) => ({ ref, revision, content }));
-      const effect: FactsUpdate = { kind: "facts_update", home: placement.home, add, remove };
+      const effect: FactsUpdate = { kind: "facts_update", home: placement.home, add, remove, sources };
       const hold = (tx: Transaction): undefined => {
         for (const text of add) write.seeRevised(run, facts.namesake(tx, placement, text));
       };
@@ -97,13 +102,15 @@ export function updateExecutor(facts: Facts): Executor<FactsUpdate> {
   return {
     kind: "facts_update",
     title: (_, destination) => `change the facts for ${whoSees(directory, destination)}`,
-    content({ add, remove }) {
+    content({ add, remove, sources = [] }) {
       const removals = remove.map(({ ref, content }) => `Remove ${ref}: ${content}`);
-      return { text: [...removals, ...add.map((text) => `Add: ${text}`)].join("\n") };
+      const additions = [...add.map((text) => `Add: ${text}`), ...sources.map(({ ref }) => `Source: ${ref}`)];
+      return { text: [...removals, ...additions].join("\n") };
     },
     apply(tx, admitted, origin) {
       const author = write.authorFrom(origin);
       const placement = write.placementOf(admitted);
+      const sources = write.standingSources(tx, admitted.effect);
       const lines = [`Updated the facts for ${whoSees(directory, placement.label)}.`];
       for (const { ref, revision } of admitted.effect.remove) {
         const fact = facts.current(ref);
@@ -115,7 +122,7 @@ export function updateExecutor(facts: Facts): Executor<FactsUpdate> {
         lines.push(`Removed ${ref}.`);
       }
       for (const content of admitted.effect.add) {
-        lines.push(factLine(facts.put(tx, placement, { content, author })));
+        lines.push(factLine(facts.put(tx, placement, { content, author, sources })));
       }
       return lines.join("\n");
     },

@@ -2,7 +2,7 @@ import type { ChatEvent, Conversation, Person } from "../../chat/types.ts";
 import * as rows from "../../directory/stored-rows.ts";
 import { Log } from "../../store/log.ts";
 import type { Store, Transaction } from "../../store/store.ts";
-import { removeOrphans } from "../memory/orphans.ts";
+import { removeOrphans } from "../items/orphans.ts";
 import { Indexer } from "../search/indexer.ts";
 
 type MessageEvent = Extract<ChatEvent, { kind: "message" | "deleted" }>;

@@ -30,6 +30,11 @@ export class Shelf<Content> {
     });
   }
 
+  /** For when items have gone with their deleted sources, which `Items.changes` does not announce. */
+  clear(): void {
+    this.#lines.clear();
+  }
+
   async open(run: Run): Promise<Line[]> {
     // Reading the rosters may show that a channel has turned private, so the lines are chosen again afterwards.
     await run.here.readable(this.candidatesFor(run));

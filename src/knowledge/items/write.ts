@@ -1,17 +1,21 @@
 import { z } from "zod";
 import type { Run } from "../../agent/run.ts";
 import type { Origin } from "../../agent/run-state.ts";
+import { cite } from "../../delivery/sources.ts";
 import { Viewer } from "../../directory/viewer.ts";
 import type { Admitted, Effect } from "../../ifc/gate.ts";
 import { union } from "../../ifc/label.ts";
+import type { Transaction } from "../../store/store.ts";
 import { RequestError } from "../../support/errors.ts";
-import type { Author, Item, ItemEnvelope, SealedItem } from "./item.ts";
+import type { Author, Item, ItemEnvelope, ItemSource, SealedItem } from "./item.ts";
 import type { Items } from "./items.ts";
 import { type Placement, placementIn, TEAM } from "./placement.ts";
+import { isDeleted } from "./rows.ts";
 
 /** An agent's change to items. Its destination is their label. */
 export interface ItemEffect extends Effect {
   readonly home: string;
+  readonly sources?: readonly ItemSource[];
 }
 
 /** The `for` argument of the tools that write items. */
@@ -27,6 +31,17 @@ export async function placementFor(run: Run, audience: "here" | "team" | undefin
   // Elsewhere, a name that is taken or a list that is full would tell guests of the team's items.
   if (await run.here.allows(TEAM.label)) return TEAM;
   throw new RequestError('Only a conversation of full members can write for the team. Leave out "for".');
+}
+
+export async function citeForItem(run: Run, refs: readonly string[]): Promise<ItemSource[]> {
+  return (await cite(run, refs)).map(({ ref, label, link }) => ({ ref, label, link }));
+}
+
+/** A source can be deleted while the write waits for its release. */
+export function standingSources(tx: Transaction, { sources = [] }: ItemEffect): ItemSource[] {
+  const standing = sources.filter(({ ref }) => !isDeleted(tx, ref));
+  if (standing.length > 0 || sources.length === 0) return standing;
+  throw new RequestError("Its sources have been deleted meanwhile. Nothing was remembered.");
 }
 
 /** Opens an item that a run wants to change. It uses the requester's access only if the run already has. */

@@ -3,20 +3,19 @@ import type { Executor, Feature } from "../../agent/feature.ts";
 import { quote } from "../../agent/render.ts";
 import { defineTool, type Tool } from "../../agent/tool.ts";
 import type { Effects } from "../../delivery/effects.ts";
-import { cite, sourcesSchema } from "../../delivery/sources.ts";
+import { sourcesSchema } from "../../delivery/sources.ts";
 import { whoSees } from "../../directory/names.ts";
 import type { LogChanges } from "../../store/log.ts";
 import type { Transaction } from "../../store/store.ts";
 import type { Background } from "../../support/background.ts";
 import { RequestError } from "../../support/errors.ts";
-import { type ItemSource, oneLine } from "../items/item.ts";
+import { oneLine } from "../items/item.ts";
+import { removeOrphans } from "../items/orphans.ts";
 import type { Placement } from "../items/placement.ts";
 import { itemSource } from "../items/read.ts";
-import { isDeleted } from "../items/rows.ts";
 import * as write from "../items/write.ts";
 import type { Indexer } from "../search/indexer.ts";
 import { MAX_MEMORY_CHARS, MEMORY_KINDS, type Memory, type MemoryContent, memoryText } from "./memory.ts";
-import { removeOrphans } from "./orphans.ts";
 
 export interface MemoryNeeds {
   readonly effects: Effects;
@@ -28,7 +27,6 @@ export interface MemoryNeeds {
 interface MemoryWrite extends write.ItemEffect {
   readonly kind: "memory_write";
   readonly content: MemoryContent;
-  readonly sources: readonly ItemSource[];
   readonly supersedes: string | undefined;
 }
 
@@ -70,7 +68,7 @@ function writeTool(memory: Memory, executor: Executor<MemoryWrite>, needs: Memor
       "Remember for later; give a decision its reasons. Replaces the memory with this subject, or the ref in supersedes.",
     schema,
     async run({ kind, subject, text, sources: refs, supersedes, for: audience }, run) {
-      const sources = (await cite(run, refs)).map(({ ref, label, link }) => ({ ref, label, link }));
+      const sources = await write.citeForItem(run, refs);
       const earlier = supersedes ? await write.itemToChange(run, memory, supersedes) : undefined;
       const asked = await write.placementFor(run, audience);
       if (earlier && audience === "team" && earlier.home !== asked.home) {
@@ -95,7 +93,7 @@ function writeExecutor(memory: Memory): Executor<MemoryWrite> {
   return {
     kind: "memory_write",
     title: (_, destination) => `keep a memory for ${whoSees(directory, destination)}`,
-    content({ content, sources, supersedes }) {
+    content({ content, sources = [], supersedes }) {
       const lines = [
         `(${content.kind}) ${memoryText(content)}`,
         `Supersedes: ${supersedes ?? "any memory of theirs with this kind and subject"}`,
@@ -104,12 +102,8 @@ function writeExecutor(memory: Memory): Executor<MemoryWrite> {
       return { text: lines.join("\n") };
     },
     apply(tx, admitted, origin) {
-      const { content, sources: cited } = admitted.effect;
-      // A source can be deleted while the write waits for its release.
-      const sources = cited.filter(({ ref }) => !isDeleted(tx, ref));
-      if (cited.length > 0 && sources.length === 0) {
-        throw new RequestError("Its sources have been deleted meanwhile. Nothing was remembered.");
-      }
+      const { content } = admitted.effect;
+      const sources = write.standingSources(tx, admitted.effect);
       const placement = write.placementOf(admitted);
       const writing = { content, sources, author: write.authorFrom(origin) };
       const earlier = write.openRevised(memory, admitted, superseded(tx, memory, admitted.effect, placement));

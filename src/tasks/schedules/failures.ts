@@ -36,9 +36,6 @@ export function pause(tx: Transaction, outbox: Outbox, schedule: Schedule, reaso
   const { id, place, inheritance } = schedule;
   saveSchedule(tx, { ...schedule, pausedFor: reason });
   const remedy = `Its creator can start it again with \`/hilo schedules resume ${id}\`.`;
-  outbox.notice(
-    tx,
-    outletOf({ ...inheritance, place }),
-    `Schedule ${id} is paused: ${PAUSE_REASONS[reason]}. ${remedy}`,
-  );
+  const text = `Schedule ${id} is paused: ${PAUSE_REASONS[reason]}. ${remedy}`;
+  outbox.notice(tx, outletOf({ ...inheritance, place }), text);
 }

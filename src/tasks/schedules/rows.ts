@@ -31,6 +31,8 @@ export interface Schedule extends Timing {
   readonly lastTask: string | undefined;
 }
 
+type NewSchedule = Timing & Pick<Schedule, "place" | "inheritance"> & { readonly goal: string };
+
 const schedulesOf = ({ workspace }: Queryable) =>
   db.selectFrom("schedules").selectAll().where("workspace", "=", workspace);
 
@@ -50,37 +52,22 @@ export function nextSchedule(store: Queryable, except: readonly number[]): Sched
 }
 
 /** Returns its id. */
-export function insertSchedule(
-  tx: Transaction,
-  {
-    goal,
-    cron,
-    timeZone,
-    dueMs,
-    place,
-    inheritance,
-  }: Timing & Pick<Schedule, "place" | "inheritance"> & { goal: string },
-): string {
+export function insertSchedule(tx: Transaction, schedule: NewSchedule): string {
+  const { goal, cron, timeZone, dueMs, place, inheritance } = schedule;
   const number = Number(setting(tx, LAST_NUMBER) ?? 0) + 1;
   setSetting(tx, LAST_NUMBER, String(number));
   const timing = { cron, time_zone: timeZone, due_ms: dueMs, failures: 0 };
-  const origin = {
-    ...placeOf(place),
-    creator: inheritance.authority.people[0],
-    inherited: JSON.stringify(inheritance),
-  };
+  const [creator] = inheritance.authority.people;
+  const origin = { ...placeOf(place), creator, inherited: JSON.stringify(inheritance) };
   tx.run(db.insertInto("schedules").values({ workspace: tx.workspace, number, goal, ...timing, ...origin }));
   return `S-${number}`;
 }
 
-export function saveSchedule(
-  tx: Transaction,
-  { number, dueMs, pausedFor, failures, lastTask }: Schedule,
-): void {
+export function saveSchedule(tx: Transaction, schedule: Schedule): void {
+  const { number, dueMs, pausedFor, failures, lastTask } = schedule;
   const state = { due_ms: dueMs, paused_for: pausedFor ?? null, failures, last_task: lastTask ?? null };
-  tx.run(
-    db.updateTable("schedules").set(state).where("workspace", "=", tx.workspace).where("number", "=", number),
-  );
+  const update = db.updateTable("schedules").set(state);
+  tx.run(update.where("workspace", "=", tx.workspace).where("number", "=", number));
 }
 
 export function removeSchedule(tx: Transaction, { number }: Schedule): void {

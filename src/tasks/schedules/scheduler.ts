@@ -64,21 +64,16 @@ export class Scheduler {
   }
 
   #ifDue(number: number): Schedule | undefined {
-    const schedule = scheduleByNumber(this.#needs.store, number);
-    return schedule && !schedule.pausedFor && schedule.dueMs <= this.#needs.background.clock.now()
-      ? schedule
-      : undefined;
+    const { store, background } = this.#needs;
+    const schedule = scheduleByNumber(store, number);
+    return schedule && !schedule.pausedFor && schedule.dueMs <= background.clock.now() ? schedule : undefined;
   }
 
   /** The due time moves on in the transaction that starts the Task, so neither a restart nor the clock repeats it. */
   async #fire({ number, inheritance, place }: Schedule): Promise<void> {
     const { directory, store, outbox } = this.#needs;
-    const hasAccess = await mayActFor(
-      directory,
-      inheritance.authority.people,
-      inheritance.label,
-      place.conversation,
-    );
+    const { authority, label } = inheritance;
+    const hasAccess = await mayActFor(directory, authority.people, label, place.conversation);
 
     await store.commit((tx) => {
       const schedule = this.#ifDue(number);
@@ -109,16 +104,9 @@ export class Scheduler {
     ].join(" ");
     const goal = unseal(schedule.goal);
     const brief = briefOf(directory, inheritance.authority.people, { goal, context, deliverable: "" }, []);
+    const timing = { wantedAtMs: dueMs, schedule: number };
     try {
-      return lifecycle.create(tx, {
-        goal,
-        brief,
-        given: [],
-        place,
-        inheritance,
-        wantedAtMs: dueMs,
-        schedule: number,
-      });
+      return lifecycle.create(tx, { goal, brief, given: [], place, inheritance, ...timing });
     } catch (error) {
       if (error instanceof RequestError) return undefined;
       throw error;

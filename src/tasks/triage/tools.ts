@@ -89,14 +89,8 @@ export function triageTools({ store, directory, effects, log, mailbox, self }: N
 
       return run.commit((tx) => {
         const text = `Triage handed over ${message.ref}, which does not address Hilo. Help if you can, or else stay silent.`;
-        const entry = log.append(tx, {
-          ...placeOf(message),
-          kind: "note",
-          author: self,
-          text,
-          label,
-          atMs: tx.nowMs,
-        });
+        const note = { kind: "note", author: self, text, label, atMs: tx.nowMs } as const;
+        const entry = log.append(tx, { ...placeOf(message), ...note });
         mailbox.append(tx, { entry, kind: "note", authority });
         return { text: "Handed over.", end: { kind: "answered" } };
       });

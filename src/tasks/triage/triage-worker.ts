@@ -54,12 +54,9 @@ async function renderBatch(
 ): Promise<string> {
   const threads = [];
   for (const [thread, { length }] of Map.groupBy(entries, (entry) => entry.thread)) {
-    const latest = await run.here.open(
-      threadEntries(store, { ...run.place, thread }, length + EARLIER_PER_THREAD),
-    );
-    threads.push(
-      ["## A thread", ...latest.map((entry) => renderEntry(run.here, entry, MAX_ENTRY_CHARS))].join("\n"),
-    );
+    const sealed = threadEntries(store, { ...run.place, thread }, length + EARLIER_PER_THREAD);
+    const lines = (await run.here.open(sealed)).map((entry) => renderEntry(run.here, entry, MAX_ENTRY_CHARS));
+    threads.push(["## A thread", ...lines].join("\n"));
   }
   const request = entries.map((entry) => entry.text.slice(0, MAX_ENTRY_CHARS)).join("\n");
   const refs = entries.map((entry) => entry.ref).join(", ");

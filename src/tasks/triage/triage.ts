@@ -102,14 +102,9 @@ export class Triage {
     return setting(this.#needs.store, `triage:${conversation}`);
   }
 
-  #setSponsor(
-    tx: Transaction,
-    conversation: ConversationId,
-    person: PersonId | undefined,
-    notice: string,
-  ): void {
-    setSetting(tx, `triage:${conversation}`, person);
-    this.#needs.outbox.notice(tx, { conversation, thread: UNTHREADED }, notice);
+  #setSponsor(tx: Transaction, channel: ConversationId, person: PersonId | undefined, text: string): void {
+    setSetting(tx, `triage:${channel}`, person);
+    this.#needs.outbox.notice(tx, { conversation: channel, thread: UNTHREADED }, text);
   }
 
   async #handle(batch: Batch): Promise<void> {

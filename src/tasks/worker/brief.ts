@@ -1,4 +1,4 @@
-import type { Content, Message } from "../../agent/model.ts";
+import { type Content, type Message, userMessage } from "../../agent/model.ts";
 import { quote } from "../../agent/render.ts";
 import type { ToolResult } from "../../agent/result.ts";
 import type { Run } from "../../agent/run.ts";
@@ -52,13 +52,11 @@ export function briefOf(
   { goal, context, deliverable }: Assignment,
   sources: readonly Content[],
 ): Message {
-  const people = requesters.map(
-    (person) => `${personName(directory, person)} (${handleOf(directory, person)})`,
-  );
+  const people = requesters.map((id) => `${personName(directory, id)} (${handleOf(directory, id)})`);
   const parts = [`# Your brief, for ${people.join(" and ")}`, `## Goal\n${quote(goal)}`];
   if (context !== "") parts.push(`## Context\n${quote(context)}`);
   if (deliverable !== "") parts.push(`## Deliverable\n${quote(deliverable)}`);
-  return { role: "user", content: [{ kind: "text", text: parts.join("\n\n") }, ...sources] };
+  return userMessage(parts.join("\n\n"), sources);
 }
 
 export function renderChange(directory: Directory, { version, person, text }: HistoryLine): string {

@@ -18,11 +18,7 @@ export function isHistoryLong({ steps }: Run): boolean {
 }
 
 /** Puts notes in the place of a Worker's steps. The brief and its changes stay word for word, and so does the label. */
-export async function condense(
-  spend: Spend,
-  run: Run<WorkerState>,
-  changes: readonly Message[],
-): Promise<void> {
+export async function condense(spend: Spend, run: Run<WorkerState>, changes: Message[]): Promise<void> {
   const work = run.steps.slice(1);
   if (countModelCalls(work) === 0) throw new TaskFailed("too_long");
 
@@ -48,16 +44,16 @@ async function writeNotes(spend: Spend, run: Run<WorkerState>, record: readonly 
   const { place, state, signal } = run;
   const account = { kind: "summary", conversation: place.conversation, task: state.task };
 
-  for (
-    let maxChars = Math.max(sizeOf(record), MIN_RECORD_CHARS);
-    maxChars >= MIN_RECORD_CHARS;
-    maxChars /= 2
-  ) {
-    const messages = [
-      userMessage(`# Goal\n${quote(state.goal)}\n\n# Record\n${quote(fit(record, maxChars))}`),
-    ];
+  const wholeChars = Math.max(sizeOf(record), MIN_RECORD_CHARS);
+  for (let maxChars = wholeChars; maxChars >= MIN_RECORD_CHARS; maxChars /= 2) {
+    const text = `# Goal\n${quote(state.goal)}\n\n# Record\n${quote(fit(record, maxChars))}`;
     try {
-      const request = { instructions: CONDENSE_INSTRUCTIONS, tools: [], messages, signal };
+      const request = {
+        instructions: CONDENSE_INSTRUCTIONS,
+        tools: [],
+        messages: [userMessage(text)],
+        signal,
+      };
       return (await spend.complete(account, request)).message.text;
     } catch (error) {
       if (error instanceof BudgetError) throw new TaskFailed("budget");

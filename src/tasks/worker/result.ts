@@ -38,7 +38,8 @@ export interface Result {
   readonly findings: readonly { readonly text: string; readonly citations: readonly Citation[] }[];
   readonly assumptions: readonly string[];
   readonly openQuestions: readonly string[];
-  readonly files: readonly Citation[];
+  /** Their refs. */
+  readonly files: readonly string[];
 }
 
 /** The text of a result entry: Markdown, with refs for later runs and links for people. */
@@ -53,21 +54,13 @@ export function resultText(task: Pick<Task, "id" | "seenVersion">, goal: string,
     ...listed("Findings", findings),
     ...listed("Assumptions", result.assumptions),
     ...listed("Open questions", result.openQuestions),
-    ...listed(
-      "Files to attach",
-      result.files.map((file) => file.ref),
-    ),
+    ...listed("Files to attach", result.files),
   ].join("\n\n");
 }
 
 /** Its channels stay `<#ID>`, as in any entry. */
-export function failureText(
-  id: string,
-  goal: string,
-  failure: TaskFailure,
-  effects: readonly AuditRecord[],
-): string {
-  const paragraphs = [`${id} failed: ${REASONS[failure]}. It has no result. Goal: ${inline(goal)}`];
+export function failureText(id: string, goal: string, why: TaskFailure, effects: AuditRecord[]): string {
+  const paragraphs = [`${id} failed: ${REASONS[why]}. It has no result. Goal: ${inline(goal)}`];
   if (effects.length > 0) paragraphs.push("It had already gone ahead with:", listEffects(effects, String));
   return paragraphs.join("\n\n");
 }

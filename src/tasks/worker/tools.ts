@@ -8,6 +8,7 @@ import type { Post } from "../../delivery/post.ts";
 import { cite, sourcesSchema } from "../../delivery/sources.ts";
 import type { Directory } from "../../directory/directory.ts";
 import { addCitations } from "../../store/citations.ts";
+import type { Transaction } from "../../store/store.ts";
 import { RequestError } from "../../support/errors.ts";
 import type { Lifecycle } from "../lifecycle.ts";
 import { currentTask } from "../rows.ts";
@@ -15,6 +16,7 @@ import { type Result, resultText } from "./result.ts";
 
 /** A Worker can also name its own files by path, which means nothing to whoever gets the result. */
 const FILE_REF = /^(f[2-9a-hjkmnp-z]{7}|e\w{7}\.\d+)$/;
+const SET_ASIDE = "Set aside: the Task has changed. Read the change, and finish again.";
 
 const sentence = z.string().trim().min(1).max(2000);
 const sentences = z.array(sentence).max(20).default([]);
@@ -35,17 +37,16 @@ export function workerTools(
   effects: Effects,
   lifecycle: Lifecycle,
 ): Tool<WorkerState>[] {
+  const note = (tx: Transaction, run: Run<WorkerState>, as: "progress" | "question", text: string): unknown =>
+    lifecycle.move(tx, run.state.task, { kind: "noted", as, note: { text, label: run.label } });
+
   const progress = defineTool({
     name: "task_progress",
     description: "Put one line on the Task's card: what you have found so far, and what comes next.",
     schema: z.object({ text: sentence }),
     run: ({ text }, run: Run<WorkerState>) =>
       run.commit((tx) => {
-        lifecycle.move(tx, run.state.task, {
-          kind: "noted",
-          as: "progress",
-          note: { text, label: run.label },
-        });
+        note(tx, run, "progress", text);
         return { text: "Noted." };
       }),
   });
@@ -60,29 +61,18 @@ export function workerTools(
       if (!place)
         throw new RequestError("The requester cannot be reached. Go on with an assumption, or finish.");
       const effect: Post = { kind: "post", role: "reply", place, text: `**${id}** asks: ${question}` };
-      return effects.attempt(
-        run,
-        effects.post,
-        { effect, destination: [place.conversation], writesIn: place.conversation },
-        {
-          hold(tx) {
-            const task = currentTask(tx, id);
-            if (task.version === task.seenVersion && newsFor(tx, run.id).length === 0) return undefined;
-            return { text: "Not asked: there is news, which may answer it. Read that first.", isError: true };
-          },
-          done(tx) {
-            lifecycle.move(tx, id, {
-              kind: "noted",
-              as: "question",
-              note: { text: question, label: run.label },
-            });
-            return {
-              text: "Asked. The answer will come as a change.",
-              end: { kind: "waiting", for: "question" },
-            };
-          },
+      const intent = { effect, destination: [place.conversation], writesIn: place.conversation };
+      return effects.attempt(run, effects.post, intent, {
+        hold(tx) {
+          const task = currentTask(tx, id);
+          if (task.version === task.seenVersion && newsFor(tx, run.id).length === 0) return undefined;
+          return { text: "Not asked: there is news, which may answer it. Read that first.", isError: true };
         },
-      );
+        done(tx) {
+          note(tx, run, "question", question);
+          return { text: "Asked. The answer comes as a change.", end: { kind: "waiting", for: "question" } };
+        },
+      });
     },
   });
 
@@ -97,17 +87,10 @@ export function workerTools(
       return run.commit((tx) => {
         const task = currentTask(tx, run.state.task);
         const result = { text: resultText(task, run.state.goal, found), label: run.label };
-        if (lifecycle.move(tx, task.id, { kind: "ended", as: "done", result }).state !== "done")
-          return {
-            text: "Set aside: the Task has changed. Read the change, and finish again.",
-            isError: true,
-          };
-        const cited = found.findings.flatMap(({ citations }) => citations);
-        addCitations(
-          tx,
-          run.id,
-          cited.map(({ ref }) => ref),
-        );
+        const { state } = lifecycle.move(tx, task.id, { kind: "ended", as: "done", result });
+        if (state !== "done") return { text: SET_ASIDE, isError: true };
+        const cited = found.findings.flatMap(({ citations }) => citations.map(({ ref }) => ref));
+        addCitations(tx, run.id, cited);
         return { text: "Accepted.", end: { kind: "finished" } };
       });
     },
@@ -123,5 +106,5 @@ async function withCitations(run: Run, args: z.infer<typeof resultSchema>): Prom
   const other = files.find(({ ref, file }) => !file || !FILE_REF.test(ref));
   if (other)
     throw new RequestError(`${JSON.stringify(other.ref)} is not a file's ref. Give refs, not paths.`);
-  return { ...args, findings, files, openQuestions: args.open_questions };
+  return { ...args, findings, files: files.map(({ ref }) => ref), openQuestions: args.open_questions };
 }

@@ -24,6 +24,7 @@ import { TaskFailed } from "./result.ts";
 
 /** With this many model calls left, the Worker is told to finish. */
 const LAST_STEPS = 3;
+const FINISH_NOW = `You have ${LAST_STEPS} steps left. Call task_finish with what you have, and say what is missing.`;
 
 export interface WorkerNeeds {
   readonly store: Store;
@@ -69,9 +70,8 @@ export class Worker implements Agent<WorkerState> {
     const { task: id, goal } = run.state;
     this.#checkRequester();
     const sections = await loop.toolkit.sections(run, goal);
-    run.opening = [
-      userMessage([...sections, `Your Task is ${id}. It is ${formatTime(clock.now())}.`].join("\n\n")),
-    ];
+    sections.push(`Your Task is ${id}. It is ${formatTime(clock.now())}.`);
+    run.opening = [userMessage(sections.join("\n\n"))];
     run.watches.push(() => {
       const { version, seenVersion } = this.#task;
       return version > seenVersion ? "The Task has changed. You are shown the change next." : undefined;
@@ -97,11 +97,7 @@ export class Worker implements Agent<WorkerState> {
     while (await this.#takeNews());
     // The thread's readers may have changed. The model must not act before the thread has had its one notice.
     if (run.isDueForDiversion) await run.write(() => {});
-    if (this.maxSteps - countModelCalls(run.steps) === LAST_STEPS) {
-      run.tell(
-        `You have ${LAST_STEPS} steps left. Call task_finish with what you have, and say what is missing.`,
-      );
-    }
+    if (this.maxSteps - countModelCalls(run.steps) === LAST_STEPS) run.tell(FINISH_NOW);
   }
 
   remind(): string {
@@ -153,10 +149,7 @@ export class Worker implements Agent<WorkerState> {
     await run.write((tx) => {
       for (const sealed of news) {
         const { text, images = [] } = unseal(sealed);
-        run.add({
-          role: "user",
-          content: [{ kind: "text", text: `# News of what you waited for\n${quote(text)}` }, ...images],
-        });
+        run.add(userMessage(`# News of what you waited for\n${quote(text)}`, images));
         removeNews(tx, sealed.id);
       }
       for (const change of changes) run.tell(renderChange(directory, change));
