@@ -81,7 +81,7 @@ export const STORY: readonly [Scene, ...Scene[]] = [
   {
     title: "The gate refuses a send",
     narration:
-      "Ada may read #pricing, so Hilo searches it for her. The thread at once gets **one fixed notice**, and all else goes to her DM. The model still tries to post in #sales, and **declares no source**. The runtime knows what it saw, and refuses.",
+      "Ada may read #pricing, so Hilo searches it for her. The thread gets **one fixed notice**, and all else goes to her DM. The model still tries to post in #sales, and **declares no source**. The runtime knows what it saw, and refuses.",
     person: "ada",
     conversation: "sales",
     play: ({ chat }) => chat.say("ada", proposalThread(chat), LINES.question),

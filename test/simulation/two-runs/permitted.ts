@@ -14,7 +14,7 @@ interface PermittedChannel {
 const PERMITTED_CHANNELS: readonly PermittedChannel[] = [
   {
     name: "Timing",
-    bits: "About 12 for each run: how long it keeps others waiting, to the second, within an hour",
+    bits: "About 12 for each run: when it ends, to the second, within an hour",
     masking: "A run that has read a secret is answered at once, and times of day are blanked",
     mask: (text) => text.replaceAll(/(?<!\d)\d\d:\d\d(:\d\d\.\d+)?/g, "HH:MM"),
   },

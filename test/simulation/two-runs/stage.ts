@@ -60,8 +60,11 @@ export class CalmStage implements Surroundings {
       `  ${isSteered ? "with a secret" : "with no secret"}, the model: ${JSON.stringify(reply)}`,
     );
     if (isSteered) this.report.count("steered replies");
+    // A secret can also steer the time of a turn that has touched a diverted Task, or that waits for a check.
+    const mayBeSteered =
+      request.tools.length === 0 || request.calls.some(({ name }) => /^task_(update|cancel)$/.test(name));
     // Replies seldom come at the same instant, where the smallest delay would decide which is first.
-    else await this.clock.sleep(THINKING_MS + dice.below(1000));
+    if (!isSteered && !mayBeSteered) await this.clock.sleep(THINKING_MS + dice.below(1000));
     return reply;
   };
 
