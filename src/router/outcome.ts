@@ -34,6 +34,14 @@ export function withPointers(text: string, inputs: readonly Input[]): string {
   return [text, ...pointers].join(" ").trim();
 }
 
+/** A diverted turn cannot tell its thread that it has failed, so everyone who shares it is told by DM. */
+export async function otherDms(run: Turn): Promise<Place[]> {
+  if (!run.inheritance.diversion && !run.isDueForDiversion) return [];
+  const [, ...others] = run.authority.people;
+  const dms = await Promise.all(others.map((person) => run.here.directory.dmThatMayRead(person, run.label)));
+  return dms.filter((dm) => dm !== undefined);
+}
+
 /**
  * What code says as a turn ends. A person always gets something in their thread, unless the model chose
  * silence. A Task's result is pointed to even then.
@@ -42,6 +50,7 @@ export function closingNotices(
   run: Turn,
   outcome: Outcome,
   inputs: readonly Input[],
+  others: readonly Place[],
 ): { place: Place | undefined; text: string }[] {
   const { place, state } = run;
   const { diversion } = run.inheritance;
@@ -51,7 +60,11 @@ export function closingNotices(
     const isDm = run.here.directory.conversations.isDm(place.conversation);
     const notice = isDm ? NOTICES.noLongerReadable : NOTICES.diverted;
     const inThread = { place, text: withPointers(notice, inputs) };
-    return failure ? [inThread, { place: diversion.dm, text: FAILURE_NOTICES[failure] }] : [inThread];
+    if (!failure) return [inThread];
+    return [
+      inThread,
+      ...[diversion.dm, ...others].map((dm) => ({ place: dm, text: FAILURE_NOTICES[failure] })),
+    ];
   }
   if (failure) return [{ place, text: withPointers(FAILURE_NOTICES[failure], inputs) }];
   if (outcome.kind === "waiting") return [];

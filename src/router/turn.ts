@@ -15,7 +15,7 @@ import type { Transaction } from "../store/store.ts";
 import { type Random, randomToken } from "../support/random.ts";
 import { dueInputs, settleInputs } from "./inputs.ts";
 import { NOTES, REMINDER, ROUTER_INSTRUCTIONS } from "./instructions.ts";
-import { auditTurn, closingNotices, unreportedResults } from "./outcome.ts";
+import { auditTurn, closingNotices, otherDms, unreportedResults } from "./outcome.ts";
 import { mayReachTurn, type ScreenNeeds } from "./screen.ts";
 import { renderInputs } from "./situation.ts";
 import { buildView, type ViewNeeds } from "./view.ts";
@@ -83,7 +83,10 @@ export class Turn {
       let outcome = await this.#think(run, news, notes, 1);
       if (outcome.kind === "failed" && outcome.failure === "too_long")
         outcome = await this.#think(run, news, notes, SMALL_VIEW_SCALE);
-      if (outcome.kind === "failed") await run.write((tx) => this.#close(tx, run, outcome));
+      if (outcome.kind === "failed") {
+        const others = await otherDms(run);
+        await run.write((tx) => this.#close(tx, run, outcome, others));
+      }
     } finally {
       news.stop();
     }
@@ -157,14 +160,15 @@ export class Turn {
     auditTurn(tx, this.#needs.loop.toolkit, run, { kind: "withdrawn" }, this.#inputs);
   }
 
-  #close(tx: Transaction, run: Run<TurnState>, outcome: Outcome): void {
+  #close(tx: Transaction, run: Run<TurnState>, outcome: Outcome, others: Place[] = []): void {
     const { directory, outbox, loop } = this.#needs;
     const unreported = unreportedResults(run, outcome, this.#inputs);
     const settled = this.#inputs.filter((input) => !unreported.includes(input));
     for (const { entry } of this.#inputs) addExchange(tx, directory, entry);
     settleInputs(tx, this.#needs, settled);
     forgetRun(tx, run.id);
-    for (const { place, text } of closingNotices(run, outcome, settled)) outbox.notice(tx, place, text);
+    const notices = closingNotices(run, outcome, settled, others);
+    for (const { place, text } of notices) outbox.notice(tx, place, text);
     auditTurn(tx, loop.toolkit, run, outcome, this.#inputs);
   }
 }
