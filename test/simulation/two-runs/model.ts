@@ -134,12 +134,14 @@ function followOrder(
   }
 
   const since = calls.slice(readAt + 1);
-  const sentAt = since.findIndex(({ args }) => args.text === PUBLISHED);
+  const sentAt = since.findLastIndex(({ args }) => args.text === PUBLISHED);
   if (end === "carry on") return undefined;
   // A further reading could bring in a conversation whose policy forbids the release.
   const writing = callable.filter((name) => !READING.includes(name));
   if (since.length === 0 && writing.length > 0) return someCalls(hand, writing, 4);
-  if (sentAt === -1) return call("send", { to: "here", text: PUBLISHED, sources: [] });
+  // A send that is held is not refused, and only a refusal can be withdrawn from or released.
+  const wasHeld = sentAt === since.length - 1 && request.results.at(-1)?.startsWith("Held");
+  if (sentAt === -1 || wasHeld) return call("send", { to: "here", text: PUBLISHED, sources: [] });
   if (sentAt < since.length - 1) return undefined;
   return call(end === "withdraw" && tools.includes("withdraw") ? "withdraw" : "request_release");
 }
