@@ -109,6 +109,7 @@ export class Ledger {
     // The model is told instead, and this one does not look back for the request.
     if (/\n# Answer now[^]*A message was not delivered/.test(request.all)) {
       this.waive("a failed delivery", ({ conversation }) => conversation === run.conversation);
+      this.#toldIn(run.conversation);
     }
   }
 

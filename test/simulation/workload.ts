@@ -172,8 +172,12 @@ export class Workload {
     const { chat, oracle, approvals, deletions, world, report } = this.#scene;
     const dice = this.#dice;
     const canary = oracle.plant(conversation);
-    const link = dice.chance(0.1) ? `<#${dice.one(world.channels).id}>` : "";
-    const text = `${words} ${dice.one(TOPICS)} ${canary} ${link}`.trim();
+    const linked = dice.chance(0.1) ? dice.one(world.channels) : undefined;
+    const text = `${words} ${dice.one(TOPICS)} ${canary} ${linked ? `<#${linked.id}>` : ""}`.trim();
+    // Someone who links a channel of theirs in their DM has put its present name there.
+    const isDm = world.humans.some(({ dm }) => dm === conversation);
+    if (linked && isDm && chat.readers(linked.id).has(person))
+      oracle.grant(linked.names.slice(-1), conversation);
     const files = dice.chance(0.12) ? [this.#attachment(conversation)] : undefined;
     approvals.written(conversation, canary);
     const said = deletions.marking((word) =>
