@@ -3,6 +3,7 @@ import { forgetTurn } from "../agent/run-rows.ts";
 import type { Place } from "../chat/types.ts";
 import type { PersonId } from "../ifc/readers.ts";
 import { audit } from "../store/audit.ts";
+import { isStoreFault } from "../store/database.ts";
 import { placeKey, placeOf } from "../store/entry.ts";
 import type { Input } from "../store/mailbox.ts";
 import type { Transaction } from "../store/store.ts";
@@ -116,7 +117,8 @@ export class Router {
       const inputs = dueInputs(needs, place);
       if (await screenInputs(needs, inputs)) await new Turn(needs, place, abort.signal).take(inputs);
     } catch (error) {
-      if (!abort.signal.aborted || needs.background.signal.aborted) throw error;
+      // A commit can drop this turn and then fail. That needs a wait too, or a full disk would make the lane spin.
+      if (!abort.signal.aborted || isStoreFault(error) || needs.background.signal.aborted) throw error;
     } finally {
       this.#turns.delete(placeKey(place));
     }
