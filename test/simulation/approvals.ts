@@ -50,7 +50,8 @@ export class Approvals {
     if (post.kind !== "message" || !(isLogin || isReleasePrompt(post.text))) return;
     const code = /approve (\w{8})/.exec(post.text)?.[1];
     const approver = world.humans.find(({ dm }) => dm === post.conversation)?.id;
-    const call = runs.callIn(post.text);
+    // A request to cancel quotes the Task's goal, whose mark is that of an earlier call.
+    const call = post.text.includes("May I cancel") ? undefined : runs.callIn(post.text);
     if (!approver) return report.fail(`A release prompt was shown outside a DM: ${post.text}`);
     if (call) this.#checkPolicies(post, approver, call);
     if (!code || !call) return;
