@@ -5,7 +5,8 @@ import type { Log } from "../store/log.ts";
 import type { Input } from "../store/mailbox.ts";
 import type { Store } from "../store/store.ts";
 import type { Background } from "../support/background.ts";
-import { SECOND_MS, sleep } from "../support/clock.ts";
+import { SECOND_MS } from "../support/clock.ts";
+import { within } from "../support/within.ts";
 
 const MAX_MESSAGES = 2000;
 /** A rate limit can make the platform wait a minute for each page, and the person should not. */
@@ -42,7 +43,7 @@ export async function readThreadOnce(needs: Needs, place: Place, inputs: readonl
     logger.warn({ err: error }, "a thread's history could not be read");
     return false;
   });
-  const isWhole = await Promise.race([reading, sleep(clock, PATIENCE_MS, done.signal).then(() => false)]);
+  const isWhole = (await within(clock, PATIENCE_MS, reading)) ?? false;
   done.abort();
 
   await store.commit((tx) => {
