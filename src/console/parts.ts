@@ -53,6 +53,11 @@ export function fileLink(path: string, name: string, sizeBytes?: number): Html {
   return html`<a class="button file" href="${path}" download>${name} ${size}</a>`;
 }
 
+/** Shows a PNG, such as a chart. Any other file is only a download. */
+export function picture(path: string, name: string): Html | false {
+  return /\.png$/i.test(name) && html`<img class="card picture" src="${path}" alt="${name}" />`;
+}
+
 /** A part of the page that the script keeps current. It must be there even when it is empty. */
 export function live(id: string, content: unknown): Html {
   return html`<div id="${id}" class="stack" data-live>${content}</div>`;

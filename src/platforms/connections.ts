@@ -60,7 +60,7 @@ export class Connections {
     const subject = `connection:${name}`;
     connection.state = state;
     if (state === "connected") this.#health.clear(subject);
-    else if (state === "connecting") this.#health.report(subject, `Still connecting to ${name}.`);
+    else if (state === "connecting") this.#health.report(subject, `Connecting to ${name}.`, "info");
     else this.#health.report(subject, `Not connected to ${name}: ${state.message}`);
   }
 

@@ -38,11 +38,11 @@ export class Health {
   /**
    * `subject` is a fixed word for the kind of problem, such as `model`, or that and which one: `connector:crm`.
    * Anyone who can reach the port sees the kind. `text` names the cause and the fix, for the owners and the log.
-   * It holds no content, no channel's name and no secret.
+   * It holds no content, no channel's name and no secret. What every start goes through is logged as `info`.
    */
-  report(subject: string, text: string): void {
+  report(subject: string, text: string, level: "warn" | "info" = "warn"): void {
     if (this.#own.get(subject) === text) return;
-    this.#logger?.warn({ problem: subject }, text);
+    this.#logger?.[level]({ problem: subject }, text);
     this.#own.set(subject, text);
     this.#revised.emit();
   }
@@ -51,7 +51,7 @@ export class Health {
   clear(subject: string): void {
     const before = this.#own.get(subject);
     if (before === null) return;
-    if (before !== undefined) this.#logger?.info({ problem: subject }, "mended");
+    if (before !== undefined) this.#logger?.info({ problem: subject }, "working");
     this.#own.set(subject, null);
     this.#revised.emit();
   }

@@ -103,6 +103,13 @@ describe.skipIf(!executablePath)("the console in Chromium", () => {
 
     await page.getByRole("link", { name: "Reply in this thread" }).click();
     await shows(page, "Replying to");
+    const chart = { name: "chart.png", mimeType: "image/png", buffer: await page.screenshot() };
+    await page.getByLabel("Attach a file").setInputFiles(chart);
+    await write("And this");
+    const picture = page.getByRole("img", { name: chart.name });
+    await expect
+      .poll(() => picture.evaluate((image: HTMLImageElement) => image.naturalWidth))
+      .toBeGreaterThan(0);
     await write("/hilo audience");
     await shows(page, "only you see this");
     expect(await page.locator(".thread").count()).toBe(1);

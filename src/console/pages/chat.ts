@@ -7,7 +7,7 @@ import type { Asker } from "../../commands/asker.ts";
 import { personName } from "../../directory/names.ts";
 import { page } from "../layout.ts";
 import { keyOfForm } from "../once.ts";
-import { action, avatar, badge, fileLink, live, prose, rows, tabs, time } from "../parts.ts";
+import { action, avatar, badge, fileLink, live, picture, prose, rows, tabs, time } from "../parts.ts";
 import { download, finish, formOf, type Html, type Local, requireLocal, type Visiting } from "../visit.ts";
 
 const ONLY_STORED =
@@ -107,6 +107,7 @@ function messageOf(asker: Asker, message: LocalMessage): Html {
     <div>
       <p class="meta"><b>${name}</b>${time(message.atMs)}${onlyFor && badge("only you see this")}</p>
       ${prose(asker, message.text)}
+      ${file && picture(`/chat/files/${id}`, file.name)}
       ${file && fileLink(`/chat/files/${id}`, file.name, file.sizeBytes)}
       <div class="actions">${buttons}${message.reactions.map((emoji) => badge(emoji))}</div>
     </div>

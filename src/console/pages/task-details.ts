@@ -6,7 +6,7 @@ import { shortened } from "../../support/inline.ts";
 import type { ShownTask } from "../../tasks/access.ts";
 import { historyInWords } from "../../tasks/view.ts";
 import { Links } from "../links.ts";
-import { badge, fileLink, live, prose, rows, section, time } from "../parts.ts";
+import { badge, fileLink, live, picture, prose, rows, section, time } from "../parts.ts";
 import type { Html } from "../visit.ts";
 
 const MAX_STEP_CHARS = 4000;
@@ -45,7 +45,7 @@ function fileLinks(files: readonly RunFile[]): Html {
 }
 
 function pictureOf({ ref, name }: RunFile): Html | false {
-  return /\.png$/i.test(name) && html`<img class="card picture" src="/pictures/${ref}" alt="${name}" />`;
+  return picture(`/pictures/${ref}`, name);
 }
 
 /** What the Worker was told, and each call with its result. A model's text is never published, so not here either. */
