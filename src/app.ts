@@ -165,8 +165,10 @@ async function openWorkspaces(
   const hosting = new Hosting(store, background, (chat) =>
     wireWorkspace({ ...given, database, outside, jobs, sandbox, signIns, health }, chat),
   );
+  // For a workspace that a platform opens as it stops.
   onStop(() => hosting.stop());
-  onStop(() => connections.stop());
+  // A workspace that outlived its platform would take each call that is cut short for a failure, and drop the post.
+  onStop(() => Promise.all([hosting.stop(), connections.stop()]));
 
   return {
     database,

@@ -24,17 +24,20 @@ const move = fc.record({
 
 /** Model replies that wait until a move lets them go. */
 function heldReplies() {
-  const waiting = new Map<string, () => void>();
+  // A call that was aborted can reach the fake after the one that took its place, so a key can hold several.
+  const waiting: { key: string; resolve: () => void }[] = [];
   let isHolding = true;
   return {
     async hold(key: string, reply: ScriptReply) {
-      if (isHolding) await new Promise<void>((resolve) => waiting.set(key, resolve));
+      if (isHolding) await new Promise<void>((resolve) => waiting.push({ key, resolve }));
       return reply;
     },
-    letGo: (key: string) => waiting.get(key)?.(),
+    letGo(key: string) {
+      for (const held of waiting) if (held.key === key) held.resolve();
+    },
     stopHolding() {
       isHolding = false;
-      for (const resolve of waiting.values()) resolve();
+      for (const { resolve } of waiting) resolve();
     },
   };
 }
@@ -78,8 +81,9 @@ test.each(SEEDS)(
     }
     await Promise.all(commands);
     replies.stopHolding();
-    const counts = () => taskCounts(hilo, hilo.alice);
-    await expect.poll(counts).toMatchObject({ queued: 0, running: 0, waiting: 0, reporting: 0, failed: 0 });
+    // While the rosters cannot be read, alice sees no Task at all. So it is the ended ones that are counted.
+    const ended = () => taskCounts(hilo, hilo.alice).then(({ done, cancelled }) => done + cancelled);
+    await expect.poll(ended).toBe(TASKS);
     // So many restarts can use up what Slack allows in a minute.
     await hilo.passTime(2 * MINUTE_MS, MINUTE_MS / 4);
     await hilo.idle();

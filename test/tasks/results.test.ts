@@ -23,6 +23,27 @@ import {
   stateOf,
 } from "./setup.ts";
 
+test("a report outlasts a stop that comes while it waits for Slack's rate limit", async () => {
+  const worker = latch();
+  const hilo = await startWithTasks("slack", { speed: 1, worker: () => worker.hold(finish("42")) });
+  const said = await hilo.startTask("Count");
+  // After a restart, the report is looked for in history before it is posted.
+  await hilo.restart();
+  await hilo.passTime(20_000, 10_000);
+  await hilo.idle();
+  hilo.chat.fault = ({ kind }) => (kind === "history" ? "rate_limited" : undefined);
+  worker.open();
+  await expect.poll(() => taskCounts(hilo, hilo.alice)).toMatchObject({ done: 1 });
+  await hilo.steady();
+  await hilo.stop();
+
+  hilo.chat.fault = undefined;
+  await hilo.start();
+  await hilo.passTime(20_000, 10_000);
+  await hilo.idle();
+  expect(hilo.repliesTo(said).slice(1)).toEqual([expect.stringMatching(/^Report: T-1 is done/)]);
+});
+
 describe.each(PLATFORMS)("a Task's result on %s", (platform) => {
   test("a Worker gets its sources verbatim and nothing else, and its findings come back with links", async () => {
     const hilo = await startWithTasks(platform, {
