@@ -3,6 +3,7 @@ import type { Authority } from "../ifc/authority.ts";
 import type { Proposal, Refusal } from "../ifc/gate.ts";
 import { type Label, OPEN, union } from "../ifc/label.ts";
 import type { Envelope } from "../store/entry.ts";
+import type { Waited } from "../store/schema/log.ts";
 import type { Message } from "./model.ts";
 import type { TaskPause } from "./pause.ts";
 import type { Ending } from "./result.ts";
@@ -115,6 +116,8 @@ export interface TurnState extends SendingState {
   started?: Record<string, { readonly task: string; readonly step: number }>;
   /** The Task that its open call is waiting for. */
   awaited?: string | undefined;
+  /** How its inputs had waited until it first paused while diverted. */
+  pausedInTheOpen?: readonly { readonly id: number; readonly paused: Waited | undefined }[];
   readonly hasWithdrawn?: boolean | undefined;
   /** It was itself told of a failed delivery, so another failure starts no further turn. */
   readonly isSecondTry: boolean;

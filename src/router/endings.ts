@@ -102,6 +102,8 @@ export class Endings {
     const { id, place, authority, state, inheritance } = this.#run;
     const { inputs, isSecondTry, isAlone } = state;
     const { cause, triggered } = inheritance;
+    // Or the thread could tell, by a missing notice or sign of work, that the run had chosen to pause.
+    for (const input of state.pausedInTheOpen ?? []) this.#needs.mailbox.setPaused(tx, input, input.paused);
     forgetRun(tx, id);
     saveRun(tx, {
       id,
@@ -122,6 +124,8 @@ export class Endings {
     const isOwn = ({ entry }: Input): boolean => run.state.inputs.includes(entry.id);
     const inputs = run.inheritance.diversion ? due.filter(isOwn) : due;
     const behind = due.filter((input) => !inputs.includes(input));
+    if (run.inheritance.diversion)
+      run.state.pausedInTheOpen ??= inputs.map(({ entry: { id }, paused }) => ({ id, paused }));
     run.save(tx);
     if (inputs.some(({ paused }) => !paused)) this.#audit(tx, outcome);
     const paused = { pause, place: run.place, inputs, outlet: outletOf(run.origin), run: run.id };

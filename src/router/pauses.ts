@@ -92,7 +92,7 @@ export class Pauses {
     const ids = new Set(inputs.map(({ entry }) => entry.id));
     for (const { entry, paused } of stored)
       if (ids.has(entry.id) && !paused?.for.includes(pause))
-        mailbox.markPaused(tx, entry, new Set(paused?.for).add(pause));
+        mailbox.setPaused(tx, entry, { for: [...(paused?.for ?? []), pause], sinceMs: tx.nowMs });
   }
 
   /** `behind` wait as well, but the notice is not for them. */

@@ -5,7 +5,7 @@ import { Signal } from "../support/signal.ts";
 import { entryById } from "./entries.ts";
 import { type Envelope, placeOf, type SealedEntry } from "./entry.ts";
 import { compiled, db } from "./query.ts";
-import type { InputKind, LogTables } from "./schema/log.ts";
+import type { InputKind, LogTables, Waited } from "./schema/log.ts";
 import type { Store, Transaction } from "./store.ts";
 
 /** An entry that wants a turn. */
@@ -15,8 +15,8 @@ export interface Input {
   readonly authority: Authority;
   /** Since when it has waited. */
   readonly atMs: number;
-  /** Set once it has had to wait for the model or the budget, with each kind of pause that has been told of. */
-  readonly paused?: { readonly for: readonly string[]; readonly sinceMs: number } | undefined;
+  /** Set once it has had to wait for the model or the budget. */
+  readonly paused?: Waited | undefined;
   /** An earlier turn had it too, and did not say that it had answered it. */
   readonly wasPassedOver?: boolean;
 }
@@ -66,8 +66,8 @@ export class Mailbox {
     return tx.run(deleteInput(entry.id)).changes > 0;
   }
 
-  markPaused(tx: Transaction, { id }: Envelope, pauses: ReadonlySet<string>): void {
-    tx.run(rowOf(id).set({ paused_for: [...pauses].join(), paused_ms: tx.nowMs }));
+  setPaused(tx: Transaction, { id }: Pick<Envelope, "id">, paused: Waited | undefined): void {
+    tx.run(rowOf(id).set({ paused_for: paused?.for.join() ?? null, paused_ms: paused?.sinceMs ?? null }));
   }
 
   markPassedOver(tx: Transaction, { id }: Envelope): void {

@@ -4,6 +4,7 @@ import { call, type Script, type ScriptReply, send } from "../fakes/model.ts";
 import { busyThreads, inputsOf, PLATFORMS, type PlatformName } from "../harness.ts";
 import { cardOf, finish, latch, obedientRouter, reaches, silence, startWithTasks } from "../tasks/setup.ts";
 import { inStepsOf } from "./in-time.ts";
+import { startScene } from "./scene.ts";
 
 const inTime = inStepsOf(MINUTE_MS);
 const WAITS = expect.stringContaining("need not ask again");
@@ -24,6 +25,22 @@ async function startWithProvider(platform: PlatformName, worker: Script = () => 
   });
   return { hilo, state };
 }
+
+test("a wait that a secret chose leaves no trace once its turn has withdrawn", async () => {
+  const scene = await startScene("slack", { speed: 100 });
+  const { hilo, chat, alice } = scene;
+  await hilo.ask(alice, scene.board, "the deal is zebra");
+  const isToldByDm = () => hilo.postsIn(chat.dm(alice)).length > 0;
+  const said = scene.say(alice, scene.general, [
+    ({ all }) =>
+      all.includes("You withdrew") ? { status: 503 } : call("read", { ref: "#board", scope: "requester" }),
+    () => (isToldByDm() ? send("zebra") : { status: 503 }),
+    call("withdraw"),
+  ]);
+
+  await inTime(hilo, () => hilo.repliesTo(said)).toEqual([WAITS]);
+  expect(hilo.postsIn(chat.dm(alice))).toEqual([WAITS]);
+});
 
 describe.each(PLATFORMS)("on %s", (platform) => {
   test("a request waits out the provider's outage with one notice, across a restart", async () => {

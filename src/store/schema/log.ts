@@ -18,6 +18,12 @@ export type Settlement =
 
 export type EffectOutcome = "admitted" | "refused" | "asked for" | Settlement;
 
+/** Each kind of pause that an input's asker has been told of, and when the latest began. */
+export interface Waited {
+  readonly for: readonly string[];
+  readonly sinceMs: number;
+}
+
 export interface LogTables {
   workspaces: { id: string; name: string };
   settings: { workspace: string; key: string; value: string };
