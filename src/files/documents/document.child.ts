@@ -2,7 +2,7 @@ import { serve } from "../../sandbox/serve.ts";
 import { RequestError } from "../../support/errors.ts";
 import type { Audio, DocumentJob, Image, Parsed, Upload } from "./document.ts";
 import { countChars, MAX_TEXT_CHARS } from "./document.ts";
-import { AUDIO_TYPES, formatOf, IMAGE_FORMATS, OFFICE_FORMATS, unknownFormat } from "./format.ts";
+import { AUDIO_TYPES, formatOf, IMAGE_FORMATS, isMail, OFFICE_FORMATS, unknownFormat } from "./format.ts";
 
 // Each format's library is loaded only when it is met.
 
@@ -14,6 +14,7 @@ async function parse(upload: Upload, format: string): Promise<Parsed | Audio> {
   if (office === "xlsx" || office === "ods")
     return (await import("./workbook.ts")).readWorkbook(bytes, office);
   if (office) return (await import("./prose.ts")).readProse(bytes, office);
+  if (isMail(upload)) return (await import("./mail.ts")).readMail(bytes, parseAttachment);
 
   // Text can begin like a binary format ("BM", "MZ", "GIF"), so it is tried before the weaker signatures.
   const text = (await import("./text.ts")).readText(upload);
@@ -22,6 +23,12 @@ async function parse(upload: Upload, format: string): Promise<Parsed | Audio> {
   const mediaType = AUDIO_TYPES[format];
   if (mediaType) return { kind: "audio", mediaType };
   throw unknownFormat(format);
+}
+
+function parseAttachment(upload: Upload): Promise<Parsed | Audio> {
+  return formatOf(upload.bytes)
+    .then((format) => parse(upload, format))
+    .catch(explain);
 }
 
 async function draw({ name, bytes }: Upload, format: string, numbers: readonly number[]): Promise<Image[]> {

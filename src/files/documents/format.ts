@@ -1,6 +1,6 @@
 import { fileTypeFromBuffer } from "file-type";
 import { RequestError } from "../../support/errors.ts";
-import type { Audio } from "./document.ts";
+import type { Audio, Upload } from "./document.ts";
 import { namesIn } from "./package.ts";
 
 /** By the part that each must have. Some programs write packages that nothing else identifies. */
@@ -70,6 +70,12 @@ export async function formatOf(bytes: Uint8Array): Promise<string> {
   }
   const [start, end] = [buffer.subarray(0, PDF_MARGIN_BYTES), buffer.subarray(-PDF_MARGIN_BYTES)];
   return start.includes("%PDF-") && end.includes("%%EOF") ? "pdf" : signature;
+}
+
+/** Any text may start with headers, so its name or type must agree. With an encoding, it is wanted as plain text. */
+export function isMail({ name, mediaType, bytes, encoding }: Upload): boolean {
+  const isSaidToBe = /\.eml$/i.test(name) || /^message\/rfc822\b/i.test(mediaType);
+  return isSaidToBe && !encoding && /^([\w-]+:|From )/.test(new TextDecoder().decode(bytes.subarray(0, 100)));
 }
 
 async function formatOfOldOffice(buffer: Buffer): Promise<string> {

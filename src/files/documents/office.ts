@@ -16,7 +16,10 @@ const HARMLESS = new Set([
 const DRAWABLE = /^image\/(png|jpeg|gif|tiff|webp|svg\+xml)$/;
 
 /** The one call of officeparser. It fetches nothing, starts no process and runs no OCR. */
-export async function parseTree(bytes: Uint8Array, fileType: OfficeFormat | "pdf"): Promise<OfficeParserAST> {
+export async function parseTree(
+  bytes: Uint8Array,
+  fileType: OfficeFormat | "pdf" | "html",
+): Promise<OfficeParserAST> {
   try {
     return await parseOffice(Buffer.from(bytes), {
       fileType,
