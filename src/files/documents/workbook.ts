@@ -6,12 +6,14 @@ import { labelled, MarkdownWriter } from "./markdown.ts";
 import { notesOnLosses, notesOnPictures, parseTree } from "./office.ts";
 import { elementsOf, partsOf } from "./package.ts";
 import { readSheet } from "./sheet.ts";
+import { parseInSlices } from "./slices.ts";
 
 /** Each sheet as CSV, and after them whatever a cell of CSV cannot hold. */
 export async function readWorkbook(bytes: Uint8Array, format: "xlsx" | "ods"): Promise<ParsedText> {
-  const tree = await parseTree(bytes, format);
+  const { tree, notes } =
+    format === "ods" ? await parseInSlices(bytes) : { tree: await parseTree(bytes, format), notes: [] };
   const parts: ParsedText["parts"] = [];
-  const notes = [...notesOnLosses(tree), ...notesOnPictures(tree)];
+  notes.push(...notesOnLosses(tree), ...notesOnPictures(tree));
   const annex = format === "xlsx" ? marginsOf(bytes) : [];
   for (const node of tree.content) {
     if (node.type !== "sheet") continue;

@@ -263,6 +263,21 @@ describe("reading a workbook", () => {
     );
   });
 
+  it("keeps each cell of a long .ods in its place, across empty, repeated and grouped rows and sheets", async () => {
+    // The padding makes it long without many cells.
+    const row = (text: string, attributes = "") =>
+      `<table:table-row${attributes}>${" ".repeat(700_000)}<table:table-cell office:value-type="string"><text:p>${text}</text:p></table:table-cell></table:table-row>`;
+    const twice = ' table:number-rows-repeated="2"';
+    const hidden = row("d", ' table:visibility="collapse"');
+    const rows = `${row("a")}<table:table-row${twice}/>${row("b", twice)}<table:table-row-group>${row("c")}${hidden}</table:table-row-group>${row("e")}`;
+    const sheets = ["S", "T"].map((name) => `<table:table table:name="${name}">${rows}</table:table>`);
+
+    const text = await textOf("a.ods", openDocument("spreadsheet", sheets.join("")));
+    const csv = "a\n\n\nb\nb\nc\nd\ne\n";
+    expect(text.slice(text.indexOf("[Sheet: S]"))).toBe(`[Sheet: S]\n${csv}\n[Sheet: T]\n${csv}`);
+    expect(text).toContain('"T" has hidden cells, which are shown like the rest: A7.');
+  });
+
   it("says that it is cut where it has more cells than its reader takes", async () => {
     const cell =
       '<table:table-cell table:number-columns-repeated="1000" office:value-type="string"><text:p>x</text:p></table:table-cell>';
