@@ -1,3 +1,4 @@
+import { read } from "vega";
 import type { Config, TopLevelSpec } from "vega-lite";
 import { RequestError } from "../../support/errors.ts";
 import { count } from "./blocks.ts";
@@ -102,10 +103,11 @@ export function readSpec(json: string, files: TaskFiles): { spec: TopLevelSpec; 
 
   const tables = [...sources.map(({ values }) => values), ...Object.values(datasets)].filter(Boolean);
   // Only where the rows reach the encodings as they are can a field be checked against them.
-  const isAsWritten = tables.every(Array.isArray) && !parts.some((part) => part.parse ?? part.sequence);
+  const isAsWritten = tables.every(Array.isArray) && !parts.some((part) => part.sequence);
   const check = parts.some((part) => part.transform) ? warnOfField : checkField;
   const rows = tables.flat().filter(isObject);
-  const notes = isAsWritten ? parts.flatMap((part) => check(part, rows)) : [];
+  const parsedRows = withPatternsApplied(rows, parts);
+  const notes = isAsWritten ? parts.flatMap((part) => check(part, parsedRows)) : [];
   for (const { x, y, x2, y2 } of parts) {
     for (const axis of [x, y].filter(isObject)) {
       const values = rows.flatMap((row) => row[String(axis.field)] ?? []).map(String);
@@ -186,6 +188,28 @@ function recordsOf([header = [], ...rows]: string[][]): Json[] {
   return rows.map((row) =>
     Object.fromEntries(header.map((name, column) => [name, valueOf(row[column], column)])),
   );
+}
+
+/** `format.parse` can give a field's dates a pattern, such as `date:'%d/%m/%Y'`. Vega drops those that do not fit. */
+function withPatternsApplied(rows: readonly Json[], parts: readonly Json[]): Json[] {
+  const parsedRows = rows.map((row) => ({ ...row }));
+  for (const [field, how] of parts.flatMap(({ parse }) => (isObject(parse) ? Object.entries(parse) : []))) {
+    if (typeof how !== "string" || !/^(date|utc):/.test(how)) continue;
+    const filled = parsedRows.filter((row) => row[field]);
+    const texts = JSON.stringify(filled.map((row) => ({ date: row[field] })));
+    const dates = read(texts, { type: "json", parse: { date: how } }) as { date: Date | null }[];
+    for (const [index, row] of filled.entries()) {
+      const date = dates[index]?.date;
+      if (!date) {
+        const value = JSON.stringify(row[field]).slice(0, 60);
+        throw new RequestError(
+          `The field ${JSON.stringify(field)} holds ${value}, which does not fit ${how}.`,
+        );
+      }
+      row[field] = date.toISOString();
+    }
+  }
+  return parsedRows;
 }
 
 /** Vega draws a chart all the same if a field is misspelt, drops what is not a number, and guesses at dates. */

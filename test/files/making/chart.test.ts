@@ -46,6 +46,19 @@ test("a long title and long labels are wrapped, and do not stretch the picture",
   expect(height).toBeLessThan(1250);
 });
 
+test("with format.parse, a date needs a pattern that fits it, and other fields are checked as ever", async () => {
+  const parsedBy = (day: string, field = "sum") =>
+    chart({
+      data: { url: "sales.csv", format: { parse: { day } } },
+      encoding: { x: { field: "day", type: "temporal" }, y: { field, type: "quantitative" } },
+    });
+
+  expect((await parsedBy("date:'%d/%m/%Y'")).notes).toEqual([]);
+  await expect(parsedBy("date")).rejects.toThrow("Write its dates as 2026-03-15");
+  await expect(parsedBy("date:'%d.%m.%Y'")).rejects.toThrow('"01/02/2026", which does not fit');
+  await expect(parsedBy("date:'%d/%m/%Y'", "price")).rejects.toThrow("Write its numbers as 1234.5");
+});
+
 test("months keep the order of the data", async () => {
   const data = { values: ["Jan", "February", "Mar 2026"].map((city, sum) => ({ city, sum })) };
   const sortedBy = (sort?: string) =>
