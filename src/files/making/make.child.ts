@@ -37,6 +37,9 @@ async function make({ format, source, paper, fonts, ...input }: MakeInput): Prom
       return fromBlocks(async (blocks) => (await import("./slides.ts")).writeSlides(blocks));
     case "xlsx":
       return fromBlocks(async (blocks) => (await import("./workbook.ts")).writeWorkbook(blocks, paper));
+    case "csv":
+    case "tsv":
+      return (await import("./csv.ts")).writeCsv(text());
     default:
       return { bytes: Buffer.from(text()), notes: [] };
   }

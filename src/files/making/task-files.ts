@@ -42,10 +42,9 @@ export class TaskFiles {
   /** Its rows, with each cell as it was written. */
   table(path: string): string[][] {
     const text = this.text(path);
-    // Excel takes a first line such as sep=; for the name of the delimiter.
-    const [firstLine = "", named] = /^sep=(.)\r?\n/i.exec(text) ?? [];
-    const { data, errors } = Papa.parse<string[]>(text.slice(firstLine.length), {
-      delimiter: named ?? delimiterOf(text),
+    const { delimiter, preamble } = dialectOf(text);
+    const { data, errors } = Papa.parse<string[]>(text.slice(preamble.length), {
+      delimiter,
       skipEmptyLines: true,
     });
     const [error] = errors;
@@ -62,6 +61,12 @@ export class TaskFiles {
         "Use the shell to write a CSV with only the table in it.",
     );
   }
+}
+
+/** Excel takes a first line such as sep=; for the name of the delimiter. `preamble` is all before the rows. */
+export function dialectOf(text: string): { delimiter: string; preamble: string } {
+  const [preamble = "", named] = /^\ufeff?(?:sep=(.)\r?\n)?/i.exec(text) ?? [];
+  return { delimiter: named ?? delimiterOf(text), preamble };
 }
 
 /** The header decides, since the rows below it may be full of decimal commas. */

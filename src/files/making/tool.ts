@@ -23,7 +23,7 @@ from the folder, and ![caption](data.csv) a whole CSV as a table: never copy row
 dates. All else stays text, formulas too.
 - .png: a chart, from Vega-Lite JSON. "data": {"url": "data.csv"} reads a file of the folder. Give it a title, and axis titles \
 with units; size and colours are set for you.
-- .md, .csv, .txt: saved as written.
+- .md, .txt: saved as written. .csv: too, but a cell that a spreadsheet would run is made text, so make any CSV that you deliver here.
 Files in your brief are in the folder under their names. No URL is loaded.`;
 
 const HOW_TO_LOOK: Partial<Record<Format, string[]>> = {
