@@ -149,9 +149,9 @@ export type ConnectorOptions = z.output<typeof connector>;
 export type RemoteOptions = z.output<typeof remote>;
 export type BrowserOptions = OutsideOptions["browser"];
 
-/** As `hilo connect --token` sets it up. MCP keeps 401 for a bad token; a plain API may give it for one path alone. */
+/** A credential in a header, as `hilo connect --token` sets it up. */
 export function usesStoredToken(options: ConnectorOptions): boolean {
-  if (options.kind !== "mcp" || options.sign_in) return false;
+  if (options.kind === "stdio" || signInOf(options)) return false;
   return Object.values(options.headers).some((header) => header.includes("$secret("));
 }
 

@@ -4,8 +4,10 @@ import { RequestError } from "../../support/errors.ts";
 import type { Credentials } from "../credentials/credentials.ts";
 import { ConnectionError } from "../network/failures.ts";
 import type { Http } from "../network/http.ts";
-import type { ConnectorOptions } from "../options.ts";
+import { type ConnectorOptions, usesStoredToken } from "../options.ts";
+import { SignedOut } from "./account.ts";
 import type { Connection } from "./connection.ts";
+import { ApiToken } from "./stored-token.ts";
 import { isRefusal, type Trouble } from "./trouble.ts";
 
 type ApiOptions = Extract<ConnectorOptions, { kind: "api" }>;
@@ -29,7 +31,10 @@ export function apiConnection(
   { http, credentials, trouble }: { http: Http; credentials: Credentials; trouble: Trouble },
 ): Connection {
   const operations = new Map(Object.entries(options.tools));
+  const token = new ApiToken();
   return {
+    tokenState: () => token.state(() => credentials.fillIn(name, options)),
+
     tools: async () =>
       [...operations].map(([tool, operation]) => ({
         name: tool,
@@ -53,7 +58,8 @@ export function apiConnection(
 
       const json = body === undefined ? undefined : JSON.stringify(body);
       const contentType = json === undefined ? undefined : { "content-type": "application/json" };
-      const headers = { ...contentType, ...credentials.fillIn(name, options) };
+      const own = credentials.fillIn(name, options);
+      const headers = { ...contentType, ...own };
       const timeoutMs = options.timeout_seconds * SECOND_MS;
       const request = { url, method: operation.method, headers, body: json, timeoutMs, signal };
       const response = await http.send({ ...request, mayBePrivate: true }).catch((error: unknown) => {
@@ -64,9 +70,16 @@ export function apiConnection(
       });
       const { status, isOk } = response;
       const answer = { body: response.bytes.toString(), isError: !isOk };
+      if (status === 401 && usesStoredToken(options) && token.refused(tool, own)) {
+        trouble.refused(status);
+        throw new SignedOut();
+      }
       if (isRefusal(status)) return { ...answer, header: trouble.refused(status) };
       if (DOWN_STATUSES.includes(status)) return { ...answer, header: trouble.down(`HTTP ${status}`, true) };
-      if (isOk) trouble.clear();
+      if (isOk) {
+        token.accepted(tool, own);
+        trouble.clear();
+      }
       const note = response.location === undefined ? "" : " A connector follows no redirect.";
       return { ...answer, header: `${name} answered ${status}.${note}` };
     },

@@ -7,6 +7,7 @@ import { type Account, SignedOut } from "./account.ts";
 import type { Connection } from "./connection.ts";
 import { answerOf, failureOf } from "./mcp-answers.ts";
 import { connect, type McpOptions, type Needs } from "./mcp-connect.ts";
+import { isReplaced } from "./stored-token.ts";
 import { isRefusal, type Trouble } from "./trouble.ts";
 
 interface Session {
@@ -160,13 +161,7 @@ export function mcpConnection(
   return {
     tokenState() {
       if (refused === undefined) return hasSucceeded ? "usable" : "untried";
-      try {
-        return JSON.stringify(credentials.fillIn(name, options)) === refused ? "refused" : "usable";
-      } catch (error) {
-        // The token has been removed, and no other is stored yet.
-        if (error instanceof RequestError) return "refused";
-        throw error;
-      }
+      return isReplaced(refused, () => credentials.fillIn(name, options)) ? "usable" : "refused";
     },
     start() {
       isKeptOpen = true;

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { MINUTE_MS } from "../../../src/support/clock.ts";
 import { json, redirect, startSite } from "../../fakes/site.ts";
 import { NEEDS_RELEASE, setUpPuppets } from "../puppet.ts";
 
@@ -65,15 +66,53 @@ test("a change waits for its release, through a restart, and is made once", asyn
 
 test("an API that refuses or is down is reported until it works again", async () => {
   const { api, use, problems } = await setUp();
-  api.routes["/v1/customers/1"] = { status: 401, body: "Token expired" };
-  expect(await use("get", { path: { id: 1 } })).toMatch(/did not happen.*hilo secret set.*> Token expired/s);
-  expect(problems()).toContain("crm refused Hilo (HTTP 401)");
+  api.routes["/v1/customers/1"] = { status: 403, body: "No scope" };
+  expect(await use("get", { path: { id: 1 } })).toMatch(/did not happen.*hilo secret set.*> No scope/s);
+  expect(problems()).toContain("crm refused Hilo (HTTP 403)");
   await use("get", { path: { id: "a b" } });
   expect(problems()).toBe("");
 
   api.routes["/v1/customers/2"] = { status: 504 };
   expect(await use("get", { path: { id: 2 } })).toContain("may or may not have happened");
   expect(problems()).toContain("crm is down (HTTP 504)");
+});
+
+test("after a 401, a Worker and an approved call wait for a new key, and the call is made once", async () => {
+  const { hilo, api, worker, use, startTask, setSecret, problems } = await setUp();
+  const made: string[] = [];
+  api.routes["/v1/notes"] = api.routes["/v1/customers/1"] = ({ headers, method }) => {
+    if (headers["x-key"] !== "the-new-key") return { status: 401 };
+    made.push(method);
+    return json({ id: 7 });
+  };
+  await use("note", { body: { text: "Called back" } });
+  await worker.requestRelease();
+  await hilo.chat.command(hilo.alice, hilo.general, `approve ${await hilo.releaseCode(hilo.alice)}`);
+  const reader = await startTask(hilo.bob, hilo.general);
+  await reader.begin("connector_call", { connector: "crm", tool: "get", arguments: { path: { id: 1 } } });
+  const notices = () => hilo.postsIn(hilo.general).filter((text) => text.includes("waits, because crm"));
+  await expect.poll(notices).toHaveLength(2);
+  await hilo.passTime(MINUTE_MS, MINUTE_MS / 2);
+  expect(api.requests).toHaveLength(2);
+  expect(problems()).toContain("crm refused Hilo (HTTP 401)");
+
+  setSecret("crm", "the-new-key", { connector: "crm" });
+  expect((await reader.next()).last).toContain("make it again");
+  expect((await worker.next()).last).toContain('{"id":7}');
+  expect([made, problems()]).toEqual([["POST"], ""]);
+});
+
+test("a 401 for one tool fails its call, once the same key has worked for another", async () => {
+  const { hilo, api, worker, use, startTask, problems } = await setUp();
+  api.routes["/v1/notes"] = { status: 401, body: "Admins only" };
+  await use("note", {});
+  await worker.requestRelease();
+  await hilo.chat.command(hilo.alice, hilo.general, `approve ${await hilo.releaseCode(hilo.alice)}`);
+  await expect.poll(problems).toContain("HTTP 401");
+
+  const reader = await startTask(hilo.bob, hilo.general);
+  await reader.call("connector_call", { connector: "crm", tool: "get", arguments: { path: { id: "a b" } } });
+  expect((await worker.next()).last).toMatch(/did not happen.*Admins only/s);
 });
 
 test("a missing credential is reported until it is stored, and another workspace's connector never", async () => {
