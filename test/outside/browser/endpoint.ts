@@ -26,8 +26,8 @@ const DOOR = `import { connect, createServer } from "node:net"; import { pipelin
 export const canIsolate = spawnSync("bwrap", [...ISOLATION, "true"]).status === 0;
 
 /** The real `hilo browser`, as on another machine: in a network namespace from which no test site can be reached. */
-export async function startEndpoint() {
-  const folder = mkdtempSync(join(tmpdir(), "hilo-"));
+export async function startEndpoint(folder = mkdtempSync(join(tmpdir(), "hilo-"))) {
+  rmSync(join(folder, "door"), { force: true });
   const secret = randomBytes(16).toString("hex");
   const node = [process.execPath, "--import", `data:text/javascript,${encodeURIComponent(DOOR)}`];
   const child = spawn("bwrap", [...ISOLATION, ...node, MAIN, "browser"], {
@@ -53,7 +53,9 @@ export async function startEndpoint() {
   });
   await once(child.stdout, "data");
 
+  const files = () => readdirSync(join(folder, "hilo-127.0.0.1-4457"));
   return {
+    folder,
     secret,
     address: `ws://hilo:${secret}@127.0.0.1:${port}`,
     kill,
@@ -61,8 +63,8 @@ export async function startEndpoint() {
     cutOff() {
       for (const socket of sockets) socket.unpipe();
     },
-    files: () => readdirSync(folder),
+    files,
     /** Each running Chromium has one profile on the endpoint's disk. */
-    profiles: () => readdirSync(folder).filter((name) => name.includes("profile")).length,
+    profiles: () => files().filter((name) => name.includes("profile")).length,
   };
 }

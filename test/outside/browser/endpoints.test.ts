@@ -50,6 +50,16 @@ async function doctorWith(endpoints: string[]) {
 }
 
 describe.skipIf(!canRun)("a browser endpoint with no network of its own", () => {
+  test("that was killed has its files removed by its next start", async () => {
+    const killed = await startEndpoint();
+    const { site, newWorker } = await setUp([killed.address]);
+    await (await newWorker()).call("browser_open", { url: `${site.url}/` });
+    await killed.kill();
+    expect(killed.profiles()).toBe(1);
+
+    expect((await startEndpoint(killed.folder)).files()).toEqual([]);
+  });
+
   test("reads and downloads through the core, under the core's rules, and keeps nothing", async () => {
     const endpoint = await startEndpoint();
     const { site, newWorker, problems } = await setUp([endpoint.address]);
