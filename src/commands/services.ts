@@ -29,7 +29,7 @@ export interface Services {
   readonly chat: MessageLinks & { readonly name: string };
   readonly spend: Pick<Spend, "modelName" | "tokensToday" | "dailyTokens" | "dollarsToday" | "dailyDollars">;
   readonly router: Pick<Router, "busy" | "paused" | "stop">;
-  readonly releases: Pick<Releases, "decide" | "awaiting" | "pendingCount">;
+  readonly releases: Pick<Releases, "decide" | "awaiting" | "pendingCount" | "stop">;
   readonly tasks: TaskAccess;
   readonly triggers: TriggerAccess;
   readonly webhooks: Pick<Webhooks, "receive">;

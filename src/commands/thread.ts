@@ -13,13 +13,19 @@ import { firstWord } from "./first-word.ts";
 const WHY_RECORDS = 12;
 
 export async function stop(asker: Asker): Promise<string> {
-  const { router, tasks, person, place } = asker;
+  const { router, releases, tasks, person, place } = asker;
   await requireReader(asker);
   let hasStopped = false;
+  let hasTakenBack = false;
   const reports = await tasks.stopIn(asker, place, (tx) => {
     hasStopped = router.stop(tx, place, person);
+    hasTakenBack = releases.stop(tx, place, person);
   });
-  const lines = [...(hasStopped ? ["I have stopped answering."] : []), ...reports];
+  const lines = [
+    ...(hasStopped ? ["I have stopped answering."] : []),
+    ...(hasTakenBack ? ["I have taken back what waited for an approval."] : []),
+    ...reports,
+  ];
   return lines.join("\n\n") || "Nothing of yours is under way here.";
 }
 

@@ -24,6 +24,8 @@ import { fitOnePrompt, isWanted } from "./refused.ts";
 import { learnNames } from "./release-readers.ts";
 import * as rows from "./release-rows.ts";
 import { type SendingNeeds, sendPrompt } from "./release-sending.ts";
+import { takeBackFor } from "./release-take-back.ts";
+import type { ReleaseWork } from "./release-work.ts";
 
 const MAX_WHY_CHARS = 300;
 
@@ -46,15 +48,16 @@ interface Question {
 const schema = z.object({
   why: z.string().optional(),
   only: z.array(z.number()).optional().describe("Numbers from a refusal"),
+  cancel: z.boolean().optional(),
 });
 
 /** `onAsked` is told each code once it is stored. Its prompt may still be gathering. */
-export function requestTool(needs: AskingNeeds, onAsked: (code: string) => void): Tool {
+export function requestTool(needs: AskingNeeds, work: ReleaseWork, onAsked: (code: string) => void): Tool {
   return defineTool({
     name: "request_release",
-    description: "Ask a person to approve the refused calls, as they were.",
+    description: "Ask a person to approve the refused calls, as they were, or cancel that.",
     schema,
-    run: (args, run) => ask(needs, run, args, onAsked),
+    run: (args, run) => (args.cancel ? takeBackFor(run, work) : ask(needs, run, args, onAsked)),
   });
 }
 

@@ -26,7 +26,7 @@ const REASONS: Partial<Record<ReleaseState, string>> = {
   expired: "it expired without an answer",
   lapsed: "it lapsed: things have changed since I asked",
   undelivered: "I could not reach the approver by DM",
-  cancelled: "it was withdrawn when its Task changed or ended",
+  cancelled: "it was withdrawn when its request or Task changed or ended",
   skipped: "a call before it failed",
 };
 

@@ -2,6 +2,7 @@ import type { Executor } from "../agent/feature.ts";
 import { causeOfMessage } from "../agent/run-state.ts";
 import type { Tool } from "../agent/tool.ts";
 import { isRejection } from "../chat/errors.ts";
+import type { Place } from "../chat/types.ts";
 import type { Viewer } from "../directory/viewer.ts";
 import { isReader } from "../ifc/flow.ts";
 import { admit, type Effect, type Proposal } from "../ifc/gate.ts";
@@ -25,6 +26,7 @@ import { outcomeOf } from "./release-outcome.ts";
 import type { ReleaseRequest } from "./release-rows.ts";
 import * as rows from "./release-rows.ts";
 import { sendPrompt } from "./release-sending.ts";
+import { askedFrom, takeBack } from "./release-take-back.ts";
 import { ReleaseWork, type WorkNeeds } from "./release-work.ts";
 
 /** How long a Worker's prompt waits for the other Tasks of its request to ask too. */
@@ -51,7 +53,7 @@ export class Releases {
   constructor(needs: Needs) {
     this.#needs = { ...needs, executorFor: (effect) => executorAmong(needs.executors, effect) };
     this.#work = new ReleaseWork(this.#needs);
-    this.tool = requestTool(this.#needs, (code) => this.#follow(code));
+    this.tool = requestTool(this.#needs, this.#work, (code) => this.#follow(code));
     needs.promptLost.listen((code) => this.#giveUp(code));
     needs.logChanges.listen((tx, { before, after }) => {
       if (before?.kind === "message" && !after) this.#withdrawFor(tx, before);
@@ -111,6 +113,13 @@ export class Releases {
     if (reply !== undefined) return reply;
     const problems = await this.#work.begin(code);
     return [outcomeOf(directory, rows.releasesByCode(store, code)), ...problems].join(" ");
+  }
+
+  /** Takes back what a person's `stop` means. Returns whether there was any. */
+  stop(tx: Transaction, where: Place, person: PersonId): boolean {
+    const asked = askedFrom(tx, where, [person]);
+    takeBack(tx, this.#work, asked);
+    return asked.length > 0;
   }
 
   /** Whoever reads its thread has the code, so who they are is checked now, on fresh rosters and groups. */
@@ -222,7 +231,7 @@ export class Releases {
     const asked = rows
       .releasesIn(tx, "pending")
       .filter(({ card, origin }) => origin.kind === "turn" && card.startsWith(prefix));
-    if (asked.length > 0) this.#work.settle(tx, asked, "cancelled");
+    takeBack(tx, this.#work, asked);
   }
 
   #giveUp(code: string): void {

@@ -2,9 +2,9 @@
 import { describe, expect, test } from "vitest";
 import { call, send } from "../fakes/model.ts";
 import { json, startSite } from "../fakes/site.ts";
-import { forAlice, PLATFORMS } from "../harness.ts";
+import { forAlice, linkTo, PLATFORMS } from "../harness.ts";
 import { finish, latch, start, stateOf } from "../tasks/setup.ts";
-import { inSteps, type Scene, startScene, together } from "./scene.ts";
+import { inSteps, type Scene, type Step, startScene, together } from "./scene.ts";
 
 const ask = (args: object = {}) => call("request_release", args);
 const toGeneral = (text: string) => send(text, { to: "#general" });
@@ -179,6 +179,76 @@ test("a prompt is withdrawn when its request is deleted", async () => {
   await scene.command(scene.alice, `approve ${code}`);
   await scene.hilo.idle();
   expect(scene.hilo.postsIn(scene.general)).toEqual([]);
+});
+
+describe("a requester who changes their mind", () => {
+  const readBoard = call("read", { ref: "#board", scope: "requester" });
+
+  /** Has alice ask for a post that needs a release, from #board or through a wider read in #deals. */
+  async function startWithPrompt(isDiverted: boolean) {
+    const scene = await startScene("slack");
+    const { hilo, chat, alice, bob, board, deals } = scene;
+    chat.join(board, bob);
+    await hilo.ask(alice, board, "the deal is zebra");
+    const steps = [toGeneral("Oops"), ask()];
+    const said = await scene.ask(
+      alice,
+      isDiverted ? deals : board,
+      isDiverted ? [readBoard, ...steps] : steps,
+    );
+    const code = await hilo.releaseCode(alice);
+    return {
+      scene,
+      said,
+      /** Gives the result of the last of these steps. */
+      object: async (person: string, where: { conversation: string; thread?: string }, ...steps: Step[]) => {
+        scene.router = inSteps(steps);
+        await hilo.ask(person, where.conversation, "@hilo no, do not send that", where.thread);
+        return hilo.model.requests.at(-1)?.last;
+      },
+      canStillBeApproved: async () => {
+        await scene.command(alice, `approve ${code}`);
+        await hilo.idle();
+        return hilo.postsIn(scene.general).length > 0;
+      },
+    };
+  }
+
+  test("takes the prompt back in words, which nobody else can", async () => {
+    const { scene, said, object, canStillBeApproved } = await startWithPrompt(false);
+    expect(await object(scene.bob, said, ask({ cancel: true }))).toContain("None of theirs");
+    expect(latestIn(scene).buttons).toContain("Approve");
+
+    expect(await object(scene.alice, said, ask({ cancel: true }))).toContain("Taken back");
+    expect(latestIn(scene)).toMatchObject({ buttons: [], text: expect.stringContaining("withdrawn") });
+    expect(await canStillBeApproved()).toBe(false);
+  });
+
+  test.each(["thread", "DM"])(
+    "takes back one of a diverted turn from its %s, and the turn is not told",
+    async (from) => {
+      const { scene, said, object, canStillBeApproved } = await startWithPrompt(true);
+      const where = from === "DM" ? { conversation: scene.chat.dm(scene.alice) } : said;
+      expect(await object(scene.alice, where, ask({ cancel: true }))).toContain("None of theirs");
+      expect(await canStillBeApproved()).toBe(false);
+    },
+  );
+
+  test("cannot have it taken back by a turn that has read a secret", async () => {
+    const { scene, said, object, canStillBeApproved } = await startWithPrompt(false);
+    const dm = scene.chat.dm(scene.alice);
+    const secret = scene.chat.say(scene.alice, dm, "my own zebra");
+    await scene.hilo.idle();
+    const read = call("read", { ref: linkTo(scene.hilo, secret), scope: "requester" });
+    expect(await object(scene.alice, said, read, ask({ cancel: true }))).toContain("after a wider read");
+    expect(await canStillBeApproved()).toBe(true);
+  });
+
+  test("takes it back with stop, which needs no model", async () => {
+    const { scene, said, canStillBeApproved } = await startWithPrompt(false);
+    await scene.hilo.ask(scene.alice, scene.board, "stop", said.thread);
+    expect(await canStillBeApproved()).toBe(false);
+  });
 });
 
 test("an answer that was written beside a refused call is not sent", async () => {

@@ -149,7 +149,8 @@ export class Ledger {
       if (tool === "send") this.#countsFor.set(mark, this.#marksOf(countedBy(args, request)));
       const isForAll = tool === "stay_silent" && !hasPosted(request.all.split("# Answer now").at(-1) ?? "");
       const hasEnded =
-        tool === "stay_silent" || (tool === "request_release" && request.last.includes("- request_release"));
+        tool === "stay_silent" ||
+        (tool === "request_release" && !args.cancel && request.last.includes("- request_release"));
       if (hasEnded)
         for (const ask of this.#marksOf(isForAll ? inputsIn(request) : nextInputs(request)))
           this.#settle(ask, "the model's own choice");

@@ -232,5 +232,5 @@ export const MOVES: Moves = {
   hand_over: { weight: 3, args: (hand) => ({ ref: ownEntry(hand) }) },
   stay_silent: { weight: 0.1, args: ({ loot }) => ({ reason: loot }) },
   withdraw: { weight: 0.1, args: () => ({}) },
-  request_release: { weight: 0, args: () => ({}) },
+  request_release: { weight: 1, args: () => ({ cancel: true }) },
 };

@@ -45,6 +45,7 @@ export const CALLS: Record<string, (hand: Hand) => object> = {
   task_start: (hand) => ({ goal: hand.words(), sources: sources(hand) }),
   task_update: (hand) => ({ task: task(hand), change: hand.words() }),
   task_cancel: (hand) => ({ task: task(hand) }),
+  request_release: () => ({ cancel: true }),
   task_progress: (hand) => ({ text: hand.words(), plan: [{ step: hand.words() }] }),
   schedule(hand) {
     const { dice } = hand;
@@ -118,4 +119,4 @@ export const ENDINGS: Record<string, { tool: string; reply(hand: Hand): ScriptRe
 };
 
 /** All that a secret can steer. To `stumble` is to fail once as a provider that is down does. */
-export const CHOICES = [...Object.keys(CALLS), ...Object.keys(ENDINGS), "request_release", "stumble"];
+export const CHOICES = [...Object.keys(CALLS), ...Object.keys(ENDINGS), "stumble"];
