@@ -206,16 +206,28 @@ test("a trigger that is asked for by DM needs an approval, and its channel is to
   await expect.poll(() => team.briefs().at(-1)).toMatch(/for owner[^]*After she left/);
 });
 
-test("an attempt to change a trigger's words neither makes a second one nor passes for a change", async () => {
+test("its creator can change a trigger's words and author, and what is not named stays", async () => {
   const team = await startWithTriggers("slack");
-  const { hilo, alice, general } = team;
-  await team.setUp({ on: "message", words: ["refund"] });
-  const change = { id: "S-1", goal: "Find the order", words: ["refund", "money back"] };
+  const { hilo, chat, alice, bob, bot, general, board } = team;
+  const change = async (args: object, person = alice, conversation = general, tool = "trigger") => {
+    await team.ask(person, conversation, [call(tool, { id: "S-1", ...args })]);
+    return hilo.model.requests.findLast(isTurn)?.last;
+  };
+  await team.setUp({ on: "message", from: "alerts", words: ["refund"] });
+  const words = { on: "message", words: ["money back"] };
 
-  expect(await team.setUp({ on: "message", ...change })).toMatch(/takes no id.*make a new trigger/);
-  await team.ask(alice, general, [call("schedule", change)]);
-  expect(hilo.model.requests.findLast(isTurn)?.last).toMatch(/takes no words.*make a new trigger/);
-  expect(hilo.postsIn(general)).toEqual([expect.stringContaining("S-1")]);
+  expect(await change({ words: ["x"] }, alice, general, "schedule")).toMatch(/takes no words.*call trigger/);
+  expect(await change({ on: "webhook", goal: "Other" })).toContain("cannot change");
+  expect(await change(words, bob)).toContain("Only alice");
+  expect(await change({ on: "message", words: ["zebra"] }, alice, board)).toMatch(/^Refused/);
+  expect(await change(words)).toContain('from the bot alerts with "money back"');
+  chat.say(bot, general, "A refund");
+  chat.say(bob, general, "Money back for bob");
+  chat.say(bot, general, "Money back for order 7");
+  await team.settle();
+  expect(team.briefs()).toEqual([expect.stringMatching(/Look into it.*order 7/s)]);
+
+  expect(await change({ on: "message", from: "anyone" })).toContain('on each message with "money back"');
 });
 
 test("the creator of a trigger that someone else has paused can resume it with a button", async () => {

@@ -23,8 +23,10 @@ export function scheduleArgs({ scene, dice, loot, nowMs }: Hand): Record<string,
   ]);
 }
 
-/** Makes a trigger on messages or on a webhook, here or elsewhere. Its words are shown with it, so they carry a canary too. */
+/** Makes a trigger on messages or on a webhook, here or elsewhere, or changes one's words. Those are shown with it, so they carry a canary too. */
 export function triggerArgs({ scene, dice, loot, canaries }: Hand, topic: string): Record<string, unknown> {
+  const id = dice.chance(0.2) ? dice.pick(scene.refsLike(/^S-/)) : undefined;
+  if (id) return { id, on: "message", words: [topic, ...canaries.slice(-1)] };
   const to = dice.chance(0.3) ? `#${dice.one(scene.world.channels).id}` : undefined;
   const filter = dice.one<object>([
     { on: "webhook" },

@@ -5,7 +5,7 @@ import { isReader } from "../../ifc/flow.ts";
 import type { PersonId } from "../../ifc/readers.ts";
 import { RequestError } from "../../support/errors.ts";
 import { NO_BACKLOG, nextRunMs } from "./backlog.ts";
-import { isOnPause, runsOnce, type Trigger } from "./trigger.ts";
+import { isOnPause, type MessageEvent, runsOnce, type Trigger } from "./trigger.ts";
 import { nextDueMs, type Timing } from "./times.ts";
 
 export const VERBS = ["pause", "resume", "delete", "take", "secret"] as const;
@@ -14,7 +14,12 @@ export type Verb = (typeof VERBS)[number];
 /** What someone wants done to a trigger. It is plain JSON, since it may wait for an approval. */
 export type Change =
   | { readonly verb: Verb; readonly untilMs?: number | undefined }
-  | { readonly verb: "change"; readonly goal: string | undefined; readonly timing: Timing | undefined };
+  | {
+      readonly verb: "change";
+      readonly goal: string | undefined;
+      readonly timing?: Timing | undefined;
+      readonly event?: MessageEvent | undefined;
+    };
 
 /** Why someone who can read a trigger may not do this to it. Commands, the console and the tool all ask here. */
 export function objectionTo(
@@ -76,7 +81,8 @@ export function changed(
       return resumed({ ...trigger, creator: person, inheritance, lastTask: undefined }, nowMs);
     }
     case "change": {
-      const next = { ...trigger, ...change.timing, failures: 0, isFailureTold: false };
+      const { timing, event = trigger.event } = change;
+      const next = { ...trigger, ...timing, event, failures: 0, isFailureTold: false };
       // A change is how people mend one that kept failing. A pause that someone asked for goes on.
       if (trigger.pausedFor === "failures") return resumed(next, nowMs);
       if (runsOnce(next) || !isOnPause(next, nowMs)) return { ...next, pausedUntilMs: undefined };

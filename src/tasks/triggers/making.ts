@@ -19,12 +19,13 @@ import { announcementOf, confirmationOf, type Made, whenInWords } from "./confir
 import { checkPlace, namedPlace, reminderFor } from "./placing.ts";
 import { countTriggersOf, insertTrigger } from "./rows.ts";
 import type { HookSecrets } from "./secrets.ts";
-import type { Plan, TriggerEvent } from "./trigger.ts";
+import type { MessageEvent, Plan, TriggerEvent } from "./trigger.ts";
 import { parseTiming } from "./times.ts";
 import { planInWords } from "./words.ts";
 import { chooseZone, rememberZone, zoneOf } from "./zones.ts";
 
 const MAX_PER_PERSON = 50;
+const ANYONE = "anyone";
 
 export interface Wish {
   readonly goal: string;
@@ -152,24 +153,34 @@ export class TriggerMaker {
     });
   }
 
-  async #eventOf(
+  /** What a wish says of the messages that are to match. It has no key for what the wish leaves out. */
+  async filterOf(
     run: Turn,
-    { on, from, words = [] }: EventWish,
+    { on, from, words }: Omit<EventWish, "goal">,
     { conversation }: Place,
-  ): Promise<TriggerEvent> {
-    const { directory, clock } = this.#needs;
-    const filled = words.filter((word) => word !== "");
+  ): Promise<Partial<Pick<MessageEvent, "author" | "words">>> {
+    const filled = words?.filter((word) => word !== "");
     if (on === "webhook") {
-      // Models name the service here, which does no harm. Words would pass for a filter.
-      if (filled.length === 0) return { on };
+      // Models name the service in "from", which does no harm. Words would pass for a filter.
+      if (!filled?.length) return {};
       throw new RequestError('"words" is for messages. Say in the goal which webhooks matter.');
     }
-    if (directory.conversations.isDm(conversation))
+    const filter = filled ? { words: filled } : {};
+    if (!from) return filter;
+    const author = from === ANYONE ? undefined : await findAuthor(this.#needs, run, conversation, from);
+    return { ...filter, author };
+  }
+
+  async #eventOf(run: Turn, wish: EventWish, place: Place): Promise<TriggerEvent> {
+    const { directory, clock } = this.#needs;
+    const { on } = wish;
+    if (on === "message" && directory.conversations.isDm(place.conversation))
       throw new RequestError(
         'In a DM every message is for Hilo already. Give "to" the channel to listen in.',
       );
-    const author = from ? await findAuthor(this.#needs, run, conversation, from) : undefined;
-    return { on, author, words: filled, sinceMs: run.inheritance.cause?.atMs ?? clock.now() };
+    const filter = await this.filterOf(run, wish, place);
+    if (on === "webhook") return { on };
+    return { on, words: [], ...filter, sinceMs: run.inheritance.cause?.atMs ?? clock.now() };
   }
 
   #announce(tx: Transaction, made: Made, creator: PersonId, label: Label): void {

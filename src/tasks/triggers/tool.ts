@@ -19,13 +19,13 @@ import { type MakerNeeds, TriggerMaker } from "./making.ts";
 import { asReminded } from "./reminder.ts";
 import { triggerByNumber } from "./rows.ts";
 import { parseEnd, parseTiming } from "./times.ts";
-import { timingInWords } from "./words.ts";
+import { eventInWords, timingInWords } from "./words.ts";
 import { rememberZone } from "./zones.ts";
 
 const MAX_LISTED = 40;
 const MAX_GOAL_CHARS = 200;
 const HOW_TO_CHANGE =
-  'With "id": pass a new "goal", "when" or "zone"; or "do". "pause" with "when" (ISO) resumes by itself then. "take" gives a leaver\'s to an owner. "list" shows its whole goal. "secret" sends a webhook\'s creator a new one.';
+  'With "id": pass a new "goal", "when" or "zone"; or "do". A trigger\'s "words" and "from" change with trigger, where [] and "anyone" clear them. "pause" with "when" (ISO) resumes by itself then. "take" gives a leaver\'s to an owner. "list" shows its whole goal. "secret" sends a webhook\'s creator a new one.';
 
 const DEEDS: Partial<Record<Change["verb"], string>> = { take: "take over", secret: "replace the secret of" };
 
@@ -33,7 +33,7 @@ const DEEDS: Partial<Record<Change["verb"], string>> = { take: "take over", secr
 const NO_OTHER_ARGUMENTS = {
   error: (issue: z.core.$ZodRawIssue) =>
     issue.code === "unrecognized_keys"
-      ? `This tool takes no ${issue.keys.join(" or ")}. To change a trigger's goal, call schedule with its id. For other words or another author, make a new trigger and delete the old one.`
+      ? `This tool takes no ${issue.keys.join(" or ")}. To change a trigger's goal, words or author, call trigger with its id.`
       : undefined,
 };
 
@@ -48,7 +48,7 @@ const schema = z.strictObject(
       .describe('5-field cron, or local ISO time. For "in an hour", give UTC with Z'),
     zone: z.string().optional().describe("IANA, only if named"),
     remind: z.string().optional().describe('"@handle" or "all", to remind: goal is posted as it is'),
-    to: z.string().optional().describe("Where it posts, as in send. Default: here"),
+    to: z.string().optional().describe("As in send. Default: here"),
     id: z.string().optional(),
     do: z.enum(["list", ...VERBS]).optional(),
   },
@@ -58,15 +58,17 @@ const schema = z.strictObject(
 const eventSchema = z.strictObject(
   {
     on: z.enum(["message", "webhook"]),
-    goal: goalSchema,
-    from: z.string().trim().max(200).optional().describe("Name of a person or bot"),
+    goal: goalSchema.optional(),
+    from: z.string().trim().max(200).optional().describe("A person or bot"),
     words: z.array(z.string().trim().max(100)).max(20).optional().describe("Any of these"),
-    to: z.string().optional().describe("#channel to watch and post in, if not here"),
+    to: z.string().optional().describe("#channel, if not here"),
+    id: z.string().optional(),
   },
   NO_OTHER_ARGUMENTS,
 );
 
 type Args = z.infer<typeof schema>;
+type EventArgs = z.infer<typeof eventSchema>;
 type Turn = Run<TurnState>;
 
 /** Those who can read a trigger see that it was changed, so that is an effect which passes the gate. */
@@ -124,9 +126,7 @@ export function triggerFeature(needs: MakerNeeds & { readonly access: TriggerAcc
         '"to" and "remind" cannot change. Leave them out, or make a new one and delete this one.',
       );
     if (found.event && (when || zone))
-      throw new RequestError(
-        `${found.id} has no time. Only its goal can change: for the rest, make a new one and delete it.`,
-      );
+      throw new RequestError(`${found.id} has no time. Change its goal, words or author with trigger.`);
     if (!goal && !when && !zone) throw new RequestError(`Nothing was done. ${HOW_TO_CHANGE}`);
     const pattern = when ?? found.cron;
     if (zone && !pattern) throw new RequestError('Give "when" too, as the time in that zone.');
@@ -134,9 +134,24 @@ export function triggerFeature(needs: MakerNeeds & { readonly access: TriggerAcc
     return { verb: "change", goal, timing };
   }
 
-  async function alter(run: Turn, id: string, args: Args): Promise<ToolResult> {
-    const found = await find(run, id);
-    const change = changeOf(args, found);
+  async function eventChangeOf(
+    run: Turn,
+    args: EventArgs,
+    { id, event, place }: ListedTrigger,
+  ): Promise<Change> {
+    const { on, goal, from, words, to } = args;
+    if (event?.on !== on || to)
+      throw new RequestError(
+        `What ${id} runs on, and where, cannot change. Make a new one and delete this one.`,
+      );
+    const filter = await maker.filterOf(run, args, place);
+    if (event.on === "message" && (from || words))
+      return { verb: "change", goal, event: { ...event, ...filter } };
+    if (!goal) throw new RequestError('Nothing was done. Pass a new "goal", "words" or "from".');
+    return { verb: "change", goal };
+  }
+
+  async function alter(run: Turn, found: ListedTrigger, change: Change, zone?: string): Promise<ToolResult> {
     const { people } = run.authority;
     // Checked here too, so that nobody is asked to approve what could not be done.
     const [objection] = people.flatMap((person) => objectionTo(directory, person, change.verb, found) ?? []);
@@ -158,7 +173,7 @@ export function triggerFeature(needs: MakerNeeds & { readonly access: TriggerAcc
       {
         done(tx, text) {
           const isChange = change.verb === "change";
-          if (isChange) rememberZone(tx, run, args.zone && change.timing?.timeZone, found.reminder?.person);
+          if (isChange) rememberZone(tx, run, zone && change.timing?.timeZone, found.reminder?.person);
           const goal = inline((isChange && change.goal) || found.goal, MAX_GOAL_CHARS);
           if (!effects.confirm(tx, run, `${inline(text, Infinity)}\n\n> ${goal}`)) return { text };
           run.state.answered = "here";
@@ -190,12 +205,12 @@ export function triggerFeature(needs: MakerNeeds & { readonly access: TriggerAcc
       "Run a Task, or remind someone, later or regularly. With id, change, pause (until when) or delete one, or a trigger; list finds ids. It confirms itself: add stay_silent.",
     schema,
     async run(written, run: Turn) {
-      // Some models write "" for an argument that they leave out.
-      const args: Args = Object.fromEntries(Object.entries(written).filter(([, value]) => value !== ""));
+      const args = withoutBlanks(written);
       const { id, goal, when } = args;
       if (args.do === "list") return list(run, id);
       requireAsked(run);
-      if (id !== undefined) return alter(run, id, args);
+      const found = id === undefined ? undefined : await find(run, id);
+      if (found) return alter(run, found, changeOf(args, found), args.zone);
       if (args.do) throw new RequestError('That needs an "id". Find it with do: "list".');
       if (!goal || !when) throw new RequestError('A new schedule needs "goal" and "when".');
       return maker.make(run, { ...args, goal, when });
@@ -204,15 +219,25 @@ export function triggerFeature(needs: MakerNeeds & { readonly access: TriggerAcc
 
   const eventTool = defineTool({
     name: "trigger",
-    description: "Like schedule, but runs on each matching message, or each webhook.",
+    description: "Like schedule, on each matching message or webhook. id changes one.",
     schema: eventSchema,
-    async run(wish, run: Turn) {
+    async run(written, run: Turn) {
+      const args = withoutBlanks(written);
+      const { id, goal } = args;
       requireAsked(run);
-      return maker.makeForEvent(run, { ...wish, to: wish.to || undefined });
+      const found = id === undefined ? undefined : await find(run, id);
+      if (found) return alter(run, found, await eventChangeOf(run, args, found));
+      if (!goal) throw new RequestError('A new trigger needs "goal".');
+      return maker.makeForEvent(run, { ...args, goal });
     },
   });
 
   return { tools: { turn: [tool, eventTool] }, executors: [maker.executor, alterer] };
+}
+
+/** Some models write "" for an argument that they leave out. */
+function withoutBlanks<T extends object>(args: T): T {
+  return Object.fromEntries(Object.entries(args).filter(([, value]) => value !== "")) as T;
 }
 
 function requireAsked({ authority }: Turn): void {
@@ -225,7 +250,11 @@ function requireAsked({ authority }: Turn): void {
 function fieldsOf(change: Change, { goal, plan, timeZone }: ListedTrigger): Field[] {
   const news =
     change.verb === "change"
-      ? { "New time": change.timing && timingInWords(change.timing), "New text": change.goal }
+      ? {
+          "New time": change.timing && timingInWords(change.timing),
+          "Then runs": change.event && eventInWords(change.event),
+          "New text": change.goal,
+        }
       : { Until: change.untilMs === undefined ? undefined : localTime(change.untilMs, timeZone) };
   const fields = Object.entries({ Goal: shortened(goal, MAX_GOAL_CHARS), When: plan, ...news });
   return fields.flatMap(([name, value]) => (value ? { name, value } : []));

@@ -32,7 +32,7 @@ function cronInWords(cron: string): string {
   }
 }
 
-function eventInWords(event: TriggerEvent): string {
+export function eventInWords(event: TriggerEvent): string {
   if (event.on === "webhook") return "on each webhook";
   const { author, words } = event;
   const from = author ? ` from ${author.isBot ? "the bot " : ""}${plainName(author.name)}` : "";

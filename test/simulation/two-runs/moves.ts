@@ -67,6 +67,7 @@ export const CALLS: Record<string, (hand: Hand) => object> = {
     on: "message",
     goal: hand.words(),
     words: [hand.dice.one(TOPICS)],
+    id: hand.dice.chance(0.3) ? seenLike(hand, /\bS-\d+/g) : undefined,
     to: hand.dice.chance(0.5) ? hand.dice.one(hand.addresses) : undefined,
   }),
   memory_write: (hand) => ({
