@@ -300,6 +300,7 @@ export function wireWorkspace(needs: Needs, platform: Chat): Served {
         await Promise.all([intake.receive(event), event.kind === "connected" && (starting ??= startParts())]);
       } finally {
         greetings.hear(event);
+        scheduler.hear(event);
         if (event.kind === "message") apologise(event.message);
       }
     },

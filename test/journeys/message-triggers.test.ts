@@ -199,12 +199,35 @@ test("a trigger that is asked for by DM needs an approval, and its channel is to
   expect(team.briefs()).toEqual([expect.stringContaining("Afterwards")]);
 
   chat.removePerson(alice);
-  await hilo.idle();
-  chat.say(team.bot, general, "After she left");
   await expect.poll(() => team.dmsOf(chat.owner).join()).toContain("Trigger S-1 is paused");
+  await expect.poll(() => hilo.postsIn(general).at(-1)).toMatch(/S-1 is paused.*asked an owner/);
+  const alerts = ["After she left", "And again"].map((text) => chat.say(team.bot, general, text));
+  await hilo.idle();
   await team.command(chat.owner, "triggers take S-1");
-  await expect.poll(() => team.briefs().at(-1)).toMatch(/for owner[^]*After she left/);
+  await team.skip(10 * MINUTE_MS);
+  expect(team.briefs()[1]).toMatch(/for owner[^]*After she left/);
+  expect(alerts.map((alert) => hilo.repliesTo(alert).length)).toEqual([1, 1]);
 });
+
+test.each(["leaves its channel", "leaves while Hilo is down"])(
+  "a trigger is paused at once when its creator %s",
+  async (how) => {
+    const team = await startWithTriggers("slack");
+    const { hilo, chat, alice, bob, board } = team;
+    await team.setUp({ on: "message" }, board);
+    chat.join(board, bob);
+    await hilo.idle();
+    expect(await team.command(bob, "schedules", board)).toContain("listens");
+
+    if (how === "leaves its channel") chat.leave(board, alice);
+    else {
+      await hilo.stop();
+      chat.removePerson(alice);
+      await hilo.start();
+    }
+    await expect.poll(() => hilo.postsIn(board).at(-1)).toMatch(/S-1 is paused.*Ask me for a new one/);
+  },
+);
 
 test("its creator can change a trigger's words and author, and what is not named stays", async () => {
   const team = await startWithTriggers("slack");

@@ -1,21 +1,46 @@
 import { outletOf } from "../../agent/run-state.ts";
-import type { Place } from "../../chat/types.ts";
+import type { ChatEvent, Place } from "../../chat/types.ts";
 import type { Outbox } from "../../delivery/outbox.ts";
 import type { Directory } from "../../directory/directory.ts";
 import { personName } from "../../directory/names.ts";
 import { isReader } from "../../ifc/flow.ts";
 import { unseal } from "../../ifc/sealed.ts";
-import type { Transaction } from "../../store/store.ts";
+import type { Queryable, Transaction } from "../../store/store.ts";
 import { inline } from "../../support/inline.ts";
-import { saveTrigger } from "./rows.ts";
+import { mayActFor } from "../standing.ts";
+import { allTriggers, saveTrigger } from "./rows.ts";
 import { nameOf, placeToPost, runsOnce, type Trigger } from "./trigger.ts";
 import { planInWords } from "./words.ts";
 
-// What happens when a trigger is due and its creator has left, or can no longer read or write there.
+// What happens when a trigger's creator has left, or can no longer read or write there.
 
 /** Others miss what comes regularly. They do not miss a single run, or one person's reminder. */
 function isMissed(trigger: Trigger): boolean {
   return !runsOnce(trigger) && trigger.reminder?.person === undefined;
+}
+
+/** The triggers that an event shows to have lost their creator. Any other is found out when it is due. */
+export async function abandonedBy(
+  store: Queryable,
+  directory: Directory,
+  event: ChatEvent,
+): Promise<Trigger[]> {
+  const { people } = directory;
+  const mayHaveLeft =
+    event.kind === "connected" || (event.kind === "person_changed" && !people.isServed(event.person.id));
+  const changed = event.kind === "members_changed" ? event.conversation : undefined;
+  if (!mayHaveLeft && changed === undefined) return [];
+
+  await directory.resolve([]);
+  const abandoned = [];
+  for (const trigger of allTriggers(store).filter((each) => !each.pausedFor && isMissed(each))) {
+    const { creator, place, inheritance } = trigger;
+    const { authority, label } = inheritance;
+    const audiences = [...label, place.conversation];
+    if (changed === undefined ? people.isServed(creator) : !audiences.includes(changed)) continue;
+    if (!(await mayActFor(directory, authority.people, label, place.conversation))) abandoned.push(trigger);
+  }
+  return abandoned;
 }
 
 /** The DMs of the owners who could take it over. The others must not learn that it exists. */
@@ -54,9 +79,12 @@ export function pauseAsAbandoned(
   for (const place of dms.owners)
     outbox.post(tx, { kind: "post", role: "aside", place, text, buttons }, label);
 
-  // With no owner to tell, those who expect its posts must hear it.
-  if (dms.owners.length > 0 || !isMissed(trigger)) return;
+  // A channel that counts on its alerts being answered must hear it. For a schedule, an owner's knowing is enough.
+  const isOffered = dms.owners.length > 0;
+  if (!isMissed(trigger) || (isOffered && !trigger.event)) return;
+  const advice = isOffered
+    ? "I have asked an owner to take it over."
+    : "Ask me for a new one if you still want it.";
   const outlet = outletOf({ diversion: inheritance.diversion, place: placeToPost(directory, trigger) });
-  if (outlet?.conversation !== dms.creator?.conversation)
-    outbox.notice(tx, outlet, `${news} Ask me for a new one if you still want it.`);
+  if (outlet?.conversation !== dms.creator?.conversation) outbox.notice(tx, outlet, `${news} ${advice}`);
 }

@@ -5,9 +5,10 @@ import { takesPartIn } from "../../store/threads.ts";
 import type { Signal } from "../../support/signal.ts";
 import type { Arrivals } from "./arrivals.ts";
 import { allTriggers, triggerByNumber } from "./rows.ts";
-import { isOnPause, type MessageEvent } from "./trigger.ts";
+import { isOnPause, type MessageEvent, type Trigger } from "./trigger.ts";
 
 const ANYONE = "";
+const MAX_KEPT_FOR_SUCCESSOR = 1000;
 
 interface Listener {
   readonly number: number;
@@ -45,7 +46,7 @@ export class MessageTriggers {
     if (listeners.length === 0 || (isReply(message) && takesPartIn(tx, message))) return false;
     const triggers = listeners
       .flatMap(({ number }) => triggerByNumber(tx, number) ?? [])
-      .filter((trigger) => !isOnPause(trigger, tx.nowMs));
+      .filter((trigger) => !isOnPause(trigger, tx.nowMs) || keepsForSuccessor(trigger));
     for (const trigger of triggers)
       this.#needs.arrivals.add(tx, trigger, { entry: entry.id }, { isByPerson });
     return triggers.length > 0;
@@ -68,6 +69,11 @@ export class MessageTriggers {
     }
     return [...found];
   }
+}
+
+/** Nobody chose the pause of a leaver's trigger, so what comes during it waits for whoever takes it over. */
+function keepsForSuccessor({ pausedFor, backlog }: Trigger): boolean {
+  return pausedFor === "access" && backlog.count < MAX_KEPT_FOR_SUCCESSOR;
 }
 
 function matches({ author, words, sinceMs }: MessageEvent, message: ChatMessage, text: string): boolean {

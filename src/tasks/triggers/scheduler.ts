@@ -1,5 +1,5 @@
 import { type Budget, startOfDayMs } from "../../agent/budget.ts";
-import type { Place } from "../../chat/types.ts";
+import type { ChatEvent, Place } from "../../chat/types.ts";
 import type { Outbox } from "../../delivery/outbox.ts";
 import type { Directory } from "../../directory/directory.ts";
 import { setOffBy } from "../../ifc/authority.ts";
@@ -17,7 +17,7 @@ import { currentTask, nextTaskId } from "../rows.ts";
 import { mayActFor } from "../standing.ts";
 import { isOpen, isPaused, stateInWords, type Task } from "../task.ts";
 import { briefOf } from "../worker/brief.ts";
-import { ownersToTell, pauseAsAbandoned } from "./abandoned.ts";
+import { abandonedBy, ownersToTell, pauseAsAbandoned } from "./abandoned.ts";
 import { assignArrivals, dropArrivals, waitingArrivals } from "./arrival-rows.ts";
 import { afterRun, countToTake, GAP_MS, isLooping, NEVER_MS, nextRunMs } from "./backlog.ts";
 import { countMiss, countsFor } from "./failures.ts";
@@ -93,6 +93,15 @@ export class Scheduler {
     });
   }
 
+  /** Pauses a leaver's triggers at once, so that an owner can take them over before they are next needed. */
+  hear(event: ChatEvent): void {
+    if (event.kind === "message") return;
+    const { store, directory, background } = this.#needs;
+    background.run("looking for a leaver's triggers", async () => {
+      for (const trigger of await abandonedBy(store, directory, event)) await this.#fire(trigger);
+    });
+  }
+
   /** For when the clock has been set back. */
   async #correctDueTimes(): Promise<void> {
     await this.#needs.store.commit((tx) => {
@@ -125,9 +134,10 @@ export class Scheduler {
     await directory.require(due.label);
 
     await store.commit((tx) => {
-      const trigger = this.#ifDue(number);
+      const trigger = hasAccess ? this.#ifDue(number) : triggerByNumber(tx, number);
       // One that has been changed or taken over meanwhile comes round again, and is checked as it then is.
       if (!trigger || JSON.stringify(trigger.inheritance) !== JSON.stringify(inheritance)) return;
+      if (trigger.pausedFor) return;
       if (!hasAccess) pauseAsAbandoned(tx, this.#needs, trigger, { creator: dm, owners });
       else if (trigger.reminder) this.#remind(tx, trigger, dm);
       else if (trigger.event) this.#handOver(tx, trigger, dm);
