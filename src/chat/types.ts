@@ -176,3 +176,10 @@ export interface Suggestion {
   /** Plain text that tells it from the others. */
   readonly about: string;
 }
+
+/** A person or a group that settings name by id. */
+export interface Named {
+  readonly workspace: string;
+  readonly id: string;
+  readonly name: string;
+}

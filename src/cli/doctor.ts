@@ -1,6 +1,7 @@
 import { type Config, loadConfig } from "../config/load.ts";
 import { SetupError } from "../support/errors.ts";
 import type { Finding } from "../support/finding.ts";
+import { checkApprovers } from "./checks/approvers.ts";
 import { checkData } from "./checks/data.ts";
 import { describeFinding } from "./checks/examine.ts";
 import { checkModels } from "./checks/model.ts";
@@ -17,6 +18,7 @@ const CHECKS = [
   checkSandbox,
   checkRunners,
   checkPlatforms,
+  checkApprovers,
   checkOutside,
   checkModels,
 ];

@@ -85,6 +85,36 @@ test("it finds every fault in one run", async () => {
   expect(ended.code).toBe(1);
 });
 
+test("it names a connector's approvers, and finds ids that nobody can answer for", async () => {
+  const { run, cwd, slack, alice } = await setUpScene();
+  const discord = await addDiscord();
+  discord.addChannel("lobby");
+  const [dana, leaver] = [discord.addPerson("dana"), slack.addPerson("leaver")];
+  slack.removePerson(leaver);
+  const sound = [alice, slack.addGroup("oncall", [alice]), dana, discord.addGroup("ops", [dana])];
+  const wrong = ["U0TYPO", "S0TYPO", "12345", "oncall", leaver];
+  const api = {
+    kind: "api",
+    url: "http://127.0.0.1:1",
+    audience: "workspace",
+    tools: { undo: { path: "/" } },
+  };
+  const connectors = {
+    sound: { ...api, approvers: { undo: sound } },
+    wrong: { ...api, approvers: { undo: [alice, ...wrong] } },
+    elsewhere: { ...api, workspace: discord.guild.id, approvers: { undo: [alice, dana] } },
+  };
+  writeFileSync(join(cwd, "hilo.yaml"), JSON.stringify({ connectors, browser: { enabled: false } }));
+
+  const ended = await run(["doctor", "--json"], discord.env);
+
+  expect(faultsOf(ended)).toEqual({
+    "Approvers of wrong": expect.stringContaining(`the id ${wrong.join(", ")}. Mend`),
+    "Approvers of elsewhere": expect.stringContaining(`the id ${alice}. Mend`),
+  });
+  expect(ended.stdout).toContain("undo needs alice or @oncall or dana or @ops.");
+});
+
 test("it says when the budget is why Hilo does not answer", async () => {
   const hilo = await startHilo("slack", { script: workingModel, env: { HILO_DAILY_TOKENS: "100" } });
   await hilo.ask(hilo.alice, hilo.general, "@hilo hello");

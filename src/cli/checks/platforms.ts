@@ -1,19 +1,30 @@
 import type { Config } from "../../config/load.ts";
+import type { DiscordSettings } from "../../platforms/discord/setup.ts";
+import type { SlackSettings } from "../../platforms/slack/setup.ts";
 import { systemClock } from "../../support/clock.ts";
 import type { Finding } from "../../support/finding.ts";
 
-export async function checkSlack({ env }: Config): Promise<Finding[]> {
-  if (!env.SLACK_BOT_TOKEN && !env.SLACK_APP_TOKEN) return [];
-  const { diagnoseSlack } = await import("../../platforms/slack/diagnose.ts");
+export function slackSettings({ env }: Config): SlackSettings | undefined {
+  if (!env.SLACK_BOT_TOKEN && !env.SLACK_APP_TOKEN) return undefined;
   const tokens = { botToken: env.SLACK_BOT_TOKEN ?? "", appToken: env.SLACK_APP_TOKEN ?? "" };
-  return diagnoseSlack({ ...tokens, apiUrl: env.SLACK_API_URL, clock: systemClock });
+  return { ...tokens, apiUrl: env.SLACK_API_URL, clock: systemClock };
 }
 
-export async function checkDiscord({ env, options }: Config): Promise<Finding[]> {
+export function discordSettings({ env, options }: Config): DiscordSettings | undefined {
   const token = env.DISCORD_TOKEN;
-  if (!token) return [];
-  const { diagnoseDiscord } = await import("../../platforms/discord/diagnose.ts");
-  return diagnoseDiscord({ token, apiUrl: env.DISCORD_API_URL, memberRoles: options.discord.member_roles });
+  return token
+    ? { token, apiUrl: env.DISCORD_API_URL, memberRoles: options.discord.member_roles }
+    : undefined;
+}
+
+export async function checkSlack(config: Config): Promise<Finding[]> {
+  const settings = slackSettings(config);
+  return settings ? (await import("../../platforms/slack/diagnose.ts")).diagnoseSlack(settings) : [];
+}
+
+export async function checkDiscord(config: Config): Promise<Finding[]> {
+  const settings = discordSettings(config);
+  return settings ? (await import("../../platforms/discord/diagnose.ts")).diagnoseDiscord(settings) : [];
 }
 
 export async function checkPlatforms(config: Config): Promise<Finding[]> {

@@ -4,7 +4,7 @@ import type { PersonId } from "../../ifc/readers.ts";
 import { unlessRejected } from "./api.ts";
 import type { Guild } from "./guild.ts";
 import { listThreadMembers } from "./pages.ts";
-import { Identified } from "./payloads.ts";
+import { Identified, type Role } from "./payloads.ts";
 import { allows, MENTION_ALL_ROLES, permissionsOf, SEND, VIEW } from "./permissions.ts";
 import { findChannel } from "./places.ts";
 import { type GuildSession, inBackground } from "./session.ts";
@@ -62,9 +62,8 @@ export function rostersOf(session: GuildSession, whenCurrent: WhenCurrent): Rost
   };
 }
 
-/** Leaves out @everyone, and the role that Discord makes for each bot. */
 function rolesAsGroups(guild: Guild): Group[] {
-  const roles = [...guild.roles.values()].filter(({ id, tags }) => id !== guild.id && !tags?.bot_id);
+  const roles = [...guild.roles.values()].filter((role) => isGroup(role, guild.id));
   const ranks = [...guild.groups.values()];
   const pingsAny = allows(permissionsOf(guild, [], guild.ownRoles), MENTION_ALL_ROLES);
   return roles.map(({ id, mentionable }) => ({
@@ -73,6 +72,11 @@ function rolesAsGroups(guild: Guild): Group[] {
     isUnpingable: !(mentionable || pingsAny) || undefined,
     members: ranks.flatMap((rank) => (rank.roles.includes(id) ? [...rank.people] : [])),
   }));
+}
+
+/** Leaves out @everyone, and the role that Discord makes for each bot. */
+export function isGroup({ id, tags }: Role, guild: string): boolean {
+  return id !== guild && !tags?.bot_id;
 }
 
 export async function openDm({ guild, api, dms, isOnlyIn }: GuildSession, person: PersonId): Promise<string> {

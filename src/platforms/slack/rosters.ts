@@ -6,7 +6,7 @@ import { type Circle, NOBODY, type PersonId } from "../../ifc/readers.ts";
 import type { SlackApi } from "./api.ts";
 import { isOutOfSight, unanswered } from "./errors.ts";
 import { listGroups } from "./groups.ts";
-import { toPerson } from "./person.ts";
+import { type Team, toPerson } from "./person.ts";
 import type { Session } from "./session.ts";
 
 /** Slack takes 1,000 for some lists, and one less for others. */
@@ -59,12 +59,7 @@ export function rostersOf({ api, self }: Session): RosterReader {
       return people;
     },
 
-    async person(id) {
-      const found = await api.read("users.info", { user: id }, User).catch((error: unknown) => {
-        if (!hasCode(error, "user_not_found", "user_not_visible")) throw error;
-      });
-      return toPerson(found?.user, self);
-    },
+    person: (id) => findPerson(api, self, id),
 
     groups: () => listGroups(api),
 
@@ -85,6 +80,13 @@ export function rostersOf({ api, self }: Session): RosterReader {
 
     openDm: (person) => openDm(api, person),
   };
+}
+
+export async function findPerson(api: SlackApi, team: Team, id: PersonId): Promise<Person | undefined> {
+  const found = await api.read("users.info", { user: id }, User).catch((error: unknown) => {
+    if (!hasCode(error, "user_not_found", "user_not_visible")) throw error;
+  });
+  return toPerson(found?.user, team);
 }
 
 export async function openDm(api: SlackApi, person: PersonId): Promise<ConversationId> {

@@ -221,7 +221,11 @@ export function readingRoutes({ world, gateway, actions }: Parts): Route[] {
   const limit = { total: 1000, remaining: 1000, reset_after: 0, max_concurrency: 1 };
   const application = () => ({ id: world.hilo.id, flags: gateway.hasIntents ? LIMITED_INTENT_FLAGS : 0 });
   const guilds = () => [...world.guilds.values()].filter(isJoined).map(profileOf);
-  const member: Route["handle"] = (_, id = "", user = "") => need(need(world.guilds, id).members, user);
+  const member: Route["handle"] = (_, id = "", user = "") => {
+    const found = need(world.guilds, id).members.get(user);
+    if (found === undefined) throw new Refusal(404, 10007, "Unknown Member");
+    return found;
+  };
   return [
     { name: "GET /channels/:/messages", kind: "history", handle: history },
     { name: "GET /channels/:/messages/:", kind: "history", handle: oneMessage },
