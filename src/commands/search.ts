@@ -1,5 +1,6 @@
 import { authorOf } from "../agent/render.ts";
 import { linkTo } from "../knowledge/chat/message.ts";
+import { IN_DOUBT } from "../knowledge/items/item.ts";
 import { excerptOf } from "../knowledge/search/excerpt.ts";
 import type { Hit } from "../knowledge/search/documents.ts";
 import { RequestError } from "../support/errors.ts";
@@ -22,11 +23,11 @@ export async function search(asker: Asker, args: string): Promise<string> {
 
 function describe(asker: Asker, hit: Hit, query: string): string {
   const { directory, chat, viewer } = asker;
-  const { ref, text, atMs, entry, file, isNeighbour } = hit;
+  const { ref, text, atMs, entry, file, isNeighbour, isInDoubt } = hit;
   const excerpt = excerptOf(viewer.withNames(text), query, HIT_CHARS);
   const words = inline(excerpt, excerpt.length);
   const time = timeFor(asker, atMs);
-  if (!entry) return `Memory \`${ref}\`, ${time}: ${words}`;
+  if (!entry) return `Memory \`${ref}\`, ${time}${isInDoubt ? ` (${IN_DOUBT})` : ""}: ${words}`;
 
   const origin = inline(`${authorOf(directory, entry)} in ${viewer.nameOf(entry.conversation)}`);
   const inFile = file ? `, in ${inline(file.name)}` : "";

@@ -1,11 +1,16 @@
-import { db } from "./query.ts";
-import type { Transaction } from "./store.ts";
+import { sql } from "kysely";
+import { compiled, db } from "./query.ts";
+import type { Queryable, Transaction } from "./store.ts";
 
 // A citation says that a Task or an item, its holder, rests on a source. A holder is named by an item's ref or
 // by the id of a Task's run.
 
 /** An attachment, `e2b7kq9x.1`, goes when its message does, and so counts as that message. */
 const ATTACHMENT_NUMBER = /(?<=^e\w{7})\.\d+$/;
+
+const selectEdited = compiled((holder: string) =>
+  db.selectFrom("citations").select("ref").where("holder", "=", holder).where("is_edited", "=", sql.lit(1)),
+);
 
 export function addCitations(tx: Transaction, holder: string, refs: readonly string[]): void {
   const rows = refs.map((ref) => ({ holder, ref: ref.replace(ATTACHMENT_NUMBER, "") }));
@@ -14,6 +19,15 @@ export function addCitations(tx: Transaction, holder: string, refs: readonly str
 
 export function forgetCitations(tx: Transaction, holder: string): void {
   tx.run(db.deleteFrom("citations").where("holder", "=", holder));
+}
+
+/** Notes that a source has other words than its holders were given. Returns whether it has any holder. */
+export function markEdited(tx: Transaction, ref: string): boolean {
+  return tx.run(db.updateTable("citations").set({ is_edited: 1 }).where("ref", "=", ref)).changes > 0;
+}
+
+export function hasEditedSource(store: Queryable, holder: string): boolean {
+  return store.get(selectEdited(holder)) !== undefined;
 }
 
 /** Forgets a source that was deleted, and returns the holders that now have none left. */

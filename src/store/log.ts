@@ -4,7 +4,7 @@ import { encodeLabel, type Label, union } from "../ifc/label.ts";
 import { unseal } from "../ifc/sealed.ts";
 import { randomToken } from "../support/random.ts";
 import { Signal } from "../support/signal.ts";
-import { dropSource } from "./citations.ts";
+import { dropSource, markEdited } from "./citations.ts";
 import { entryById, entryOfMessage, lastPosition, sealEntry } from "./entries.ts";
 import type { Entry, Envelope, NewEntry, SealedEntry } from "./entry.ts";
 import { toJson } from "./json.ts";
@@ -21,6 +21,8 @@ export interface LogChange {
   readonly isRetraction?: boolean;
   /** The Tasks and items that have lost their last source with it. See citations.ts. */
   readonly orphans?: readonly string[];
+  /** Its author has edited it, and a Task or an item rests on its old words. */
+  readonly outdatesHolders?: boolean;
 }
 
 /** Listeners run inside the transaction that makes the change. */
@@ -148,7 +150,10 @@ export class Log {
     const entry = { ...unseal(before), ...changes };
     tx.run(updateEntry(entry.id, { ...changeableColumns(entry), is_refused: entry.isRefused ? 1 : 0 }));
     const after = sealEntry(entry);
-    this.changes.emit(tx, { before, after, isRetraction: entry.text !== unseal(before).text });
+    const isRetraction = entry.text !== unseal(before).text;
+    // An item can have more readers than its source, so a model that rewrites a reply must not be able to mark it.
+    const outdatesHolders = isRetraction && entry.kind === "message" && markEdited(tx, entry.ref);
+    this.changes.emit(tx, { before, after, isRetraction, outdatesHolders });
     return after;
   }
 }

@@ -6,7 +6,7 @@ import type { Asker } from "../../commands/asker.ts";
 import { confirmation } from "../../commands/items.ts";
 import { entryAt, titled } from "../../delivery/source-links.ts";
 import { authorName, standing } from "../../knowledge/items/describe.ts";
-import type { Item, Revision } from "../../knowledge/items/item.ts";
+import { IN_DOUBT, type Item, type Revision } from "../../knowledge/items/item.ts";
 import { type Items, MAX_HISTORY } from "../../knowledge/items/items.ts";
 import { action, audience, badge, live, rows, section, time } from "../parts.ts";
 import { editorOf, finish, type Html, type PageContext, textOf, type Visiting } from "../visit.ts";
@@ -36,6 +36,7 @@ export function itemMeta(asker: Asker, item: Item<unknown>, kind?: string): Html
   return html`<p class="meta">
     ${kind && badge(kind, "busy")}${audience(asker, item.label)}
     <span>${author}</span>${time(item.atMs)}<span>revision ${item.revision}</span>
+    ${item.isInDoubt && badge(IN_DOUBT, "plain")}
   </p>`;
 }
 

@@ -15,7 +15,9 @@ export function factsFeature(facts: Facts, needs: UpdateNeeds): Feature {
   if (!facts.isOn) return { executors };
 
   const shelf = new Shelf(facts, factLine);
-  needs.logChanges.listen((_, { orphans }) => orphans?.length && shelf.clear());
+  needs.logChanges.listen(
+    (_, { orphans, outdatesHolders }) => (orphans?.length || outdatesHolders) && shelf.clear(),
+  );
   const tools = [updateTool(facts, shelf, needs)];
   // There is room for two full lists: the conversation's own and the team's.
   const maxChars = 2 * facts.options.max_facts * (facts.options.max_fact_chars + LINE_OVERHEAD_CHARS);

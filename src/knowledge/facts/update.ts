@@ -12,6 +12,7 @@ import type { LogChanges } from "../../store/log.ts";
 import type { Transaction } from "../../store/store.ts";
 import { RequestError } from "../../support/errors.ts";
 import { bareItemName } from "../items/item.ts";
+import { IN_DOUBT } from "../items/item.ts";
 import type { Placement } from "../items/placement.ts";
 import type { Shelf } from "../items/shelf.ts";
 import * as write from "../items/write.ts";
@@ -129,6 +130,6 @@ export function updateExecutor(facts: Facts): Executor<FactsUpdate> {
   };
 }
 
-export function factLine({ ref, content }: Fact): string {
-  return `[${ref}] ${quote(content)}`;
+export function factLine({ ref, content, isInDoubt }: Fact): string {
+  return `[${ref}] ${isInDoubt ? `(${IN_DOUBT}) ` : ""}${quote(content)}`;
 }

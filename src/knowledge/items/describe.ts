@@ -3,7 +3,7 @@ import type { Directory } from "../../directory/directory.ts";
 import { personName, whoSees } from "../../directory/names.ts";
 import type { Viewer } from "../../directory/viewer.ts";
 import type { Label } from "../../ifc/label.ts";
-import { type Author, hasLostSources, type Item, OPERATOR, type Revision } from "./item.ts";
+import { type Author, hasLostSources, IN_DOUBT, type Item, OPERATOR, type Revision } from "./item.ts";
 
 export function authorName(directory: Directory, { person, run }: Author): string {
   if (person === OPERATOR) return run ? "Hilo" : "the operator";
@@ -23,11 +23,13 @@ export function readersOf(viewer: Viewer, label: Label): string {
 
 /** Who sees it, and who last wrote it, as plain text. */
 export function provenance(viewer: Viewer, item: Item<unknown>): string {
-  return `for ${readersOf(viewer, item.label)}; ${byline(viewer.directory, item)}`;
+  const doubt = item.isInDoubt ? `; ${IN_DOUBT}` : "";
+  return `for ${readersOf(viewer, item.label)}; ${byline(viewer.directory, item)}${doubt}`;
 }
 
 export function standing(item: Item<unknown>, { number }: Revision<unknown>): string {
   if (number < item.revision) return "Superseded";
   if (hasLostSources(item)) return "Removed, because its sources were deleted";
-  return item.isRemoved ? "Removed" : "Current";
+  if (item.isRemoved) return "Removed";
+  return item.isInDoubt ? `Current, but ${IN_DOUBT}` : "Current";
 }

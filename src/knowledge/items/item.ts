@@ -26,6 +26,9 @@ export interface Author {
 /** Stands as the author of a removal that Hilo made because all of the item's sources were deleted. */
 export const SOURCES_DELETED: Author = { person: OPERATOR, run: "sources-deleted" };
 
+/** The sign, for people and models, of an item that is in doubt. */
+export const IN_DOUBT = "may be outdated: a source was edited since";
+
 /** It keeps its own label, because a release can make an item wider than what it rests on. */
 export interface ItemSource {
   readonly ref: string;
@@ -50,6 +53,8 @@ export interface ItemEnvelope extends Placement {
   readonly creator: PersonId;
   readonly revision: number;
   readonly isRemoved: boolean;
+  /** A message that its latest revision rests on has been edited since. */
+  readonly isInDoubt: boolean;
   readonly author: Author;
   readonly atMs: number;
 }

@@ -116,7 +116,7 @@ export abstract class Items<Content> {
     return this.#save(tx, { ref, home, label, creator: writing.author.person, revision: 1 }, writing);
   }
 
-  /** The label only narrows, so that it covers what every revision drew on. A repeat changes nothing. */
+  /** The label only narrows, so that it covers what every revision drew on. A repeat only ends a doubt. */
   revise(
     tx: Transaction,
     item: ItemEnvelope,
@@ -124,7 +124,7 @@ export abstract class Items<Content> {
     drawsOn: Label = OPEN,
   ): Item<Content> {
     const { content, sources } = writing;
-    if (!sources?.length && rows.hasContent(tx, item, content)) {
+    if (!sources?.length && !item.isInDoubt && rows.hasContent(tx, item, content)) {
       return { ...item, content, name: this.nameOf(content, item.atMs) };
     }
     const label = union(item.label, drawsOn);
@@ -188,11 +188,11 @@ export abstract class Items<Content> {
 
   #save(
     tx: Transaction,
-    identity: Omit<ItemEnvelope, "author" | "atMs" | "isRemoved">,
+    identity: Omit<ItemEnvelope, "author" | "atMs" | "isRemoved" | "isInDoubt">,
     { content, author, sources = [] }: Writing<Content>,
   ): Item<Content> {
     const name = this.nameOf(content, tx.nowMs);
-    const item = { ...identity, name, content, author, atMs: tx.nowMs, isRemoved: false };
+    const item = { ...identity, name, content, author, atMs: tx.nowMs, isRemoved: false, isInDoubt: false };
     rows.saveItem(tx, this.kind, item, sources);
     this.changes.emit(tx, item, item);
     return item;

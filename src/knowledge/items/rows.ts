@@ -1,4 +1,4 @@
-import { type Selectable, sql } from "kysely";
+import { type Selectable, type SqlBool, sql } from "kysely";
 import { decodeLabel, encodeLabel, type Label } from "../../ifc/label.ts";
 import { type Sealed, seal } from "../../ifc/sealed.ts";
 import { addCitations, forgetCitations } from "../../store/citations.ts";
@@ -10,7 +10,7 @@ import { randomToken } from "../../support/random.ts";
 import type { Author, Item, ItemEnvelope, ItemSource, Revision, SealedItem } from "./item.ts";
 
 type RevisionRow = Selectable<ItemTables["item_revisions"]>;
-type ItemRow = Selectable<ItemTables["items"]> & RevisionRow;
+type ItemRow = Selectable<ItemTables["items"]> & RevisionRow & { is_in_doubt: SqlBool };
 
 export type SealedRevision<C> = Sealed<Omit<Revision<C>, "sources">, { sources: Sealed<ItemSource>[] }>;
 
@@ -21,6 +21,10 @@ const withContent = ({ workspace }: Queryable) =>
       join.onRef("item_revisions.ref", "=", "items.ref").onRef("number", "=", "revision"),
     )
     .selectAll()
+    .select((row) => {
+      const cited = row.selectFrom("citations").select("holder").whereRef("holder", "=", "items.ref");
+      return row.exists(cited.where("is_edited", "=", 1)).as("is_in_doubt");
+    })
     .where("workspace", "=", workspace);
 const current = (store: Queryable, kind: ItemKind) =>
   withContent(store).where("kind", "=", kind).where("is_removed", "=", 0);
@@ -188,7 +192,8 @@ function stampOf(row: RevisionRow): Pick<ItemEnvelope, "author" | "atMs"> {
 function sealPart<C, Part>(row: ItemRow, pick: (item: Item<C>) => Part): Sealed<Part, ItemEnvelope> {
   const { ref, home, creator, revision } = row;
   const label = decodeLabel(row.label);
-  const envelope = { ref, home, creator, revision, label, isRemoved: row.is_removed === 1, ...stampOf(row) };
+  const state = { isRemoved: row.is_removed === 1, isInDoubt: Boolean(row.is_in_doubt) };
+  const envelope = { ref, home, creator, revision, label, ...state, ...stampOf(row) };
   return seal(label, pick({ ...envelope, name: row.name, content: JSON.parse(row.content) }), envelope);
 }
 

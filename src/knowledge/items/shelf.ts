@@ -30,7 +30,7 @@ export class Shelf<Content> {
     });
   }
 
-  /** For when items have gone with their deleted sources, which `Items.changes` does not announce. */
+  /** For when the sources of items are deleted or edited, which `Items.changes` does not announce. */
   clear(): void {
     this.#lines.clear();
   }

@@ -3,6 +3,7 @@ import type { ConversationId } from "../../chat/types.ts";
 import { decodeLabel, encodeLabel, type Label } from "../../ifc/label.ts";
 import type { PersonId } from "../../ifc/readers.ts";
 import { type Sealed, seal } from "../../ifc/sealed.ts";
+import { hasEditedSource } from "../../store/citations.ts";
 import { compiled, db } from "../../store/query.ts";
 import type { SearchTables } from "../../store/schema/search.ts";
 import type { Queryable, Transaction } from "../../store/store.ts";
@@ -23,6 +24,8 @@ export interface SearchItem {
   readonly text: string;
   readonly author: PersonId;
   readonly atMs: number;
+  /** See `ItemEnvelope`. It is looked up when the item is found. */
+  readonly isInDoubt?: boolean;
 }
 
 const selectScope = compiled((workspace: string, conversation: string, label: string) =>
@@ -62,7 +65,7 @@ export function resizeScope(
 
 export function searchItem(store: Queryable, id: number): Sealed<SearchItem> | undefined {
   const row = store.get(selectItem(id));
-  return row?.workspace === store.workspace ? sealItem(row) : undefined;
+  return row?.workspace === store.workspace ? sealItem(row, hasEditedSource(store, row.ref)) : undefined;
 }
 
 export function addSearchItem(tx: Transaction, { ref, label, text, author, atMs }: SearchItem): number {
@@ -77,8 +80,11 @@ export function takeSearchItem(tx: Transaction, ref: string): Sealed<SearchItem,
   return row && sealItem(row);
 }
 
-function sealItem(row: Selectable<SearchTables["search_items"]>): Sealed<SearchItem, { id: number }> {
+function sealItem(
+  row: Selectable<SearchTables["search_items"]>,
+  isInDoubt = false,
+): Sealed<SearchItem, { id: number }> {
   const { id, ref, text, author } = row;
   const label = decodeLabel(row.label);
-  return seal(label, { ref, label, text, author, atMs: row.at_ms }, { id });
+  return seal(label, { ref, label, text, author, atMs: row.at_ms, isInDoubt }, { id });
 }

@@ -7,6 +7,7 @@ import { plainName } from "../../directory/names.ts";
 import type { Viewer } from "../../directory/viewer.ts";
 import { RequestError } from "../../support/errors.ts";
 import { requestersZone, type ZoneOf } from "../chat/period.ts";
+import { IN_DOUBT } from "../items/item.ts";
 import type { Hit } from "./documents.ts";
 import type { Embedder } from "./embedder.ts";
 import { excerptOf } from "./excerpt.ts";
@@ -93,7 +94,7 @@ export function searchFeature(finder: Finder, embedder: Embedder | undefined, zo
   };
 }
 
-function show(viewer: Viewer, { ref, text, atMs, entry, file }: Hit, excerpt: string): string {
+function show(viewer: Viewer, { ref, text, atMs, entry, file, isInDoubt }: Hit, excerpt: string): string {
   if (entry && file) {
     // By this header, agent/quotes.ts erases the excerpt if its message is deleted.
     const name = `[${ref}] File ${JSON.stringify(plainName(file.name))}, page ${file.page}`;
@@ -107,6 +108,6 @@ function show(viewer: Viewer, { ref, text, atMs, entry, file }: Hit, excerpt: st
   }
   const shown = entry
     ? renderEntry(viewer, { ...entry, text: excerpt }, Infinity)
-    : `[${ref}] Memory · ${formatTime(atMs)}\n${quote(excerpt)}`;
+    : `[${ref}] Memory · ${formatTime(atMs)}${isInDoubt ? ` · ${IN_DOUBT}` : ""}\n${quote(excerpt)}`;
   return excerpt === text ? shown : `${shown}\n(cut: read ${ref} for the rest)`;
 }

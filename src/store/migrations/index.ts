@@ -14,6 +14,7 @@ import { TRANSCRIPTS } from "./012-transcripts.ts";
 import { extendSearch } from "./013-search.ts";
 import { JOBS } from "./014-jobs.ts";
 import { TRACES } from "./015-traces.ts";
+import { EDITED_SOURCES } from "./016-edited-sources.ts";
 
 /** They run in the order of their names, in one transaction. A released one never changes: add another. */
 export const MIGRATIONS: Record<string, (sqlite: Sqlite.Database) => void> = {
@@ -32,4 +33,5 @@ export const MIGRATIONS: Record<string, (sqlite: Sqlite.Database) => void> = {
   "013-search": extendSearch,
   "014-jobs": (sqlite) => sqlite.exec(JOBS),
   "015-traces": (sqlite) => sqlite.exec(TRACES),
+  "016-edited-sources": (sqlite) => sqlite.exec(EDITED_SOURCES),
 };

@@ -81,7 +81,7 @@ export interface LogTables {
     text: string | null;
     at_ms: number;
   };
-  citations: { holder: string; ref: string };
+  citations: { holder: string; ref: string; is_edited: Generated<0 | 1> };
   summaries: { workspace: string; stream: string; through: number; text: string; label: string };
   audit: {
     id: Generated<number>;

@@ -38,6 +38,36 @@ describe("memory", () => {
     expect(asked.replies[0]).toContain(`/archives/${general}/`);
   });
 
+  test("a memory and a fact are in doubt once their source is edited, until they are corrected", async () => {
+    const team = await startTeam();
+    const { hilo, chat, alice, owner, general } = team;
+    const source = chat.say(alice, general, "We launch on 3 May");
+    await hilo.idle();
+    const { results } = await team.turn(alice, general, [
+      ({ prompt }) => call("memory_write", memory("3 May", { sources: [refOf(prompt, "We launch")] })),
+      ({ prompt }) => call("facts_update", { add: ["Launch: 3 May"], sources: [refOf(prompt, "We launch")] }),
+    ]);
+    const [id, fact] = results.map(idIn);
+    async function doubts() {
+      const asked = await team.turn(alice, general, [call("read", { ref: id })], "what is the launch date?");
+      const lines = asked.prompt.split("\n");
+      const inPrompt = [id, fact].map((ref) => lines.find((line) => line.startsWith(`[${ref}]`)));
+      const commands = ["memory", `memory ${id}`, "facts", "search launch date"];
+      const listed = await Promise.all(commands.map((command) => team.command(alice, command)));
+      return new Set([...inPrompt, asked.results[0], ...listed].map((text) => text?.includes("was edited")));
+    }
+    expect(await doubts()).toEqual(new Set([false]));
+
+    chat.edit(source, "We launch on 17 May");
+    await hilo.idle();
+    expect(await doubts()).toEqual(new Set([true]));
+
+    await team.command(alice, `memory correct ${id} 17 May`);
+    // The same words say that it still holds.
+    await team.command(owner, `facts correct ${fact} Launch: 3 May`);
+    expect(await doubts()).toEqual(new Set([false]));
+  });
+
   test("each person lists what they may read, and a hidden memory looks like none", async () => {
     const team = await startTeam();
     const { alice, bob, general } = team;

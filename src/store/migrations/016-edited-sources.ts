@@ -1,0 +1,3 @@
+export const EDITED_SOURCES = `
+ALTER TABLE citations ADD COLUMN is_edited INTEGER NOT NULL DEFAULT 0;
+`;
