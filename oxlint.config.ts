@@ -31,7 +31,7 @@ function forbiddenTo(layer: string): string[] {
   const folders = [...new Set([...above, ...platforms])].map((name) => `../**/${name}/**`);
   const app = layer === "cli" ? [] : ["../**/app.ts"];
   const io = layer === "ifc" ? ["node:*", "../**/support/**"] : [];
-  return [...folders, ...app, "../**/wiring.ts", ...io];
+  return [...folders, ...app, "../**/wiring/**", ...io];
 }
 
 const audited = readAuditedFiles();

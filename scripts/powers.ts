@@ -42,6 +42,7 @@ export const POWERS: Record<string, Power> = {
       named("sealed.ts", "unseal"),
       valuesOf(whole("viewer.ts")),
       valuesOf(named("run.ts", "Run")),
+      valuesOf(whole("run-access.ts")),
       valuesOf(whole("passage-rows.ts")),
       whole("stored-rows.ts"),
       named("asker.ts", "askerFor"),

@@ -33,7 +33,7 @@ import { createLogger, type Logger } from "./support/logger.ts";
 import { type Random, secureRandom } from "./support/random.ts";
 import { taskOfRun, workspaceOfRun } from "./tasks/rows.ts";
 import { isOpen } from "./tasks/task.ts";
-import { wireWorkspace } from "./wiring.ts";
+import { wireWorkspace } from "./wiring/workspace.ts";
 
 export interface App {
   readonly workspaces: ReadonlyMap<string, Services>;

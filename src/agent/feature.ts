@@ -11,7 +11,7 @@ import type { Tool } from "./tool.ts";
 
 export type StateOf<Kind extends RunKind> = Extract<RunState, { kind: Kind }>;
 
-/** What one part of Hilo offers to runs. `wiring.ts` lists them. */
+/** What one part of Hilo offers to runs. `wiring/features.ts` lists them. */
 export interface Feature {
   readonly tools?: { readonly [Kind in RunKind]?: readonly Tool<StateOf<Kind>>[] };
   /** For the effects of its tools that a release can permit. */

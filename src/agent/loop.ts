@@ -17,7 +17,8 @@ import {
 import { NoRunner, type Pause, Paused } from "./pause.ts";
 import { withoutQuote } from "./quotes.ts";
 import type { Ending, ToolResult } from "./result.ts";
-import { Run, type RunHooks } from "./run.ts";
+import { Run } from "./run.ts";
+import type { RunHooks } from "./run-hooks.ts";
 import type { RunState, StoredRun } from "./run-state.ts";
 import type { Sieve } from "./sieve.ts";
 import { accountOf } from "./spend.ts";

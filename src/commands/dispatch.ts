@@ -69,6 +69,10 @@ function unknownVerb(word: string): string {
   return `There is no command "${inline(word, 40)}".${guess} \`/hilo help\` lists them.`;
 }
 
+export function isCommand(message: string): boolean {
+  return commandIn(message) !== undefined;
+}
+
 /** The command in a message that addresses Hilo, if the whole of it is one. */
 export function commandIn(message: string): string | undefined {
   if (message.length > MAX_COMMAND_CHARS) return undefined;
@@ -78,8 +82,8 @@ export function commandIn(message: string): string | undefined {
   if (CANCELLING.test(text)) return text.replace(CANCELLING, "cancel $1");
 
   const { word, rest } = firstWord(text);
-  const isCommand = COMMANDS.find(({ verb }) => verb === word)?.bare?.test(rest);
-  return isCommand ? text : undefined;
+  const isBare = COMMANDS.find(({ verb }) => verb === word)?.bare?.test(rest);
+  return isBare ? text : undefined;
 }
 
 /** People copy a command with its quotes, its bold or its backticks. */

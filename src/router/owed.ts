@@ -1,5 +1,6 @@
 import type { Outcome } from "../agent/loop.ts";
-import type { Answering, Run, Sending } from "../agent/run.ts";
+import type { Run } from "../agent/run.ts";
+import type { Answering, Sending } from "../agent/run-hooks.ts";
 import { inheritanceOf } from "../agent/run-rows.ts";
 import { type Cause, causeOfMessage, partOf, type TurnState } from "../agent/run-state.ts";
 import { bareRef } from "../agent/source.ts";

@@ -1,5 +1,6 @@
 import type { Feature } from "../../agent/feature.ts";
-import type { Run, Watch } from "../../agent/run.ts";
+import type { Run } from "../../agent/run.ts";
+import type { Watch } from "../../agent/run-hooks.ts";
 import { itemSource, listSource } from "../items/read.ts";
 import { fitLines, type Line, Shelf } from "../items/shelf.ts";
 import type { Facts } from "./facts.ts";
