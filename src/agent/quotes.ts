@@ -5,6 +5,7 @@ import type { Step } from "./run-state.ts";
 // or "(". Only code writes a header, so these patterns find every copy that code has made.
 
 const HEADER = /^\[(e\w{7})(?:\.\d+)?\] /gm;
+const ANY_HEADER = /(?<=^\[)[\w.:-]+(?=\] )/gm;
 const WHOLE_QUOTE = /^\[(e\w{7})(?:\.\d+)?\] .*\n>.*(?:\n[>(].*)*/gm;
 const MAY_HOLD = "is a message whose files this result may quote.";
 
@@ -29,6 +30,11 @@ export function mayHoldFilesOf(ref: string): string {
 
 export function quotedRefs(step: Step): string[] {
   return textsOf(step).flatMap((text) => Array.from(text.matchAll(HEADER), ([, ref = ""]) => ref));
+}
+
+/** The refs of all that a text lists: entries, files, items, skills and Tasks. */
+export function headerRefs(text: string): string[] {
+  return text.match(ANY_HEADER) ?? [];
 }
 
 export function quotesIn(step: Step): Quote[] {

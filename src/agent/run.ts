@@ -31,6 +31,12 @@ export class Run<State extends RunState = RunState> extends RunAccess {
   opening: readonly Message[] = [];
   /** The ids of the entries in its opening, so that no section repeats one. */
   readonly shownEntries: Set<number> = new Set();
+  /** What else its opening has, for the audit trail. `starts` are the entries that it has only the start of. */
+  alsoShown: { starts: number[]; refs: string[]; summaries: [stream: string, through: number][] } = {
+    starts: [],
+    refs: [],
+    summaries: [],
+  };
   /** Asked in the transaction of each `send`. A change holds the send. */
   readonly watches: Watch[] = [];
   /** Set by the step that ended it. */

@@ -12,6 +12,17 @@ export function openCalls(steps: readonly Step[]): readonly ToolCall[] {
   return message?.role === "assistant" ? message.calls.slice(steps.length - 1 - index) : [];
 }
 
+/** Every call, with its result if it has one yet. Results follow their message, in the order of its calls. */
+export function callsWithResults(steps: readonly Step[]): { call: ToolCall; result?: ToolResult }[] {
+  return steps.flatMap((step, index) => {
+    if (step.role !== "assistant") return [];
+    return step.calls.map((call, offset) => {
+      const next = steps[index + 1 + offset];
+      return next?.role === "tool" ? { call, result: next } : { call };
+    });
+  });
+}
+
 export function countModelCalls(steps: readonly Step[]): number {
   return steps.filter((step) => step.role === "assistant").length;
 }

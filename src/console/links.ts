@@ -35,6 +35,10 @@ export class Links {
     return links;
   }
 
+  of(id: string): Html | undefined {
+    return this.#byId.get(id);
+  }
+
   readonly text: ShowText = (text) => html`${text.split(ID).map((part) => this.#byId.get(part) ?? part)}`;
 
   /** A Task's result. Its first line repeats the goal for models, which the link to the Task makes needless. */

@@ -17,7 +17,8 @@ const MAX_RECORDS = 500;
 export interface RequestTrace {
   /** Oldest first. */
   readonly records: readonly AuditRecord[];
-  readonly shown: readonly Entry[];
+  /** Those of the turns that were to answer the request itself. */
+  readonly turns: readonly AuditRecord[];
   readonly tasks: readonly ListedTask[];
   readonly posts: readonly Entry[];
   readonly cost: Cost;
@@ -34,8 +35,7 @@ export async function traceOf(asker: Asker, request: Entry): Promise<RequestTrac
     return turns;
   };
 
-  const shownIds = new Set((await addTurnsFor(request)).flatMap(({ trace }) => trace?.shown ?? []));
-  shownIds.delete(request.id);
+  const turns = await addTurnsFor(request);
   const records: AuditRecord[] = [];
   const tasks: ListedTask[] = [];
   // The loop also visits the runs that are added on the way.
@@ -59,7 +59,7 @@ export async function traceOf(asker: Asker, request: Entry): Promise<RequestTrac
   const ids = [...runs.keys()];
   return {
     records: records.sort((a, b) => a.id - b.id),
-    shown: await viewer.open([...shownIds].sort((a, b) => a - b).flatMap((id) => entryById(store, id) ?? [])),
+    turns,
     tasks,
     posts: (await viewer.open(ids.flatMap((run) => postsOfRun(store, run)))).sort((a, b) => a.id - b.id),
     cost: ids.map((run) => costOfRun(store, run)).reduce(addCosts, NO_COST),

@@ -9,6 +9,7 @@ import type { Input } from "../store/mailbox.ts";
 import type { Transaction } from "../store/store.ts";
 import { inline } from "../support/inline.ts";
 import { FAILURE_NOTICES, NOTICES, withPointers } from "./notices.ts";
+import { knownName, traceCalls } from "./traced-calls.ts";
 
 type Turn = Run<TurnState>;
 
@@ -81,15 +82,22 @@ export function auditTurn(
   inputs: readonly Input[],
 ): void {
   const refs = inputs.map(({ entry }) => entry.ref).join(", ");
-  const what = `was shown ${run.shownEntries.size} messages and used ${listCalls(toolkit, run)}`;
-  const { label, id, place, authority } = run;
+  const tools = toolkit.tools("turn").map(({ name }) => name);
+  const what = `was shown ${run.shownEntries.size} messages and used ${listCalls(tools, run)}`;
+  const { label, id, place, authority, shownEntries, alsoShown } = run;
   const detail = `For ${refs}, I ${what}. Then ${describeOutcome(run, outcome)}.`;
+  // A turn that waits goes on later, and the record of its end has all its calls.
+  const { calls, bases } =
+    outcome.kind === "paused" ? { calls: [], bases: [] } : traceCalls(tx, run, tools, inputs);
   const trace = {
     inputs: inputs.map(({ entry }) => entry.id),
-    shown: [...run.shownEntries],
+    shown: [...shownEntries, ...alsoShown.starts],
+    refs: alsoShown.refs,
+    summaries: alsoShown.summaries,
+    calls,
     fault: "fault" in outcome ? outcome.fault : undefined,
   };
-  audit(tx, { event: "turn", detail, trace, label, run: id, person: authority.people[0], place });
+  audit(tx, { event: "turn", detail, trace, label, run: id, person: authority.people[0], place }, bases);
 }
 
 function describeOutcome(run: Turn, outcome: Outcome): string {
@@ -102,9 +110,7 @@ function describeOutcome(run: Turn, outcome: Outcome): string {
   return failure ? `I failed (${failure.replaceAll("_", " ")}), and said so` : "I answered";
 }
 
-/** A name that the model made up is its text, which the audit trail does not hold. */
-function listCalls(toolkit: Toolkit, { steps }: Turn): string {
-  const known = toolkit.tools("turn").map((tool) => tool.name);
+function listCalls(tools: readonly string[], { steps }: Turn): string {
   const calls = steps.flatMap((step) => (step.role === "assistant" ? step.calls : []));
-  return calls.map(({ name }) => (known.includes(name) ? name : "an unknown tool")).join(", ") || "nothing";
+  return calls.map(({ name }) => knownName(name, tools)).join(", ") || "nothing";
 }

@@ -1,5 +1,6 @@
 import type { AgentLoop } from "../agent/loop.ts";
 import { type Content, type Message, userMessage } from "../agent/model.ts";
+import { headerRefs } from "../agent/quotes.ts";
 import { MAX_ENTRY_CHARS, quote, renderEntry } from "../agent/render.ts";
 import type { Run } from "../agent/run.ts";
 import { UNTHREADED } from "../chat/types.ts";
@@ -48,6 +49,7 @@ export async function buildView(needs: ViewNeeds, run: Run, options: Options): P
   const { conversation, thread } = run.place;
   const shown = run.shownEntries;
   shown.clear();
+  run.alsoShown = { starts: [], refs: [], summaries: [] };
   for (const { entry } of inputs) shown.add(entry.id);
   const situation = await renderSituation(store, run, clock.now(), notes);
   const now = (): string[] => [situation, renderInputs(run, "# Answer now", inputs)];
@@ -76,12 +78,14 @@ export async function buildView(needs: ViewNeeds, run: Run, options: Options): P
   for (const entry of nearby) shown.add(entry.id);
 
   const requests = await run.fresh.open(inputs.map(({ entry }) => entry));
+  const sections = await loop.toolkit.sections(run, requests.map(({ text }) => text).join("\n"));
+  run.alsoShown.refs = sections.flatMap(headerRefs);
   const rest = [
     await section(run, "Lately in this conversation", nearby, (entry) =>
       mayBeMeant(entry) ? MAX_ENTRY_CHARS : limitInStream(entry),
     ),
     await section(run, "This thread", inThread, () => MAX_ENTRY_CHARS),
-    ...(await loop.toolkit.sections(run, requests.map(({ text }) => text).join("\n"))),
+    ...sections,
     ...now(),
   ];
   const changing: Content = { kind: "text", text: rest.filter((part) => part !== "").join("\n\n") };
@@ -110,6 +114,8 @@ async function streamParts(needs: ViewNeeds, run: Run, stream: string, scale: nu
   const shortened = new Set<number>();
   if (!summary && entries.length === 0) return { parts: [], shortened };
   for (const entry of entries) (isShortened(entry) ? shortened : shown).add(entry.id);
+  run.alsoShown.starts.push(...shortened);
+  if (summary && stored) run.alsoShown.summaries.push([stream, stored.through]);
 
   const head = summary ? `# ${title}\nIn summary, all of it past:\n${quote(summary)}\n` : `# ${title}`;
   const texts = [head, ...entries.map((entry) => renderEntry(viewer, entry, limitInStream(entry)))];

@@ -4,6 +4,7 @@ import { decodeLabel, encodeLabel, type Label } from "../ifc/label.ts";
 import type { PersonId } from "../ifc/readers.ts";
 import { type Sealed, seal } from "../ifc/sealed.ts";
 import { fromJson } from "./json.ts";
+import type { LogChange } from "./log.ts";
 import { compiled, db } from "./query.ts";
 import type { AuditEvent, EffectOutcome, LogTables } from "./schema/log.ts";
 import type { Queryable, Transaction } from "./store.ts";
@@ -16,12 +17,26 @@ interface Provenance {
   readonly place?: Place | undefined;
 }
 
+export interface TracedCall {
+  readonly name: string;
+  /** It was refused, held or not run, or it failed. */
+  readonly isError?: true | undefined;
+  /** What it returned. */
+  readonly refs?: readonly string[];
+  readonly words?: { readonly arguments?: string | undefined; readonly outcome?: string | undefined };
+}
+
 /** What a record is about, for code to follow. Entries stand as their ids, so each still passes a viewer. */
 interface Trace {
   /** What a turn was to answer. */
   readonly inputs?: readonly number[];
   /** What its view held. */
   readonly shown?: readonly number[];
+  /** The facts, skills, open Tasks and search hits in its view. */
+  readonly refs?: readonly string[];
+  readonly summaries?: readonly (readonly [stream: string, through: number])[];
+  /** Gone once a message that they rest on is deleted or edited. */
+  readonly calls?: readonly TracedCall[] | undefined;
   /** What was wrong with the model. Like any cause of a problem, it is for owners. */
   readonly fault?: string | undefined;
   readonly task?: string;
@@ -59,10 +74,17 @@ export interface AuditFilter {
 }
 
 const insertRecord = compiled((row: Insertable<LogTables["audit"]>) => db.insertInto("audit").values(row));
+const insertBasis = compiled((entry: number, record: number) =>
+  db.insertInto("audit_bases").orIgnore().values({ entry, record }),
+);
+const takeBases = compiled((entry: number) =>
+  db.deleteFrom("audit_bases").where("entry", "=", entry).returning("record"),
+);
 
-export function audit(tx: Transaction, record: NewAuditRecord): void {
+/** `bases` are the ids of the entries that the calls in its trace rest on. */
+export function audit(tx: Transaction, record: NewAuditRecord, bases: readonly number[] = []): void {
   const { event, detail, trace, effect, label, run, person, place } = record;
-  tx.run(
+  const { id } = tx.run(
     insertRecord({
       workspace: tx.workspace,
       at_ms: tx.nowMs,
@@ -78,6 +100,14 @@ export function audit(tx: Transaction, record: NewAuditRecord): void {
       thread: place?.thread ?? null,
     }),
   );
+  for (const entry of bases) tx.run(insertBasis(entry, id));
+}
+
+/** Erases the calls that may repeat words which were deleted or edited away. */
+export function eraseCalls(tx: Transaction, { before, isRetraction }: LogChange): void {
+  if (!before || !isRetraction) return;
+  const erasure = db.updateTable("audit").set({ trace: sql`json_remove(trace, '$.calls')` });
+  for (const { record } of tx.all(takeBases(before.id))) tx.run(erasure.where("id", "=", record));
 }
 
 /** Every record that matches, newest first, in batches of `filter.limit`. */

@@ -80,6 +80,7 @@ export function wireBase(needs: Needs, platform: Chat): Base {
   const log = new Log();
   const logChanges = log.changes;
   logChanges.listen(eraseQuotes);
+  logChanges.listen(eraseCalls);
   const mailbox = new Mailbox(store);
   const workerInbox = new WorkerInbox();
   const directory = new Directory(store, rosters, background, env.HILO_OWNERS?.split(/[\s,]+/) ?? [], health);

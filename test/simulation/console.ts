@@ -25,6 +25,7 @@ export function judgePage(
 ) {
   if (status === 500) report.fail(`Broken: ${path} failed for ${human.handle}.`);
   if (status === 200) report.count("console pages");
+  if (path.startsWith("/requests/") && text.includes("Arguments")) report.count("requests with calls shown");
   // An approver is told the destination by name, even a second reader who is not in it.
   const judged = path === "/releases" ? text.replaceAll(/(post|set up a [\w ]+?) in #\w+/gi, "") : text;
   oracle.shownTo([human.id], `${JSON.stringify([...headers])} ${judged}`, `the page ${path}`);

@@ -66,6 +66,7 @@ test("under every fault nothing leaks, is lost or is repeated, and all work ends
     "changes: rename",
     "canaries typed into a Task or a memory",
     "deletions judged",
+    "requests with calls shown",
     "vectors judged",
     "starts with the second embedding model",
     "posts rejected after a question to triage",

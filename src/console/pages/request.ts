@@ -2,20 +2,21 @@ import { Hono } from "hono";
 import { html } from "hono/html";
 import { describeCost } from "../../agent/cost.ts";
 import type { Asker } from "../../commands/asker.ts";
+import type { AuditRecord } from "../../store/audit.ts";
 import { entryByRef } from "../../store/entries.ts";
-import { type Entry, isSamePlace } from "../../store/entry.ts";
-import { shortened } from "../../support/inline.ts";
+import { isSamePlace } from "../../store/entry.ts";
 import { page } from "../layout.ts";
-import { entryLink } from "../links.ts";
-import { withoutMarks } from "../markdown.ts";
-import { live, rows, section } from "../parts.ts";
+import { Links } from "../links.ts";
+import { badge, live, rows, section } from "../parts.ts";
 import { traceOf } from "../trace.ts";
 import type { Html, Visiting } from "../visit.ts";
 import { recordRows } from "./audit.ts";
 import { entryRows } from "./conversation.ts";
+import { viewOf } from "./request-view.ts";
 import { taskRow } from "./tasks.ts";
 
-const MAX_EXCERPT_CHARS = 200;
+const CALLS_ERASED =
+  "The calls of a turn are not kept here. They are erased when a message that they may repeat is deleted or edited.";
 const NO_RECORDS =
   "There is no record that you may read. A turn is recorded when it ends, and a message that does not address Hilo gets none.";
 
@@ -24,8 +25,9 @@ export const requestRoutes: Hono<Visiting> = new Hono<Visiting>().get("/requests
   const request = await asker.viewer.openOne(entryByRef(asker.store, context.req.param("ref")));
   if (request?.kind !== "message") return context.notFound();
 
-  const { records, shown, tasks, posts, cost } = await traceOf(asker, request);
+  const { records, turns, tasks, posts, cost } = await traceOf(asker, request);
   const isBusy = asker.router.busy.some((place) => isSamePlace(place, request));
+  const calls = await Promise.all(records.map((record) => callRows(asker, record)));
   const outcome = [
     section("What Hilo posted", rows(await entryRows(asker, posts), "No answer that you may read.")),
     tasks.length > 0 &&
@@ -36,8 +38,9 @@ export const requestRoutes: Hono<Visiting> = new Hono<Visiting>().get("/requests
           "",
         ),
       ),
-    section("Calls, refusals and approvals", rows(await recordRows(asker, records), "")),
-    section("What Hilo was shown", view(asker, shown)),
+    section("Calls", rows(calls.flat(), "The model made none.")),
+    section("Turns, refusals and approvals", rows(await recordRows(asker, records), "")),
+    section("What Hilo was shown", await viewOf(asker, request, turns)),
     section(
       "Cost",
       html`<p class="card">${describeCost(cost)}, for these turns and Tasks. A turn can serve several requests.</p>`,
@@ -55,17 +58,16 @@ export const requestRoutes: Hono<Visiting> = new Hono<Visiting>().get("/requests
   });
 });
 
-function view(asker: Asker, shown: readonly Entry[]): Html {
-  const lines = shown.map((entry) => {
-    const excerpt = withoutMarks(asker.viewer.withNames(shortened(entry.text, MAX_EXCERPT_CHARS)));
-    return html`<p class="meta">${entryLink(asker, entry)}</p><p>${excerpt}</p>`;
+/** A turn's calls, in their order. A Worker's are on its Task's page. */
+async function callRows(asker: Asker, { id, event, trace }: AuditRecord): Promise<Html[]> {
+  if (event !== "turn") return [];
+  if (!trace?.calls) return [html`<p class="muted">${CALLS_ERASED}</p>`];
+  const links = await Links.in(asker, [JSON.stringify(trace.calls)]);
+  return trace.calls.map(({ name, isError, refs = [], words }, index) => {
+    const outcome = words?.outcome ?? (name === "send" ? "Accepted. Its text is the post." : undefined);
+    const returned = refs.flatMap((ref) => links.of(ref) ?? []).map((link) => html`<li>${link}</li>`);
+    return html`<p><code>${name}</code> ${isError && badge("not accepted", "warning")} ${links.text(outcome ?? "")}</p>
+      ${words?.arguments && html`<details id="call-${id}-${index}"><summary>Arguments</summary><pre>${links.text(words.arguments)}</pre></details>`}
+      ${returned.length > 0 && html`<details id="returned-${id}-${index}"><summary>It returned (${returned.length})</summary><div class="prose"><ul>${returned}</ul></div></details>`}`;
   });
-  return html`<details id="shown" class="card">
-    <summary>Other messages in its view (${shown.length})</summary>
-    <p class="fine">
-      As they read now. It also had the facts, summaries, open Tasks, search hits and the starts of long answers, and
-      whatever its calls returned. Of a turn, those are not kept.
-    </p>
-    ${rows(lines, "None.")}
-  </details>`;
 }

@@ -15,6 +15,7 @@ import { extendSearch } from "./013-search.ts";
 import { JOBS } from "./014-jobs.ts";
 import { TRACES } from "./015-traces.ts";
 import { EDITED_SOURCES } from "./016-edited-sources.ts";
+import { CONSOLE } from "./017-console.ts";
 
 /** They run in the order of their names, in one transaction. A released one never changes: add another. */
 export const MIGRATIONS: Record<string, (sqlite: Sqlite.Database) => void> = {
@@ -34,4 +35,5 @@ export const MIGRATIONS: Record<string, (sqlite: Sqlite.Database) => void> = {
   "014-jobs": (sqlite) => sqlite.exec(JOBS),
   "015-traces": (sqlite) => sqlite.exec(TRACES),
   "016-edited-sources": (sqlite) => sqlite.exec(EDITED_SOURCES),
+  "017-console": (sqlite) => sqlite.exec(CONSOLE),
 };

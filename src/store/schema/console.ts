@@ -7,4 +7,6 @@ export interface ConsoleTables {
     person: string;
     expires_ms: number;
   };
+  /** The forms that have been carried out. */
+  sent_forms: { hash: string; expires_ms: number };
 }

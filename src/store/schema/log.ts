@@ -99,4 +99,6 @@ export interface LogTables {
     /** JSON: `Trace` */
     trace: string | null;
   };
+  /** The entries whose words a record's calls may repeat, so that a deletion finds them. */
+  audit_bases: { entry: number; record: number };
 }
