@@ -21,6 +21,8 @@ const NOWHERE: Place = { conversation: "", thread: UNTHREADED };
 export interface Asker extends Services {
   readonly person: PersonId;
   readonly place: Place;
+  /** Where it is known. */
+  readonly timeZone: string | undefined;
   /** Opens what this person may read. Commands and pages have no other way to labelled content. */
   readonly viewer: Viewer;
 }
@@ -34,7 +36,8 @@ export async function askerFor(services: Services, person: PersonId, place: Plac
     throw new RequestError([refusal, ...problemsFor(services, person)].join("\n\n"));
   }
   if (!directory.people.isServed(person)) throw new RequestError(NOTICES.notServed);
-  return { ...services, person, place, viewer: new Viewer(directory, { people: [person] }) };
+  const timeZone = directory.people.get(person)?.timeZone;
+  return { ...services, person, place, timeZone, viewer: new Viewer(directory, { people: [person] }) };
 }
 
 /** Puts names for the mentions in typed text that is to be stored. A private conversation stays an id. */
@@ -63,6 +66,6 @@ export async function requireReader({ viewer, place }: Asker): Promise<void> {
 }
 
 /** In the asker's own time zone, where that is known. */
-export function timeFor({ directory, person }: Asker, atMs: number): string {
-  return localTime(atMs, directory.people.get(person)?.timeZone);
+export function timeFor({ timeZone }: Asker, atMs: number): string {
+  return localTime(atMs, timeZone);
 }

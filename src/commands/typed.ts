@@ -2,7 +2,8 @@ import { type ChatMessage, UNTHREADED } from "../chat/types.ts";
 import type { ReplyInPrivate } from "../delivery/private-replies.ts";
 import { entryOfMessage } from "../store/entries.ts";
 import { placeOf } from "../store/entry.ts";
-import type { Store, Transaction } from "../store/store.ts";
+import { marking } from "../store/marking.ts";
+import type { Transaction } from "../store/store.ts";
 import type { Background } from "../support/background.ts";
 import { Drain } from "../support/drain.ts";
 import { commandIn, tryCommand } from "./dispatch.ts";
@@ -40,7 +41,10 @@ export class TypedCommands {
         command.reply ??=
           stageOf(store, command) === "applied"
             ? REPLY_LOST
-            : await tryCommand({ ...services, store: marking(store, command) }, request);
+            : await tryCommand(
+                { ...services, store: marking(store, (tx) => markAs(tx, command, "applied")) },
+                request,
+              );
         command.finishReply ??= await replyInPrivate(command.person, request, command.reply);
         const { finishReply } = command;
         await store.commit((tx) => {
@@ -71,25 +75,4 @@ export class TypedCommands {
     if (insertCommand(tx, command, message.sentAtMs)) tx.afterCommit(() => this.#drain.wake(command));
     return true;
   }
-}
-
-/** The store for one command: a commit that writes anything marks the command as applied. */
-function marking(store: Store, command: TypedCommand): Store {
-  return {
-    ...store,
-    get isCommitting() {
-      return store.isCommitting;
-    },
-    commit: (work) =>
-      store.commit((tx) => {
-        let hasWritten = false;
-        const run: Transaction["run"] = (query) => {
-          hasWritten = true;
-          return tx.run(query);
-        };
-        const result = work({ ...tx, run });
-        if (hasWritten) markAs(tx, command, "applied");
-        return result;
-      }),
-  };
 }

@@ -5,7 +5,8 @@ import { personName } from "../directory/names.ts";
 import { markdown } from "./markdown.ts";
 import { action, avatar, badge, live } from "./parts.ts";
 import { TOUR_NOTICE, type Tour } from "./tour/tour.ts";
-import { identityOf, withIdentityInForms } from "./stale-page.ts";
+import { identityOf, withHiddenFields } from "./stale-page.ts";
+import { typedAgain } from "./typed-text.ts";
 import { type Html, type Local, type PageContext, scriptAsks } from "./visit.ts";
 
 const SECTIONS = {
@@ -20,6 +21,7 @@ const SECTIONS = {
   "/skills": "Skills",
   "/schedules": "Schedules",
   "/connections": "Connections",
+  "/runners": "Runners",
   "/spend": "Spend",
 };
 
@@ -51,7 +53,7 @@ export async function page(context: PageContext, content: Page): Promise<Respons
     </div>
     <div id="outcome" class="card" role="status">${outcome && markdown(outcome)}</div>
   </body>`;
-  return context.html(withIdentityInForms(String(await documentOf(title, frame)), context));
+  return context.html(withHiddenFields(String(await documentOf(title, frame)), context));
 }
 
 /** A page for someone who may not be signed in. */
@@ -75,7 +77,7 @@ export function problem(
   message: string,
 ): Response | Promise<Response> {
   const home = status !== 401 && html`<p><a href="/">Go to the overview</a></p>`;
-  const body = html`<div id="outcome">${markdown(message)}</div>${home}`;
+  const body = html`<div id="outcome">${markdown(message)}</div>${typedAgain(context)}${home}`;
   return context.html(lonePage(PROBLEM_TITLES[status] ?? "That did not work", body), status);
 }
 

@@ -1,6 +1,5 @@
 import { html } from "hono/html";
-import { formatTime } from "../agent/render.ts";
-import type { Asker } from "../commands/asker.ts";
+import { type Asker, timeFor } from "../commands/asker.ts";
 import { readersOf } from "../knowledge/items/describe.ts";
 import type { Label } from "../ifc/label.ts";
 import { formatSize } from "../files/limits.ts";
@@ -11,9 +10,8 @@ export type Tone = "plain" | "good" | "busy" | "warning" | "bad";
 
 const HUES = [300, 255, 20, 75, 135];
 
-/** The page's script turns it into the reader's own time. */
-export function time(atMs: number): Html {
-  return html`<time datetime="${new Date(atMs).toISOString()}">${formatTime(atMs)}</time>`;
+export function time(asker: Asker, atMs: number): Html {
+  return html`<time datetime="${new Date(atMs).toISOString()}">${timeFor(asker, atMs)}</time>`;
 }
 
 export function count(value: number): string {
@@ -22,6 +20,14 @@ export function count(value: number): string {
 
 export function badge(text: string, tone: Tone = "plain"): Html {
   return html`<span class="badge ${tone}">${text}</span>`;
+}
+
+/** One figure. With a `path`, it leads to the page that has more. */
+export function tile(name: string, figure: string, path?: string): Html {
+  const content = html`<b>${figure}</b>${name}`;
+  return path
+    ? html`<a class="card tile" href="${path}">${content}</a>`
+    : html`<p class="card tile">${content}</p>`;
 }
 
 /** Who sees something that the asker may read. */

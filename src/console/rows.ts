@@ -7,7 +7,8 @@ import { type Sealed, seal } from "../ifc/sealed.ts";
 import { entryById } from "../store/entries.ts";
 import type { SealedEntry } from "../store/entry.ts";
 import { db } from "../store/query.ts";
-import type { Queryable } from "../store/store.ts";
+import { SESSION_MS } from "../store/sign-ins.ts";
+import type { Queryable, Transaction } from "../store/store.ts";
 import { DAY_MS } from "../support/clock.ts";
 
 interface DayTotal extends Cost {
@@ -83,4 +84,23 @@ export function auditCountsAfter(
     .selectFrom("audit")
     .select(({ fn }) => ["workspace", "event", fn.countAll<number>().as("count")]);
   return store.all(counts.where("id", ">", id).groupBy(["workspace", "event"]));
+}
+
+export function wasFormSent(store: Queryable, hash: string): boolean {
+  return store.get(db.selectFrom("sent_forms").select("hash").where("hash", "=", hash)) !== undefined;
+}
+
+/** It is kept for as long as the session that sent it can last. */
+export function markForm(tx: Transaction, hash: string): void {
+  tx.run(db.deleteFrom("sent_forms").where("expires_ms", "<=", tx.nowMs));
+  tx.run(
+    db
+      .insertInto("sent_forms")
+      .orIgnore()
+      .values({ hash, expires_ms: tx.nowMs + SESSION_MS }),
+  );
+}
+
+export function forgetForm(tx: Transaction, hash: string): void {
+  tx.run(db.deleteFrom("sent_forms").where("hash", "=", hash));
 }

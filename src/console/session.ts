@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { html } from "hono/html";
@@ -10,11 +9,14 @@ import { SESSION_MS } from "../store/sign-ins.ts";
 import { MINUTE_MS, SECOND_MS } from "../support/clock.ts";
 import { RequestError } from "../support/errors.ts";
 import { lonePage, problem } from "./layout.ts";
+import { onceField } from "./once.ts";
 import type { ConsoleOptions } from "./options.ts";
 import { whyStale } from "./stale-page.ts";
 import { formOf, type Visiting } from "./visit.ts";
 
 const COOKIE = "hilo_session";
+/** The page's script sets it. */
+const ZONE_COOKIE = "hilo_zone";
 const MAX_OUTCOMES = 1000;
 
 function howToSignIn({ trial }: ConsoleOptions): string {
@@ -39,7 +41,7 @@ export function signInRoutes(options: ConsoleOptions): Hono {
     const form = html`<p>This link signs you in. It works once.</p>
       <form method="post" action="/sign-in">
         <input type="hidden" name="token" value="${token}" />
-        <input type="hidden" name="once" value="${randomUUID()}" />
+        ${onceField()}
         <button class="primary" autofocus>Open the console</button>
       </form>`;
     return context.html(lonePage("Welcome to Hilo", form));
@@ -79,7 +81,8 @@ export function requireSession(options: ConsoleOptions): MiddlewareHandler<Visit
     if (!identity || !services) return problem(context, 401, howToSignIn(options));
 
     try {
-      context.set("asker", await askerFor(services, identity.person));
+      const asker = await askerFor(services, identity.person);
+      context.set("asker", { ...asker, timeZone: browsersZone(context) ?? asker.timeZone });
     } catch (error) {
       if (!(error instanceof RequestError)) throw error;
       return problem(context, 403, error.message);
@@ -91,4 +94,13 @@ export function requireSession(options: ConsoleOptions): MiddlewareHandler<Visit
     const staleness = await whyStale(context);
     return staleness ? problem(context, 409, staleness) : next();
   };
+}
+
+function browsersZone(context: Context): string | undefined {
+  const timeZone = getCookie(context, ZONE_COOKIE);
+  try {
+    return timeZone ? new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone : undefined;
+  } catch {
+    return undefined;
+  }
 }

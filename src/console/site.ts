@@ -19,13 +19,15 @@ import { memoryRoutes } from "./pages/memory.ts";
 import { releaseRoutes } from "./pages/releases.ts";
 import { requestRoutes } from "./pages/request.ts";
 import { triggerRoutes } from "./pages/triggers.ts";
+import { runnerRoutes } from "./pages/runners.ts";
 import { skillRoutes } from "./pages/skills.ts";
 import { spendRoutes } from "./pages/spend.ts";
 import { taskRoutes } from "./pages/tasks.ts";
 import { trialRoutes } from "./pages/trial.ts";
-import { onceOnly } from "./once.ts";
+import { onceOnly, repeatAnswers } from "./once.ts";
 import type { ConsoleOptions } from "./options.ts";
 import { requireSession, signInRoutes } from "./session.ts";
+import { keepTyped } from "./typed-text.ts";
 import { type Visiting, withHeaders } from "./visit.ts";
 
 const MAX_FORM_BYTES = 100 * 1024;
@@ -58,6 +60,7 @@ const pages = new Hono<Visiting>()
   .route("/", skillRoutes)
   .route("/", triggerRoutes)
   .route("/", connectionRoutes)
+  .route("/", runnerRoutes)
   .route("/", spendRoutes);
 
 /** The path of everything that a signed-in person can read, such as `/tasks/:id`. */
@@ -82,9 +85,9 @@ export function createSite(options: ConsoleOptions): Hono {
       onError: () => problem(context, 413, `That is too large. ${advice}`),
     })(context, next);
   });
-  site.use(onceOnly());
+  site.use(keepTyped, repeatAnswers());
   site.route("/", signInRoutes(options));
-  site.use(requireSession(options));
+  site.use(requireSession(options), onceOnly);
   site.route("/", pages);
 
   site.notFound((context) =>

@@ -2,7 +2,8 @@
 // other tabs. Each page therefore says what it shows, and sends that back with every form and live update.
 import { personName } from "../directory/names.ts";
 import { inline } from "../support/inline.ts";
-import type { PageContext } from "./visit.ts";
+import { onceField } from "./once.ts";
+import { type PageContext, scriptAsks } from "./visit.ts";
 
 const IN_TOUR = "tour:";
 
@@ -11,8 +12,10 @@ export function identityOf({ var: { asker, local } }: PageContext): string {
 }
 
 /** Applied to a whole page, so that no form can be forgotten. Text from people is escaped and holds no tags. */
-export function withIdentityInForms(page: string, context: PageContext): string {
-  const field = `<input type="hidden" name="viewer" value="${identityOf(context)}" />`;
+export function withHiddenFields(page: string, context: PageContext): string {
+  // A live update must be the same as long as nothing has changed, so it has no key.
+  const once = scriptAsks(context) ? "" : onceField();
+  const field = `<input type="hidden" name="viewer" value="${identityOf(context)}" />${once}`;
   return page.replaceAll(/<form [^>]*method="post".*?(?=<\/form>)/gs, (form) => form + field);
 }
 

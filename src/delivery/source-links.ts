@@ -5,7 +5,6 @@ import type { Directory } from "../directory/directory.ts";
 import { personName } from "../directory/names.ts";
 import type { Viewer } from "../directory/viewer.ts";
 import { flows, mayRead } from "../ifc/flow.ts";
-import type { PersonId } from "../ifc/readers.ts";
 import { entryByRef, entryOfMessage } from "../store/entries.ts";
 import type { SealedEntry, SourceLink } from "../store/entry.ts";
 import type { Queryable } from "../store/store.ts";
@@ -43,11 +42,12 @@ export async function linksFor(
     ...linked.flatMap(({ label, entry }) => [...label, ...(entry?.label ?? [])]),
   ]);
 
+  const timeZone = directory.people.get(run.authority.people[0])?.timeZone;
   const links = new Map<string, SourceLink>();
   for (const { url, label, entry } of linked) {
     if (!flows(label, destination, directory)) continue;
     const shown = entry && mayRead({ destination }, entry.label, directory) ? entry : undefined;
-    links.set(url, titled(needs, { viewer: run.known, person: run.authority.people[0] }, url, shown));
+    links.set(url, titled(needs, { viewer: run.known, timeZone }, url, shown));
   }
   return [...links.values()];
 }
@@ -59,10 +59,10 @@ export function entryAt({ store, chat }: LinkNeeds, url: string): SealedEntry | 
   return entry?.isFetched ? undefined : entry;
 }
 
-/** A message goes by its place, its author and its day, which is that of `person`. A page goes by its address. */
+/** A message goes by its place, its author and its day, in `timeZone`. A page goes by its address. */
 export function titled(
   { directory, chat }: LinkNeeds,
-  { viewer, person }: { viewer: Viewer; person: PersonId },
+  { viewer, timeZone }: { viewer: Viewer; timeZone: string | undefined },
   url: string,
   entry: SealedEntry | undefined,
 ): Exclude<SourceLink, string> {
@@ -70,7 +70,7 @@ export function titled(
     return { url, title: chat.messageAt(url) ? "a message" : siteOf(url) };
   const other = directory.people.get(entry.author) ? personName(directory, entry.author) : "an app";
   const author = entry.kind === "reply" ? "Hilo" : other;
-  const day = localDay(entry.atMs, directory.people.get(person)?.timeZone);
+  const day = localDay(entry.atMs, timeZone);
   return { url, title: `${viewer.nameOf(entry.conversation)}, ${author}, ${day}` };
 }
 

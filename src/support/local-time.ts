@@ -10,6 +10,9 @@ export const localTime: Formatter = formatter({ weekday: "short", ...DAY, ...TIM
 /** As "2 Jan 2027". */
 export const localDay: Formatter = formatter(DAY);
 
+/** As "17:47". */
+export const localClock: Formatter = formatter({ timeStyle: "short" });
+
 function formatter(options: Intl.DateTimeFormatOptions): Formatter {
   // Making a format takes a hundred times as long as using one. There are only a few hundred zones.
   const formats = new Map<string, Intl.DateTimeFormat>();

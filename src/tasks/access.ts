@@ -53,6 +53,7 @@ export interface Actor {
   readonly store: Committer;
   /** The version of the Task that their form showed. */
   readonly seen?: number | undefined;
+  readonly timeZone?: string | undefined;
 }
 
 export function noSuchTask(): RequestError {

@@ -13,6 +13,7 @@ import { Directory } from "../directory/directory.ts";
 import type { Sandbox } from "../files/shell/job.ts";
 import type { Outside } from "../outside/outside.ts";
 import type { Jobs } from "../sandbox/jobs.ts";
+import { eraseCalls } from "../store/audit.ts";
 import type { Database } from "../store/database.ts";
 import { Log, type LogChanges } from "../store/log.ts";
 import { Mailbox } from "../store/mailbox.ts";

@@ -136,7 +136,7 @@ describe("errors", () => {
 describe.skipIf(!executablePath)("finding one's way in Chromium", () => {
   const open = useBrowser();
 
-  test("a schedule's next run is in the browser's zone", async () => {
+  test("a schedule, its confirmation and the budget's day are in the browser's zone", async () => {
     const schedule = call("schedule", { goal: "Water", when: "0 9 1 1 *", zone: "UTC" });
     const hilo = await startHilo("slack", {
       script: ({ calls }) => (calls.length === 0 ? schedule : send("Set.")),
@@ -145,9 +145,15 @@ describe.skipIf(!executablePath)("finding one's way in Chromium", () => {
     const link = await hilo.chat.command(hilo.alice, hilo.general, "console");
     const page = await open(link, { timezoneId: "Asia/Tokyo", locale: "en-GB" });
     await go(page, "Schedules");
-    expect(await page.locator("#schedules").innerText()).toMatch(/next run: 1 Jan \d+, 18:00/);
+    expect(await page.locator("#schedules").innerText()).toMatch(
+      /next run: \w+, 1 Jan \d+, 18:00.*UTC \(18:00 your time\)/s,
+    );
     await press(page, "Pause");
     await shows(page, "paused by alice; you can resume it");
+    await press(page, "Resume");
+    await expect.poll(() => page.locator("#outcome").innerText()).toMatch(/runs next on .*18:00 GMT\+9/);
+    await go(page, "Spend");
+    await shows(page, "it starts at 09:00 your time");
   });
 
   test("a reply to an old thread lands in sight, and a message that Hilo will not answer gets a hint", async () => {

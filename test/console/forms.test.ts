@@ -57,6 +57,40 @@ describe("a form that is sent twice, or too late", () => {
     expect((await visitor.text("/chat/sales")).match(/Only once/g)).toHaveLength(1);
   });
 
+  test("without scripts, a form is carried out once, also across a restart, and its next page has a new key", async () => {
+    const trial = await startTrial();
+    const before = await signIn(trial.link);
+    const keyOn = async (path: string) => /name="once" value="(.+?)"/.exec(await before.text(path))![1]!;
+    const say = async (once: string, text = "Aye") => before.post("/chat/sales", { text, once });
+    const once = await keyOn("/chat/sales");
+    await Promise.all([say(once), say(once), say(once, "Aye, and more")]);
+    await say(await keyOn("/chat/sales"));
+    expect((await before.text("/chat/sales")).match(/Aye/g)).toHaveLength(3);
+
+    const fact = { text: "We ship in May", once: await keyOn("/facts") };
+    await before.post("/facts", fact);
+    await say(once, "/hilo facts add We ship by sea");
+    for (const [, path] of (await before.text("/facts")).matchAll(/class="title" href="(.+?)"/g))
+      await before.post(`${path}/forget`);
+    await trial.restart();
+    const after = await signIn(trial.link);
+    await after.post("/chat/sales", { text: "/hilo facts add We ship by sea", once });
+    await after.post("/facts", fact);
+    expect(await after.text("/facts")).toMatch(/No facts that you may read.*has not been done again/s);
+  });
+
+  test("without scripts, a refused form comes back as it was typed, and can be sent again", async () => {
+    const { hilo, linkFor, memory, path } = await startWithThings();
+    const alice = await signIn(await linkFor(hilo.alice));
+    await alice.post(path, { text: "In June", seen: "1" });
+    const page = await (await alice.post(path, { text: "In <July>", seen: "1" })).text();
+    expect(page).toMatch(/changed meanwhile.*>In &lt;July&gt;<\/textarea>.*name="seen" value="2"/s);
+    expect((await memory()).content.text).toBe("In June");
+
+    const forged = { method: "POST", body: new URLSearchParams({ text: "In August" }) };
+    expect(await (await fetch(hilo.app.url + path, forged)).text()).not.toContain("August");
+  });
+
   test("a Task takes a change once, and a memory that has changed is not erased", async () => {
     const { hilo, linkFor, memory, path } = await startWithThings();
     const alice = await signIn(await linkFor(hilo.alice));

@@ -119,10 +119,10 @@ describe("the console's pages", () => {
       "/memory",
       "/schedules",
     ]) {
-      tags.set(path, (await bob.get(path)).headers.get("etag"));
+      tags.set(path, (await bob.get(path, { "x-console": "refresh" })).headers.get("etag"));
     }
     const statusOf = async (path: string) =>
-      (await bob.get(path, { "if-none-match": tags.get(path) })).status;
+      (await bob.get(path, { "x-console": "refresh", "if-none-match": tags.get(path) })).status;
     await tellSecret();
     for (const path of tags.keys()) expect(await statusOf(path), path).toBe(304);
     await hilo.ask(hilo.bob, hilo.general, "@hilo again");

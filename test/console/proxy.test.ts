@@ -56,7 +56,10 @@ describe.skipIf(!executablePath || !hasNginx)("behind nginx with HTTPS, on a pho
     const env = await startNginx();
     const page = await open((await startTrial(env)).link, PHONE);
     expect(page.url()).toBe(`${env.HILO_URL}/`);
-    expect(await page.context().cookies()).toMatchObject([{ secure: true, httpOnly: true }]);
+    expect(await page.context().cookies()).toMatchObject([
+      { name: "hilo_zone", secure: true },
+      { secure: true, httpOnly: true },
+    ]);
     const faults = await faultsOf(page);
 
     await choose(page, "button", "Start the tour");

@@ -27,6 +27,8 @@ function status(hilo: Hilo) {
   return hilo.chat.command(hilo.chat.owner, hilo.general, "status");
 }
 
+const NOTHING_ELSE = "All else $0.00 0 tokens";
+
 /** The words of one of the Spend page's rankings. */
 async function ranking(hilo: Hilo, person: string, title: string) {
   const visitor = await signIn(await hilo.chat.command(person, hilo.general, "console"));
@@ -83,17 +85,17 @@ test("money is shown by person, Task and schedule, as far as the reader may read
   expect(await chat.command(alice, hilo.general, "task T-1")).toContain("50,001 tokens ($5.00)");
   const { tokensToday, dollarsToday } = hilo.services.spend;
   expect(await ranking(hilo, alice, "By person")).toBe(
-    `alice ${tokensToday.toLocaleString("en")} $${dollarsToday}.00 All else 0`,
+    `alice $${dollarsToday}.00 ${tokensToday.toLocaleString("en")} tokens ${NOTHING_ELSE}`,
   );
   const allElse = (tokens: number, dollars: number) =>
-    `All else ${(tokensToday - tokens).toLocaleString("en")} $${dollarsToday - dollars}.00`;
-  expect(await ranking(hilo, alice, "By Task")).toBe(`T-1 Sum up 50,001 $5.00 ${allElse(50_001, 5)}`);
+    `All else $${dollarsToday - dollars}.00 ${(tokensToday - tokens).toLocaleString("en")} tokens`;
+  expect(await ranking(hilo, alice, "By Task")).toBe(`T-1 Sum up $5.00 50,001 tokens ${allElse(50_001, 5)}`);
   expect(await ranking(hilo, alice, "By schedule or trigger")).toBe(
-    `S-1 Sum up 50,001 $5.00 ${allElse(50_001, 5)}`,
+    `S-1 Sum up $5.00 50,001 tokens ${allElse(50_001, 5)}`,
   );
   // Only an owner is told the size of what they may not read.
-  for (const [other, rest] of Object.entries({ [bob]: "All else 0", [chat.owner]: allElse(10_001, 1) })) {
-    expect(await ranking(hilo, other, "By person")).toBe(`alice 10,001 $1.00 ${rest}`);
+  for (const [other, rest] of Object.entries({ [bob]: NOTHING_ELSE, [chat.owner]: allElse(10_001, 1) })) {
+    expect(await ranking(hilo, other, "By person")).toBe(`alice $1.00 10,001 tokens ${rest}`);
     expect(await ranking(hilo, other, "By schedule or trigger")).toBe("Nothing yet.");
   }
 });

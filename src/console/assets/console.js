@@ -11,9 +11,14 @@ const OUTCOME_MS = 12_000;
 const REST_MS = 500;
 const NO_ANSWER = "Hilo did not answer. Check that it is running, and try again.";
 
-const timeFormat = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const outcome = document.querySelector("#outcome");
 const follows = document.querySelector("[data-follow]") !== null;
+
+// Hilo then writes every time in this zone.
+const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+document.cookie = `hilo_zone=${timeZone}; path=/; max-age=31536000${location.protocol === "https:" ? "; secure" : ""}`;
+// These keys are for a browser without scripts. A live update has none, and must not seem to differ by them.
+for (const key of document.querySelectorAll("[data-live] [name=once]")) key.remove();
 
 /** Each live region as the server last sent it. */
 const served = new Map(
@@ -28,11 +33,6 @@ let outcomeTimer;
 let restTimer;
 /** Settles once the page shows the thread that was last chosen. */
 let moving;
-
-function localiseTimes(root) {
-  for (const time of root.querySelectorAll("time"))
-    time.textContent = timeFormat.format(new Date(time.dateTime));
-}
 
 async function pageOf(response) {
   return new DOMParser().parseFromString(await response.text(), "text/html");
@@ -59,7 +59,6 @@ function replaceRegion(region, fresh) {
   const unfolded = [...region.querySelectorAll("details[open][id]")].map((details) => details.id);
   served.set(region.id, fresh.innerHTML);
   region.replaceChildren(...fresh.childNodes);
-  localiseTimes(region);
   for (const id of unfolded) document.getElementById(id)?.setAttribute("open", "");
   if (!focused) return;
   const same = [...region.querySelectorAll(FOCUSABLE)].find((element) => identify(element) === focused);
@@ -183,7 +182,6 @@ function onKey(event) {
 
 const { refreshSeconds } = document.body.dataset;
 if (refreshSeconds) {
-  localiseTimes(document);
   restoreDrafts();
   void restButtonsDuring();
   showOutcome([...outcome.childNodes], false);

@@ -86,7 +86,7 @@ function recordOf(asker: Asker, record: AuditRecord, links: Links): Html {
   return html`<p>${links.text(detail)}</p>
     ${fault && html`<p class="bad">${fault}</p>`}
     <p class="meta">
-      ${badge(name, tone)}${time(atMs)}${person && html`<span>${personName(directory, person)}</span>`}${where}
+      ${badge(name, tone)}${time(asker, atMs)}${person && html`<span>${personName(directory, person)}</span>`}${where}
       ${event === "turn" && html`<span>drew on ${viewer.withNames(describeLabel(directory, label))}</span>`}
       ${request && viewer.allowsNow(request.label) && whatHappened(request)}
     </p>`;

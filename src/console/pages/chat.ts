@@ -105,7 +105,7 @@ function messageOf(asker: Asker, message: LocalMessage): Html {
   return html`<article class="message" id="${id}">
     ${avatar(name, isHilo)}
     <div>
-      <p class="meta"><b>${name}</b>${time(message.atMs)}${onlyFor && badge("only you see this")}</p>
+      <p class="meta"><b>${name}</b>${time(asker, message.atMs)}${onlyFor && badge("only you see this")}</p>
       ${prose(asker, message.text)}
       ${file && picture(`/chat/files/${id}`, file.name)}
       ${file && fileLink(`/chat/files/${id}`, file.name, file.sizeBytes)}

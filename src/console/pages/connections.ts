@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import { html } from "hono/html";
 import { z } from "zod";
+import type { Asker } from "../../commands/asker.ts";
 import type { ListedConnection } from "../../outside/connectors/personal.ts";
 import { page } from "../layout.ts";
 import { action, badge, live, rows, time } from "../parts.ts";
@@ -12,7 +13,7 @@ const NONE =
 export const connectionRoutes: Hono<Visiting> = new Hono<Visiting>()
   .get("/connections", async (context) => {
     const { asker } = context.var;
-    const lines = (await asker.connections.list(asker)).map(connectionOf);
+    const lines = (await asker.connections.list(asker)).map((each) => connectionOf(asker, each));
     return page(context, {
       title: "Connections",
       lead: "Your own accounts. Only your requests can use them, and nobody else sees this list.",
@@ -26,12 +27,12 @@ export const connectionRoutes: Hono<Visiting> = new Hono<Visiting>()
     return finish(context, "/connections", await asker.connections[verb](asker, name));
   });
 
-function connectionOf({ name, description, signedInAtMs }: ListedConnection): Html {
+function connectionOf(asker: Asker, { name, description, signedInAtMs }: ListedConnection): Html {
   const path = "/connections";
   const state =
     signedInAtMs === undefined
       ? badge("not connected")
-      : html`${badge("connected", "good")}<span>since ${time(signedInAtMs)}</span>`;
+      : html`${badge("connected", "good")}<span>since ${time(asker, signedInAtMs)}</span>`;
   const button =
     signedInAtMs === undefined
       ? action({ path, text: "Get a sign-in link", fields: { verb: "add", name } })

@@ -3,10 +3,11 @@ import { html } from "hono/html";
 import { authorOf } from "../../agent/render.ts";
 import type { Asker } from "../../commands/asker.ts";
 import { markdownOf } from "../../delivery/post.ts";
+import { entryAt, titled } from "../../delivery/source-links.ts";
 import { mayRead } from "../../ifc/flow.ts";
 import { linkTo } from "../../knowledge/chat/message.ts";
 import { lastPosition, streamEntries } from "../../store/entries.ts";
-import { type Entry, MAIN, type SealedEntry } from "../../store/entry.ts";
+import { type Entry, MAIN, type SealedEntry, type SourceLink } from "../../store/entry.ts";
 import type { Queryable } from "../../store/store.ts";
 import { shortened } from "../../support/inline.ts";
 import { page } from "../layout.ts";
@@ -82,10 +83,19 @@ function entryOf(asker: Asker, entry: Entry, links: Links, more?: Html | false):
     ${avatar(isPerson ? author : "Hilo", !isPerson)}
     <div>
       <p class="meta">
-        <b>${author}</b>${place}${time(entry.atMs)}${audience(asker, entry.label)}${more}
+        <b>${author}</b>${place}${time(asker, entry.atMs)}${audience(asker, entry.label)}${more}
       </p>
-      ${kind === "result" ? links.result(text) : prose(asker, markdownOf({ text, links: entry.links }))}
+      ${kind === "result" ? links.result(text) : prose(asker, markdownOf({ text, links: sourcesOf(asker, entry) }))}
       <div class="actions">${entry.attachments?.map(({ name }) => badge(name))}</div>
     </div>
   </article>`;
+}
+
+/** A post dates its sources in its requester's zone. Here they are dated in the reader's. */
+function sourcesOf(asker: Asker, { links = [] }: Entry): SourceLink[] {
+  return links.map((link) => {
+    if (typeof link === "string") return link;
+    const source = entryAt(asker, link.url);
+    return source && asker.viewer.allowsNow(source.label) ? titled(asker, asker, link.url, source) : link;
+  });
 }

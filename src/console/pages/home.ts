@@ -1,10 +1,11 @@
 import { Hono } from "hono";
 import { html } from "hono/html";
+import { formatDollars } from "../../agent/cost.ts";
 import type { Asker } from "../../commands/asker.ts";
 import { runCommand } from "../../commands/dispatch.ts";
 import { page } from "../layout.ts";
 import { markdown } from "../markdown.ts";
-import { count, live, rows, section } from "../parts.ts";
+import { count, live, rows, section, tile } from "../parts.ts";
 import type { Html, Visiting } from "../visit.ts";
 import { taskRow } from "./tasks.ts";
 import { firstSteps } from "./trial.ts";
@@ -36,12 +37,13 @@ export const homeRoutes: Hono<Visiting> = new Hono<Visiting>().get("/", async (c
 
 async function tiles({ tasks, releases, knowledge, spend, person, viewer }: Asker): Promise<Html> {
   const { queued, running, waiting, reporting } = await tasks.counts(viewer);
-  const tile = (path: string, name: string, value: number): Html =>
-    html`<a class="card tile" href="${path}"><b>${count(value)}</b>${name}</a>`;
+  const spent =
+    spend.dollarsToday > 0
+      ? tile("Spent today", formatDollars(spend.dollarsToday), "/spend")
+      : tile("Tokens today", count(spend.tokensToday), "/spend");
   return html`<div class="stack tiles">
-    ${tile("/tasks", "Open Tasks", queued + running + waiting + reporting)}
-    ${tile("/releases", "Releases for you", (await releases.awaiting(person, viewer)).length)}
-    ${tile("/facts", "Facts", (await knowledge.facts.list(viewer)).length)}
-    ${tile("/spend", "Tokens today", spend.tokensToday)}
+    ${tile("Open Tasks", count(queued + running + waiting + reporting), "/tasks")}
+    ${tile("Releases for you", count((await releases.awaiting(person, viewer)).length), "/releases")}
+    ${tile("Facts", count((await knowledge.facts.list(viewer)).length), "/facts")}${spent}
   </div>`;
 }

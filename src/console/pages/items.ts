@@ -35,7 +35,7 @@ export function itemMeta(asker: Asker, item: Item<unknown>, kind?: string): Html
   const author = authorName(asker.directory, item.author);
   return html`<p class="meta">
     ${kind && badge(kind, "busy")}${audience(asker, item.label)}
-    <span>${author}</span>${time(item.atMs)}<span>revision ${item.revision}</span>
+    <span>${author}</span>${time(asker, item.atMs)}<span>revision ${item.revision}</span>
     ${item.isInDoubt && badge(IN_DOUBT, "plain")}
   </p>`;
 }
@@ -64,7 +64,7 @@ export async function revisionsOf<Content>(
     return html`${show(revision)}
       <p class="meta">
         ${badge(state, state === "Current" ? "good" : "plain")}
-        <span>${authorName(asker.directory, revision.author)}</span>${time(revision.atMs)}${links}
+        <span>${authorName(asker.directory, revision.author)}</span>${time(asker, revision.atMs)}${links}
       </p>`;
   });
   const earlier = first.revision - MAX_HISTORY;

@@ -1,5 +1,6 @@
 import { Hono } from "hono";
 import { html } from "hono/html";
+import type { Asker } from "../../commands/asker.ts";
 import {
   type EffectDescription,
   filesOf,
@@ -11,8 +12,10 @@ import { download, finish, type Html, type Visiting } from "../visit.ts";
 
 export const releaseRoutes: Hono<Visiting> = new Hono<Visiting>()
   .get("/releases", async (context) => {
-    const { releases, person, viewer } = context.var.asker;
-    const prompts = (await releases.awaiting(person, viewer)).map(prompt);
+    const { asker } = context.var;
+    const prompts = (await asker.releases.awaiting(asker.person, asker.viewer)).map((each) =>
+      prompt(asker, each),
+    );
     return page(context, {
       title: "Releases",
       lead: "What I would do if you approve, exactly as it would happen.",
@@ -34,7 +37,7 @@ export const releaseRoutes: Hono<Visiting> = new Hono<Visiting>()
     return finish(context, "/releases", outcome);
   });
 
-function prompt(description: ReleaseDescription): Html {
+function prompt(asker: Asker, description: ReleaseDescription): Html {
   const { code, title, request, link, whys, reason, expiresAtMs, effects } = description;
   const path = `/releases/${code}`;
   const links = filesOf(description).map(({ name }, index) => fileLink(`${path}/files/${index}`, name));
@@ -44,7 +47,7 @@ function prompt(description: ReleaseDescription): Html {
       <dt>For</dt><dd>${request}${link && html` · <a href="${link}" rel="noreferrer">open it</a>`}</dd>
       ${whys.map((why) => html`<dt>What I say it is for</dt><dd>“<code>${why}</code>”</dd>`)}
       <dt>Why I ask</dt><dd>${reason}</dd>
-      <dt>Answer by</dt><dd>${time(expiresAtMs)}</dd>
+      <dt>Answer by</dt><dd>${time(asker, expiresAtMs)}</dd>
     </dl>
     ${effects.map((effect) => html`${effects.length > 1 && html`<h3>${effect.heading}</h3>`}${details(effect)}`)}
     <div class="actions">${links}</div>

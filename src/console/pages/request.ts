@@ -27,7 +27,7 @@ export const requestRoutes: Hono<Visiting> = new Hono<Visiting>().get("/requests
 
   const { records, turns, tasks, posts, cost } = await traceOf(asker, request);
   const isBusy = asker.router.busy.some((place) => isSamePlace(place, request));
-  const calls = await Promise.all(records.map((record) => callRows(asker, record)));
+  const calls = await Promise.all(records.map((record, index) => callRows(asker, record, index)));
   const outcome = [
     section("What Hilo posted", rows(await entryRows(asker, posts), "No answer that you may read.")),
     tasks.length > 0 &&
@@ -58,8 +58,8 @@ export const requestRoutes: Hono<Visiting> = new Hono<Visiting>().get("/requests
   });
 });
 
-/** A turn's calls, in their order. A Worker's are on its Task's page. */
-async function callRows(asker: Asker, { id, event, trace }: AuditRecord): Promise<Html[]> {
+/** A turn's calls, in their order. A Worker's are on its Task's page. A record's own id would count hidden ones. */
+async function callRows(asker: Asker, { event, trace }: AuditRecord, position: number): Promise<Html[]> {
   if (event !== "turn") return [];
   if (!trace?.calls) return [html`<p class="muted">${CALLS_ERASED}</p>`];
   const links = await Links.in(asker, [JSON.stringify(trace.calls)]);
@@ -67,7 +67,7 @@ async function callRows(asker: Asker, { id, event, trace }: AuditRecord): Promis
     const outcome = words?.outcome ?? (name === "send" ? "Accepted. Its text is the post." : undefined);
     const returned = refs.flatMap((ref) => links.of(ref) ?? []).map((link) => html`<li>${link}</li>`);
     return html`<p><code>${name}</code> ${isError && badge("not accepted", "warning")} ${links.text(outcome ?? "")}</p>
-      ${words?.arguments && html`<details id="call-${id}-${index}"><summary>Arguments</summary><pre>${links.text(words.arguments)}</pre></details>`}
-      ${returned.length > 0 && html`<details id="returned-${id}-${index}"><summary>It returned (${returned.length})</summary><div class="prose"><ul>${returned}</ul></div></details>`}`;
+      ${words?.arguments && html`<details id="call-${position}-${index}"><summary>Arguments</summary><pre>${links.text(words.arguments)}</pre></details>`}
+      ${returned.length > 0 && html`<details id="returned-${position}-${index}"><summary>It returned (${returned.length})</summary><div class="prose"><ul>${returned}</ul></div></details>`}`;
   });
 }

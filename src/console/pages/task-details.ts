@@ -24,7 +24,7 @@ export async function taskDetails(asker: Asker, task: ShownTask): Promise<Html> 
   const events = task.history
     .filter((event) => event !== plan)
     .map(
-      (event) => html`<p class="meta"><b>${historyInWords(directory, event)}</b>${time(event.atMs)}</p>
+      (event) => html`<p class="meta"><b>${historyInWords(directory, event)}</b>${time(asker, event.atMs)}</p>
         ${prose(asker, event.text)}`,
     );
   const steps = await asker.tasks.steps(viewer, task.id);

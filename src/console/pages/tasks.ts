@@ -89,7 +89,7 @@ export function taskLink({ id, goal }: ListedTask, maxChars = MAX_GOAL_CHARS): H
 function standing(asker: Asker, task: ListedTask): Html {
   const requester = personName(asker.directory, task.authority.people[0]);
   return html`${badge(task.status, TONES[task.state])}<span>version ${task.version}</span>
-    <span>for ${requester}</span>${time(task.createdAtMs)}${audience(asker, task.label)}`;
+    <span>for ${requester}</span>${time(asker, task.createdAtMs)}${audience(asker, task.label)}`;
 }
 
 async function card(asker: Asker, task: ShownTask): Promise<Html> {

@@ -6,7 +6,7 @@ import type { ListedTrigger } from "../../tasks/triggers/access.ts";
 import { NEVER_MS } from "../../tasks/triggers/backlog.ts";
 import { objectionTo, type Verb, VERBS } from "../../tasks/triggers/changes.ts";
 import { isOnPause } from "../../tasks/triggers/trigger.ts";
-import { statusOf } from "../../tasks/triggers/words.ts";
+import { planInWords, statusOf } from "../../tasks/triggers/words.ts";
 import { page } from "../layout.ts";
 import { withoutMarks } from "../markdown.ts";
 import { action, audience, badge, live, rows, time } from "../parts.ts";
@@ -33,14 +33,14 @@ export const triggerRoutes: Hono<Visiting> = new Hono<Visiting>()
   });
 
 function triggerOf(asker: Asker, trigger: ListedTrigger): Html {
-  const { id, goal, plan, creator, label, pausedFor } = trigger;
+  const { id, goal, creator, label, pausedFor } = trigger;
   const { directory } = asker;
   const path = `/schedules/${id}`;
   const isPaused = isOnPause(trigger, asker.clock.now());
   const may = (verb: Verb): boolean => objectionTo(directory, asker.person, verb, trigger) === undefined;
   return html`<p class="title" id="${id}"><code>${id}</code> ${withoutMarks(goal)}</p>
     <p class="meta">
-      ${standing(asker, trigger)}<span>${plan}</span>
+      ${standing(asker, trigger)}<span>${planInWords(directory, trigger, asker.timeZone)}</span>
       <span>for ${personName(directory, creator)}</span>${audience(asker, label)}
     </p>
     <div class="actions">
@@ -53,9 +53,10 @@ function triggerOf(asker: Asker, trigger: ListedTrigger): Html {
 }
 
 /** As its `status`, but with each time set apart, so that it is shown in the reader's own zone. */
-function standing({ directory, clock, person }: Asker, trigger: ListedTrigger): Html {
+function standing(asker: Asker, trigger: ListedTrigger): Html {
+  const { directory, clock, person } = asker;
   const { event, backlog, dueMs, status, pausedFor, pausedUntilMs } = trigger;
-  const next = !pausedFor && dueMs !== NEVER_MS && html`<span>next run: ${time(dueMs)}</span>`;
+  const next = !pausedFor && dueMs !== NEVER_MS && html`<span>next run: ${time(asker, dueMs)}</span>`;
   if (!isOnPause(trigger, clock.now())) {
     if (!event) return html`${badge("on", "good")}${next}`;
     return html`${badge(next ? `listens, with ${backlog.count} waiting` : status, "good")}${next}`;
@@ -66,5 +67,5 @@ function standing({ directory, clock, person }: Asker, trigger: ListedTrigger): 
     0,
     person,
   );
-  return html`${badge(endless, "warning")}${pausedUntilMs && html`<span>until ${time(pausedUntilMs)}</span>`}${next}`;
+  return html`${badge(endless, "warning")}${pausedUntilMs && html`<span>until ${time(asker, pausedUntilMs)}</span>`}${next}`;
 }

@@ -84,6 +84,11 @@ export class Tour {
   #isQuiet(): boolean {
     const { store, router, waitingPosts } = this.services;
     const isIdle = router.busy.length === 0 && waitingPosts() === 0;
-    return isIdle && openTasks(store).length === this.#theatre.model.waitingWorkers;
+    return isIdle && openTasks(store).length === this.#theatre.model.waitingWorkers && !this.#showsQueued();
+  }
+
+  /** A card follows its Task after a moment. Most of that lag is true to life, but this would belie the narration. */
+  #showsQueued(): boolean {
+    return this.chat.messages("ada", "sales").some(({ text }) => /^\*\*T-\d+\*\* · queued/m.test(text));
   }
 }

@@ -8,7 +8,9 @@ export interface Team {
   readonly groups?: readonly Group[];
 }
 
-const MEMBER = { standing: "member", isBot: false, isOwner: false, timeZone: "UTC" } as const;
+/** Whoever tries Hilo plays all of them, most likely at this machine. */
+const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+const MEMBER = { standing: "member", isBot: false, isOwner: false, timeZone } as const;
 
 /** Invented, and just large enough to show each kind of reader. */
 export const EXAMPLE_TEAM: Team = {

@@ -35,6 +35,8 @@ export interface Order {
   readonly change: Change;
   /** Where its creator hears that someone else has stopped it. */
   readonly creatorsDm: Place | undefined;
+  /** In which its moments are told to whoever gave it. By default that is the trigger's own. */
+  readonly timeZone?: string | undefined;
 }
 
 interface Needs {
@@ -76,13 +78,13 @@ export class TriggerAccess {
   }
 
   /** For a command or a button. Returns what to tell the person, as plain text. */
-  async act({ person, viewer, store }: Actor, verb: Verb, id: string): Promise<string> {
+  async act({ person, viewer, store, timeZone }: Actor, verb: Verb, id: string): Promise<string> {
     const found = triggerByNumber(this.#needs.store, numberIn(id, "S"));
     // Anyone has a say in being reminded, also by a reminder that was made where they cannot read.
     const isTheirs = found?.reminder?.person === person && (verb === "delete" || asReminded(found));
     if (!found || !(isTheirs || (await viewer.allows(found.label)))) throw noSuchTrigger();
     const order = await this.prepare(found, person, { verb });
-    return store.commit((tx) => this.apply(tx, [person], order));
+    return store.commit((tx) => this.apply(tx, [person], { ...order, timeZone }));
   }
 
   async prepare(
@@ -134,16 +136,22 @@ export class TriggerAccess {
         label,
       );
     }
-    return text;
+    return after ? this.#describe(after, change, tx.nowMs, undefined, order.timeZone) : text;
   }
 
-  #describe(trigger: Trigger, { verb }: Change, nowMs: number, reader?: PersonId): string {
+  #describe(
+    trigger: Trigger,
+    { verb }: Change,
+    nowMs: number,
+    reader?: PersonId,
+    timeZone = trigger.timeZone,
+  ): string {
     const { directory } = this.#needs;
     const { id, creator } = trigger;
-    const status = statusOf(directory, trigger, nowMs, reader);
+    const status = statusOf(directory, { ...trigger, timeZone }, nowMs, reader);
     if (verb === "pause") return `${id} is ${status}.`;
     if (verb === "secret") return `${id} has a new secret, which I send by DM. The old one no longer works.`;
-    const plan = `${planInWords(directory, trigger)} · ${status}`;
+    const plan = `${planInWords(directory, trigger, timeZone)} · ${status}`;
     if (verb === "take")
       return `${id} now runs for ${personName(directory, creator)}: ${plan}.${trigger.hook ? " Its sender needs the new secret, which I send by DM." : ""}`;
     return `${id} is ${verb === "change" ? "changed" : "on"}: ${plan}.`;

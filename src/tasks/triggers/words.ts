@@ -2,12 +2,14 @@ import { toString as describeCron } from "cronstrue";
 import type { Directory } from "../../directory/directory.ts";
 import { personName, plainName } from "../../directory/names.ts";
 import type { PersonId } from "../../ifc/readers.ts";
-import { localTime } from "../../support/local-time.ts";
+import { localClock, localTime } from "../../support/local-time.ts";
 import { NEVER_MS } from "./backlog.ts";
 import { isOnPause, type Plan, runsOnce, type Trigger, type TriggerEvent } from "./trigger.ts";
 import type { Timing } from "./times.ts";
 
 // All of this is plain text. Pass it through `inline` before it goes into Markdown.
+
+const ONE_TIME_OF_DAY = /^\d+ \d+ /;
 
 /** cronstrue puts the time first and the days second. For the commonest patterns, people say it the other way round. */
 const REWORDINGS: readonly [RegExp, string][] = [
@@ -16,9 +18,15 @@ const REWORDINGS: readonly [RegExp, string][] = [
   [/^At ([\d:, and]+\d), only on ([^,]+)$/, "every $2 at $1"],
 ];
 
-/** As "every weekday at 09:00, Europe/Berlin", or "on Fri, 8 Jan 2027, 16:00 CET". */
-export function timingInWords({ cron, timeZone, dueMs }: Timing): string {
-  return cron === undefined ? `on ${localTime(dueMs, timeZone)}` : `${cronInWords(cron)}, ${timeZone}`;
+/**
+ * As "every weekday at 09:00, Europe/Berlin", or "on Fri, 8 Jan 2027, 16:00 CET". A rule keeps its own zone, since
+ * summer time moves it against any other. A reader elsewhere is also told what it comes to for them.
+ */
+export function timingInWords({ cron, timeZone, dueMs }: Timing, readersZone = timeZone): string {
+  if (cron === undefined) return `on ${localTime(dueMs, readersZone)}`;
+  const theirs = localClock(dueMs, readersZone);
+  const differs = ONE_TIME_OF_DAY.test(cron) && theirs !== localClock(dueMs, timeZone);
+  return `${cronInWords(cron)}, ${timeZone}${differs ? ` (${theirs} your time)` : ""}`;
 }
 
 function cronInWords(cron: string): string {
@@ -41,12 +49,12 @@ export function eventInWords(event: TriggerEvent): string {
 }
 
 /** When it runs, and whom it reminds. */
-export function planInWords(directory: Directory, plan: Plan): string {
+export function planInWords(directory: Directory, plan: Plan, readersZone?: string): string {
   const { reminder, event } = plan;
   if (event) return eventInWords(event);
-  if (!reminder) return timingInWords(plan);
+  if (!reminder) return timingInWords(plan, readersZone);
   const whom = reminder.person === undefined ? "everyone" : personName(directory, reminder.person);
-  return `reminds ${whom} ${timingInWords(plan)}`;
+  return `reminds ${whom} ${timingInWords(plan, readersZone)}`;
 }
 
 /** When it runs next; or who paused it, and who can resume it. */

@@ -333,6 +333,22 @@ describe.skipIf(!executablePath)("a login hand-off in Chromium", () => {
     expect(new Set(other.requests.map(({ headers }) => headers.authorization))).toEqual(new Set([undefined]));
   });
 
+  test("a page with a frame that asks for HTTP Basic can be given back", async () => {
+    const challenge = { status: 401, headers: { "www-authenticate": 'Basic realm="staff"' } };
+    const other = await startSite({ "/staff": challenge });
+    const { hilo, worker, link, confirm } = await setUp(
+      {},
+      () => `<h1>Sign in</h1><iframe src="${other.url}/staff"></iframe>`,
+      [other.host],
+    );
+    const { page, command } = await openInChromium(link);
+    await confirm(hilo.alice, command.split(" ").at(-1)!);
+    await page.getByAltText("The site's page").click();
+    await page.getByRole("button", { name: "Give it back" }).click();
+    await worker.next();
+    expect(await worker.call("browser_snapshot")).toContain("Sign in");
+  });
+
   test("a waiting Task's page says where the link is, and offers Steer only to its requester", async () => {
     const { hilo } = await setUp();
     const pageOf = async (person: string) =>

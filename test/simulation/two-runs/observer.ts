@@ -78,7 +78,11 @@ export class Observer {
     const { chat, life } = this.#stage;
     const visitor = await signIn(chat, life.consoleUrl, this.#person);
     for await (const { path, status, text } of visitor.crawl(["/"]))
-      this.#see("page", `the page ${path}`, `${status}\n${text}`);
+      this.#see(
+        "page",
+        `the page ${path}`,
+        `${status}\n${text.replaceAll(/name="once" value="[\w-]{36}"/g, "")}`,
+      );
 
     const ids = Array.from({ length: MAX_TRIED_ID }, (_, index) => `T-${index + 1}`);
     const replies = new Set<string>();
