@@ -9,7 +9,7 @@ import { toMessage } from "./reply.ts";
 import type { Silence } from "./silence.ts";
 import type { Generated } from "./stream.ts";
 import { toTool } from "./tools.ts";
-import { toUsage } from "./usage.ts";
+import { toUsage, usageAtOpening } from "./usage.ts";
 
 export type Outcome = ModelReply | AttemptFailure;
 
@@ -40,6 +40,7 @@ export async function attempt(
   const maxOutputTokens = request.maxOutputTokens ?? provider.options.maxOutputTokens;
   let outputChars = 0;
   let generated: Generated | undefined;
+  let opening: unknown;
 
   // `AbortSignal.any` would keep a little memory for each call as long as the request's signal lives.
   signal.throwIfAborted();
@@ -52,7 +53,8 @@ export async function attempt(
     watch.wrote();
     onWriting();
   };
-  const usage = (): Usage => toUsage({ settings, price }, request, generated?.usage, outputChars);
+  const usage = (): Usage =>
+    toUsage({ settings, price }, request, generated?.usage ?? usageAtOpening(opening), outputChars);
 
   let failure: AttemptFailure | undefined;
   try {
@@ -61,6 +63,7 @@ export async function attempt(
       isStreamed,
       onBytes: () => watch.heard(),
       onOutput,
+      onOpeningUsage: (reported) => void (opening = reported),
       onFirstCall,
     });
     // A reply that was not streamed is written all at once.

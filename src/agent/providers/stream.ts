@@ -12,12 +12,14 @@ export type Generated = Pick<LanguageModelV4GenerateResult, "content" | "finishR
 export interface Listeners extends Pick<ModelRequest, "onFirstCall"> {
   /** Told of each piece that the model writes: text, reasoning, or a call's arguments. */
   readonly onOutput: (delta: string) => void;
+  /** Told of Anthropic's count of the prompt, which comes first. The others count only at their finish. */
+  readonly onOpeningUsage: (usage: unknown) => void;
 }
 
 /** Gathers a reply from its stream. Fails with the first error in it, or if it ends before its finish. */
 export async function readStream(
   stream: ReadableStream<LanguageModelV4StreamPart>,
-  { onOutput, onFirstCall }: Listeners,
+  { onOutput, onOpeningUsage, onFirstCall }: Listeners,
 ): Promise<Generated> {
   const content: LanguageModelV4Content[] = [];
   const blocks = new Map<string, LanguageModelV4Text | LanguageModelV4Reasoning>();
@@ -56,6 +58,9 @@ export async function readStream(
         break;
       case "tool-call":
         content.push(part);
+        break;
+      case "custom":
+        if (part.kind === "anthropic.message_start") onOpeningUsage(part.providerMetadata?.anthropic?.usage);
         break;
       case "finish":
         generated = { content, finishReason: part.finishReason, usage: part.usage };

@@ -10,11 +10,32 @@ const TOKENS_PER_IMAGE = 1500;
 /** Only Anthropic says how long it keeps what was written to its cache. */
 const hourWrites = z.object({ ephemeral_1h_input_tokens: z.number() }).optional();
 
+const openingUsage = z.looseObject({
+  input_tokens: z.number(),
+  cache_read_input_tokens: z.number().nullish(),
+  cache_creation_input_tokens: z.number().nullish(),
+});
+
+interface Reported {
+  readonly inputTokens: Omit<LanguageModelV4Usage["inputTokens"], "noCache">;
+  readonly outputTokens?: LanguageModelV4Usage["outputTokens"];
+  readonly raw?: Record<string, unknown> | undefined;
+}
+
+/** For a call that was cut short. An estimate would price the cached part of its prompt at ten times its cost. */
+export function usageAtOpening(usage: unknown): Reported | undefined {
+  const raw = openingUsage.safeParse(usage).data;
+  if (!raw) return undefined;
+  const cacheRead = raw.cache_read_input_tokens ?? 0;
+  const cacheWrite = raw.cache_creation_input_tokens ?? 0;
+  return { inputTokens: { total: raw.input_tokens + cacheRead + cacheWrite, cacheRead, cacheWrite }, raw };
+}
+
 /** A server that reports no usage, or zeros, must still count against the budget, so those are estimated. */
 export function toUsage(
   { settings, price }: { settings: ModelSettings; price: Price | undefined },
   request: ModelRequest,
-  reported: LanguageModelV4Usage | undefined,
+  reported: Reported | undefined,
   outputChars: number,
 ): Usage {
   const read = countOf(reported?.inputTokens.cacheRead);
@@ -23,7 +44,7 @@ export function toUsage(
   const writtenForAnHour = Math.min(countOf(forAnHour), allWritten);
   // Some servers leave the cached part out of the total.
   const input = Math.max(countOf(reported?.inputTokens.total) || estimateTokens(request), read + allWritten);
-  const output = countOf(reported?.outputTokens.total) || Math.ceil(outputChars / CHARS_PER_TOKEN);
+  const output = outputOf(reported, input) || Math.ceil(outputChars / CHARS_PER_TOKEN);
   const fresh = input - read - allWritten;
   const tokens = { fresh, read, written: allWritten - writtenForAnHour, writtenForAnHour, output };
   return {
@@ -33,6 +54,12 @@ export function toUsage(
     chargedTokens: Math.round(weighInput(settings, tokens) + output),
     dollars: price?.(tokens),
   };
+}
+
+/** In the compatible format, xAI and Gemini leave reasoning out of the output. They bill it, and their total has it. */
+function outputOf(reported: Reported | undefined, input: number): number {
+  const total = reported?.raw?.total_tokens;
+  return Math.max(countOf(reported?.outputTokens?.total), typeof total === "number" ? total - input : 0);
 }
 
 /** A negative count would pay money back into the budget. */
