@@ -2,6 +2,7 @@ import { z } from "zod";
 import { defineTool, type Tool } from "../../agent/tool.ts";
 import { RequestError } from "../../support/errors.ts";
 import { type WorkspaceBrowser, pageAfter, seenWindow } from "./workspace-browser.ts";
+import { loadedFrames } from "./frames.ts";
 import { PASSWORD_FIELDS } from "./passwords.ts";
 
 /** Looking sends the site nothing, so these are reads and not effects. */
@@ -27,13 +28,15 @@ export function lookTools(browser: WorkspaceBrowser): Tool[] {
       const bytes = await browser.windows.use(run.id, run.signal, async () => {
         const { page, passwords } = window;
         await passwords.remember(page);
-        const texts = await Promise.all(page.frames().map((frame) => frame.locator(":root").innerText()));
+        const texts = await Promise.all(
+          loadedFrames(page).map((frame) => frame.locator(":root").innerText()),
+        );
         if (texts.some((text) => passwords.finds(text) || browser.answers.holdsCredential(text))) {
           throw new RequestError(
             "The page shows a secret, which cannot be removed from an image. Take a snapshot.",
           );
         }
-        const mask = page.frames().map((frame) => frame.locator(PASSWORD_FIELDS));
+        const mask = loadedFrames(page).map((frame) => frame.locator(PASSWORD_FIELDS));
         return page.screenshot({ type: "jpeg", quality: 70, mask });
       });
       return {

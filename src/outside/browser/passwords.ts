@@ -1,5 +1,6 @@
 import type { Page } from "playwright-core";
 import { Scrubber } from "../credentials/scrubber.ts";
+import { loadedFrames } from "./frames.ts";
 
 /** A field keeps its `autocomplete` when a "show password" button changes its type. */
 export const PASSWORD_FIELDS =
@@ -20,7 +21,7 @@ export class Passwords extends Scrubber {
   /** Call before a form may be submitted: the next page can show the password in its text or its URL. */
   async remember(page: Page): Promise<string[]> {
     const valuesOf = (fields: Field[]): string[] => fields.map((field) => field.value);
-    const readings = page.frames().map((frame) => frame.locator(PASSWORD_FIELDS).evaluateAll(valuesOf));
+    const readings = loadedFrames(page).map((frame) => frame.locator(PASSWORD_FIELDS).evaluateAll(valuesOf));
     // A frame can go away at any moment.
     const values = await Promise.all(readings.map((reading) => reading.catch(() => [])));
     // A snapshot shows a value with its white space collapsed.
@@ -47,7 +48,7 @@ export class Passwords extends Scrubber {
   /** Empties every text field, since a person may have typed a secret into one that is not marked as a password. */
   async emptyFields(page: Page): Promise<void> {
     await this.remember(page);
-    for (const frame of page.frames()) {
+    for (const frame of loadedFrames(page)) {
       await frame.locator(TYPED_FIELDS).evaluateAll((fields: Field[]) => {
         for (const field of fields) field.value = "";
       });

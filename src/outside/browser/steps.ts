@@ -2,6 +2,7 @@ import type { Frame, Locator, Page } from "playwright-core";
 import { z } from "zod";
 import { RequestError } from "../../support/errors.ts";
 import { type AllowedHosts, parseWebUrl } from "../network/hosts.ts";
+import { loadedFrames } from "./frames.ts";
 import { PASSWORD_FIELDS } from "./passwords.ts";
 import type { BrowserWindow } from "./window.ts";
 
@@ -63,7 +64,7 @@ export async function findSteps(window: BrowserWindow, steps: readonly Step[]): 
   if (!parseWebUrl(page.url())) throw new RequestError("No page has loaded. Use browser_open.");
   const unscrubbed = await page.ariaSnapshot({ mode: "ai" });
   const snapshot = await passwords.scrubSnapshot(unscrubbed, page);
-  const bases = new Map(await Promise.all(page.frames().map(withBase)));
+  const bases = new Map(await Promise.all(loadedFrames(page).map(withBase)));
   const found: FoundStep[] = [];
   for (const { action, ref, text } of steps) {
     const element = elementIn(snapshot, ref);
@@ -113,7 +114,7 @@ async function withBase(frame: Frame): Promise<[Frame, string | undefined]> {
 }
 
 async function frameOf(page: Page, ref: string): Promise<Frame> {
-  for (const frame of page.frames()) if (await isAmong(frame, "*", ref)) return frame;
+  for (const frame of loadedFrames(page)) if (await isAmong(frame, "*", ref)) return frame;
   throw new RequestError(`The page has no ${ref} now. Nothing was done. Take a snapshot.`);
 }
 

@@ -347,6 +347,7 @@ describe.skipIf(!executablePath)("a login hand-off in Chromium", () => {
     await page.getByRole("button", { name: "Give it back" }).click();
     await worker.next();
     expect(await worker.call("browser_snapshot")).toContain("Sign in");
+    expect(await worker.call("browser_screenshot")).toContain("screenshot.jpg");
   });
 
   test("a waiting Task's page says where the link is, and offers Steer only to its requester", async () => {
