@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { drawPictures, partOfText } from "../../src/files/documents/index.ts";
 import { PAGE_JOB } from "../../src/outside/web/content.ts";
 import { MINUTE_MS } from "../../src/support/clock.ts";
+import { signIn, wordsOn } from "../console/visitor.ts";
 import { call } from "../fakes/model.ts";
 import { callerFor } from "../files/do-job.ts";
 import { pdf } from "../files/documents/samples.ts";
@@ -42,6 +43,20 @@ describe.runIf(hasPostgres())("Hilo with runners", () => {
       },
     });
   }
+
+  test("the console shows the runners, and their load to owners alone", async () => {
+    const hilo = await startHilo("slack", { env });
+    const pageOf = async (person: string) =>
+      wordsOn(
+        await (await signIn(await hilo.chat.command(person, hilo.general, "console"))).text("/runners"),
+      );
+    await expect.poll(() => hilo.services.jobs.queue).toMatchObject({ runners: 0 });
+    expect(await pageOf(hilo.bob)).toContain("No runner is connected");
+    startRunner();
+    await connected(hilo);
+    expect(await pageOf(hilo.chat.owner)).toMatch(/1Connected.*0Jobs waiting/);
+    expect(await pageOf(hilo.bob)).toMatch(/1Connected *$/);
+  });
 
   test("a Worker reads a PDF, computes and makes a file, and nothing stays in Postgres", async () => {
     const runner = startRunner();
