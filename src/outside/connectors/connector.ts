@@ -147,8 +147,10 @@ export class Connector {
 }
 
 /** Without a description, the Router would have only the connector's name to go by. */
-function toolsInWords({ read_only, unconfirmed, approvers }: ConnectorOptions): string {
-  const names = [...new Set([...Object.keys(approvers), ...read_only, ...unconfirmed])];
+function toolsInWords(rules: ConnectorOptions): string {
+  const { read_only, unconfirmed, approvers } = rules;
+  const declared = rules.kind === "api" ? Object.keys(rules.tools) : [];
+  const names = [...new Set([...Object.keys(approvers), ...read_only, ...unconfirmed, ...declared])];
   return names.length > 0 ? `Its tools include ${names.slice(0, MAX_NAMED_TOOLS).join(", ")}` : "";
 }
 

@@ -21,7 +21,8 @@ async function setUp() {
 }
 
 test("an API's declared operations are its tools, and reach only their own paths", async () => {
-  const { api, worker, use } = await setUp();
+  const { hilo, api, worker, use } = await setUp();
+  expect(hilo.model.requests[0]?.all).toContain("- crm: Its tools include get, note");
   const other = await startSite();
   api.routes["/v1/customers/moved"] = redirect(other.url);
 
