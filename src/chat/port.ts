@@ -32,7 +32,7 @@ export interface Host {
   open(chat: Chat): Inbox;
   /** Hilo was removed from the workspace. Its data stays. */
   close(workspace: string): Promise<void>;
-  /** The platform has stopped for good, as when its token is revoked. */
+  /** The platform has stopped for good, as when its token is revoked. Its workspaces close at once. */
   fail(error: Error): void;
   /** Small values that the adapter needs after a restart. */
   recall(key: string): string | undefined;

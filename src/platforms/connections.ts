@@ -78,7 +78,7 @@ export class Connections {
       const { platform } = connection;
       const ended = Promise.withResolvers<unknown>();
       signal.addEventListener("abort", ended.resolve);
-      platform.start({ ...host, fail: ended.resolve }).then(() => {
+      platform.start(closingOnFailure(host, ended.resolve)).then(() => {
         this.#enter(connection, "connected");
         onTried();
       }, ended.resolve);
@@ -101,4 +101,23 @@ export class Connections {
         error instanceof SetupError ? RETRY_SETUP_MS : retryDelayMs(error, failures),
     });
   }
+}
+
+/**
+ * A workspace that outlived its platform would take each refused call for a verdict on that post, and drop it. So it
+ * closes before the call that found the failure returns, and its work waits as it would while Hilo is down.
+ */
+function closingOnFailure(host: Omit<Host, "fail">, onFailure: Host["fail"]): Host {
+  const opened = new Set<string>();
+  return {
+    ...host,
+    open(chat) {
+      opened.add(chat.workspace);
+      return host.open(chat);
+    },
+    fail(error) {
+      for (const workspace of opened) void host.close(workspace);
+      onFailure(error);
+    },
+  };
 }

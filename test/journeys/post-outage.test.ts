@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../../src/support/clock.ts";
 import { send } from "../fakes/model.ts";
 import type { FakeSlack } from "../fakes/slack/index.ts";
-import { inputsOf, PLATFORMS, startHilo } from "../harness.ts";
+import { gatedScript, inputsOf, PLATFORMS, startHilo } from "../harness.ts";
 import { silence } from "../tasks/setup.ts";
 import { inStepsOf } from "./in-time.ts";
 
@@ -149,4 +149,22 @@ test("the owners are not told that posts are stuck once they no longer are", asy
   await inTime(hilo, () => hilo.repliesTo(said)).toEqual(["Noted."]);
   await hilo.passTime(15 * MINUTE_MS, MINUTE_MS);
   expect(hilo.postsIn(hilo.chat.dm(hilo.chat.owner))).toEqual([]);
+});
+
+test("an answer that meets a revoked token is posted once the token is mended", async () => {
+  const model = gatedScript(() => send("Noted."));
+  const hilo = await startHilo("slack", { speed: 20, script: model.script });
+  const { app, env } = hilo.chat as FakeSlack;
+  const said = hilo.chat.say(hilo.alice, hilo.general, "@hilo hello");
+  await model.reached;
+  await hilo.steady();
+  app.validTokens.delete(env.SLACK_BOT_TOKEN);
+  model.open();
+  await expect.poll(() => hilo.logs.join()).toContain("does not accept SLACK_BOT_TOKEN");
+  await hilo.steady();
+  await hilo.stop();
+
+  app.validTokens.add(env.SLACK_BOT_TOKEN);
+  await hilo.start();
+  await inTime(hilo, () => hilo.repliesTo(said)).toEqual(["Noted."]);
 });
