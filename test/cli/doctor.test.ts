@@ -102,7 +102,7 @@ test("it names a connector's approvers, and finds ids that nobody can answer for
   const connectors = {
     sound: { ...api, approvers: { undo: sound } },
     wrong: { ...api, approvers: { undo: [alice, ...wrong] } },
-    elsewhere: { ...api, workspace: discord.guild.id, approvers: { undo: [alice, dana] } },
+    elsewhere: { ...api, workspace: discord.workspace, approvers: { undo: [alice, dana] } },
   };
   writeFileSync(join(cwd, "hilo.yaml"), JSON.stringify({ connectors, browser: { enabled: false } }));
 

@@ -11,12 +11,12 @@ export async function namedInDiscord(settings: DiscordSettings, ids: readonly st
   const api = Api.open(settings, systemClock);
   const named: Named[] = [];
   try {
-    for (const { id: workspace } of await api.get(z.array(Identified), "/users/@me/guilds")) {
-      const { roles } = await api.get(GuildSnapshot, `/guilds/${workspace}`);
+    for (const { id: guild } of await api.get(z.array(Identified), "/users/@me/guilds")) {
+      const { roles } = await api.get(GuildSnapshot, `/guilds/${guild}`);
       for (const id of ids.filter((each) => Id.safeParse(each).success)) {
-        const role = roles.find((each) => each.id === id && isGroup(each, workspace));
-        const name = role ? `@${role.name}` : await nameOfPerson(api, workspace, id);
-        if (name !== undefined) named.push({ workspace, id, name });
+        const role = roles.find((each) => each.id === id && isGroup(each, guild));
+        const name = role ? `@${role.name}` : await nameOfPerson(api, guild, id);
+        if (name !== undefined) named.push({ workspace: `discord:${guild}`, id, name });
       }
     }
     return named;

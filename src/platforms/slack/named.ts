@@ -16,5 +16,5 @@ export async function namedInSlack(settings: SlackSettings, ids: readonly string
   return [
     ...people.flatMap((person) => (person && !person.isBot && person.standing !== "gone" ? person : [])),
     ...groups.filter(({ id }) => ids.includes(id)).map(({ id, handle }) => ({ id, name: `@${handle}` })),
-  ].map(({ id, name }) => ({ workspace: self.teamId, id, name }));
+  ].map(({ id, name }) => ({ workspace: `slack:${self.teamId}`, id, name }));
 }
