@@ -56,7 +56,10 @@ export function searchFeature(finder: Finder, embedder: Embedder | undefined, zo
       const query = { ...filters, zone, text, also, embedding, limit, skipsMemory, skipped };
       const found = await finder.query(viewer, query);
       const hits = found.slice(limit - TOOL_HITS);
-      if (found.length === 0) return { text: "No hits. Try other words or fewer filters." };
+      if (found.length === 0)
+        return {
+          text: "No hits. Try other words or fewer filters. Old or scanned files match by name only.",
+        };
       if (hits.length === 0) return { text: "There are no more hits." };
       const words = [text, ...also].join(" ");
       const lines = hits.flatMap((hit) => [
