@@ -21,9 +21,11 @@ export function forgetCitations(tx: Transaction, holder: string): void {
   tx.run(db.deleteFrom("citations").where("holder", "=", holder));
 }
 
-/** Notes that a source has other words than its holders were given. Returns whether it has any holder. */
+/** Notes that a source no longer has the words that its holders were given. Returns whether it has any holder. */
 export function markEdited(tx: Transaction, ref: string): boolean {
-  return tx.run(db.updateTable("citations").set({ is_edited: 1 }).where("ref", "=", ref)).changes > 0;
+  // The mark goes on all of a holder's citations, so that it outlasts the one of a source that is deleted.
+  const holders = db.selectFrom("citations").select("holder").where("ref", "=", ref);
+  return tx.run(db.updateTable("citations").set({ is_edited: 1 }).where("holder", "in", holders)).changes > 0;
 }
 
 export function hasEditedSource(store: Queryable, holder: string): boolean {

@@ -21,7 +21,7 @@ export interface LogChange {
   readonly isRetraction?: boolean;
   /** The Tasks and items that have lost their last source with it. See citations.ts. */
   readonly orphans?: readonly string[];
-  /** Its author has edited it, and a Task or an item rests on its old words. */
+  /** It is a message that was edited or deleted, and a Task or an item rests on its old words. */
   readonly outdatesHolders?: boolean;
 }
 
@@ -123,18 +123,23 @@ export class Log {
    * Empties an entry, and takes it out of the mailbox. A tombstone stays, so that a late copy of the message
    * does not bring it back. Whatever cites the entry stays too: this is for Hilo's own clearing up.
    */
-  remove(tx: Transaction, id: number | undefined, orphans: readonly string[] = []): void {
+  remove(
+    tx: Transaction,
+    id: number | undefined,
+    toHolders: Pick<LogChange, "orphans" | "outdatesHolders"> = {},
+  ): void {
     const before = entryById(tx, id);
     if (!before) return;
     const emptied = { kind: "deleted", text: "", attachments: null, links: null } as const;
     tx.run(db.updateTable("entries").set(emptied).where("id", "=", before.id));
     tx.run(db.deleteFrom("mailbox").where("entry", "=", before.id));
-    this.changes.emit(tx, { before, isRetraction: true, orphans });
+    this.changes.emit(tx, { before, isRetraction: true, ...toHolders });
   }
 
   /** As `remove`, for words that someone has taken back. What rested on nothing else goes with them. */
   delete(tx: Transaction, entry: Envelope): void {
-    this.remove(tx, entry.id, dropSource(tx, entry.ref));
+    const outdatesHolders = outdateHolders(tx, entry);
+    this.remove(tx, entry.id, { outdatesHolders, orphans: dropSource(tx, entry.ref) });
   }
 
   /** A deletion can arrive before its message does, and then leaves only a tombstone. */
@@ -151,8 +156,7 @@ export class Log {
     tx.run(updateEntry(entry.id, { ...changeableColumns(entry), is_refused: entry.isRefused ? 1 : 0 }));
     const after = sealEntry(entry);
     const isRetraction = entry.text !== unseal(before).text;
-    // An item can have more readers than its source, so a model that rewrites a reply must not be able to mark it.
-    const outdatesHolders = isRetraction && entry.kind === "message" && markEdited(tx, entry.ref);
+    const outdatesHolders = isRetraction && outdateHolders(tx, entry);
     this.changes.emit(tx, { before, after, isRetraction, outdatesHolders });
     return after;
   }
@@ -171,6 +175,11 @@ export function claimAsRequest(tx: Transaction, entry: Envelope): boolean {
 /** It stays so until it is edited. */
 export function markRefused(tx: Transaction, entry: Envelope): void {
   tx.run(db.updateTable("entries").set({ is_refused: 1 }).where("id", "=", entry.id));
+}
+
+/** An item can have more readers than its source, so a model that rewrites a reply must not be able to mark it. */
+function outdateHolders(tx: Transaction, { kind, ref }: Envelope): boolean {
+  return kind === "message" && markEdited(tx, ref);
 }
 
 /** Finds a tombstone too. */

@@ -27,7 +27,7 @@ export interface Author {
 export const SOURCES_DELETED: Author = { person: OPERATOR, run: "sources-deleted" };
 
 /** The sign, for people and models, of an item that is in doubt. */
-export const IN_DOUBT = "may be outdated: a source was edited since";
+export const IN_DOUBT = "may be outdated: a source has changed since";
 
 /** It keeps its own label, because a release can make an item wider than what it rests on. */
 export interface ItemSource {
@@ -53,7 +53,7 @@ export interface ItemEnvelope extends Placement {
   readonly creator: PersonId;
   readonly revision: number;
   readonly isRemoved: boolean;
-  /** A message that its latest revision rests on has been edited since. */
+  /** A message that its latest revision rests on has been edited or deleted since. */
   readonly isInDoubt: boolean;
   readonly author: Author;
   readonly atMs: number;

@@ -38,14 +38,15 @@ describe("memory", () => {
     expect(asked.replies[0]).toContain(`/archives/${general}/`);
   });
 
-  test("a memory and a fact are in doubt once their source is edited, until they are corrected", async () => {
+  test.each(["edited", "deleted"])("memories and facts are in doubt once a source is %s", async (how) => {
     const team = await startTeam();
     const { hilo, chat, alice, owner, general } = team;
     const source = chat.say(alice, general, "We launch on 3 May");
     await hilo.idle();
+    const sourcesIn = (prompt: string) => ["We launch", "please"].map((words) => refOf(prompt, words));
     const { results } = await team.turn(alice, general, [
-      ({ prompt }) => call("memory_write", memory("3 May", { sources: [refOf(prompt, "We launch")] })),
-      ({ prompt }) => call("facts_update", { add: ["Launch: 3 May"], sources: [refOf(prompt, "We launch")] }),
+      ({ prompt }) => call("memory_write", memory("3 May", { sources: sourcesIn(prompt) })),
+      ({ prompt }) => call("facts_update", { add: ["Launch: 3 May"], sources: sourcesIn(prompt) }),
     ]);
     const [id, fact] = results.map(idIn);
     async function doubts() {
@@ -54,11 +55,12 @@ describe("memory", () => {
       const inPrompt = [id, fact].map((ref) => lines.find((line) => line.startsWith(`[${ref}]`)));
       const commands = ["memory", `memory ${id}`, "facts", "search launch date"];
       const listed = await Promise.all(commands.map((command) => team.command(alice, command)));
-      return new Set([...inPrompt, asked.results[0], ...listed].map((text) => text?.includes("was edited")));
+      return new Set([...inPrompt, asked.results[0], ...listed].map((text) => text?.includes("has changed")));
     }
     expect(await doubts()).toEqual(new Set([false]));
 
-    chat.edit(source, "We launch on 17 May");
+    if (how === "edited") chat.edit(source, "We launch on 17 May");
+    else chat.remove(source);
     await hilo.idle();
     expect(await doubts()).toEqual(new Set([true]));
 
