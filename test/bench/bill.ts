@@ -2,6 +2,7 @@
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { CHARS_PER_TOKEN, PromptCache, tokensIn } from "../fakes/model/cache.ts";
+import type { Prompt } from "../fakes/model/script.ts";
 import { WIRES } from "../fakes/model/server.ts";
 import { type Captured, capture, type Pinnable } from "./bill/capture.ts";
 
@@ -27,15 +28,28 @@ const SUBJECTS: Subject[] = [
 /** Beside a fresh token. They are the same for all of these models. */
 const WEIGHTS = { read: 0.1, write: 1.25, hourWrite: 2 };
 
+/** A turn's prompt with no conversation, facts or hits: only the time, the request, and the turn's own steps. */
+function withoutBackground(messages: Prompt["messages"]): Prompt["messages"] {
+  return messages.flatMap((message) => {
+    if (message.role !== "user") return [message];
+    const parts = message.parts.flatMap((part) => {
+      const start = part.text.search(/^# Now$/m);
+      return start === -1 ? [] : [{ ...part, text: part.text.slice(start) }];
+    });
+    return parts.length === 0 ? [] : [{ ...message, parts }];
+  });
+}
+
 /** Each request's tokens, and what they weigh after the cache. */
-function weigh(requests: Captured[], { provider, name }: Subject) {
+function weigh(requests: Captured[], { provider, name }: Subject, isBare = false) {
   const cache = new PromptCache();
   return requests.map(({ atMs, kind, isFirst, body, replyChars }) => {
     const { tools, messages } = WIRES[provider].read(body);
     // That flag tells the server how to stream, and is not shown to the model.
     const text = JSON.stringify(body.tools ?? "").replaceAll(',"eager_input_streaming":true', "");
     const definitions = { role: "tools", parts: [{ text }] };
-    const prompt = { tools, messages: [definitions, ...messages] };
+    const shown = isBare && kind === "turn" ? withoutBackground(messages) : messages;
+    const prompt = { tools, messages: [definitions, ...shown] };
     const tokens = tokensIn(prompt);
     const { cacheRead, cacheWrite, hourWrite } = cache.use(prompt, name, atMs);
     const written = (cacheWrite - hourWrite) * WEIGHTS.write + hourWrite * WEIGHTS.hourWrite;
@@ -51,7 +65,9 @@ function sum(calls: Call[], field: "tokens" | "cacheRead" | "weight" | "output")
 }
 
 async function measure(build: string, subject: Subject) {
-  const calls = weigh(await capture(build, subject.provider, subject.name), subject);
+  const requests = await capture(build, subject.provider, subject.name);
+  const calls = weigh(requests, subject);
+  const bare = weigh(requests, subject, true).filter(({ kind }) => kind !== "other");
   const ofKind = (kind: Captured["kind"]) => calls.filter((call) => call.kind === kind);
   const [turns, workers, others] = [ofKind("turn"), ofKind("worker"), ofKind("other")];
   const firsts = turns.filter(({ isFirst }) => isFirst);
@@ -68,6 +84,7 @@ async function measure(build: string, subject: Subject) {
       .map(wholeOf)
       .map(money)
       .join(", "),
+    "Input if turns had no background, and nothing were summarised or checked": money(inputOf(bare)),
     Input: money(inputOf(calls)),
   };
   return { cells, input: inputOf(calls) };

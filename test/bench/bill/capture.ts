@@ -21,7 +21,9 @@ import {
   PRIVATE_CHANNELS,
   PUBLIC_CHANNELS,
   planDays,
+  textAt,
 } from "./day.ts";
+import { isReadingOn, readingOn } from "./reading-on.ts";
 
 /** How long a call and its tools take, on the modelled clock. */
 const CALL_MS = { turn: 5 * SECOND_MS, worker: 15 * SECOND_MS, other: 0 };
@@ -48,12 +50,13 @@ export async function capture(build: string, provider: Pinnable, name: string): 
     throw new Error("A build might call a real provider. Use `npm run bench:bill`, which has only loopback.");
   let nowMs = MORNING_MS - DAY_MS;
   let current: Exchange;
+  const past: Exchange[] = [];
   const captured: Captured[] = [];
   const site = await startPages();
   const model = await startFakeModel(
     (request) => {
       const kind = kindOf(request);
-      const reply = replyTo(request, current);
+      const reply = replyTo(request, current, past);
       const replyChars = reply.text?.length ?? 0;
       if (nowMs >= MORNING_MS)
         captured.push({
@@ -96,6 +99,7 @@ export async function capture(build: string, provider: Pinnable, name: string): 
       const timeUp = delay(PATIENCE_MS, "late", { ref: false });
       if ((await Promise.race([office.ask(current), timeUp])) === "late")
         throw new Error(`No answer came.\n${hilo.output.slice(-2000)}`);
+      past.push(current);
     }
     return captured;
   } finally {
@@ -110,7 +114,8 @@ function kindOf({ tools }: ScriptRequest): Captured["kind"] {
   return tools.includes("task_finish") ? "worker" : "turn";
 }
 
-function replyTo(request: ScriptRequest, { calls, work, answer }: Exchange): ScriptAnswer {
+function replyTo(request: ScriptRequest, exchange: Exchange, past: Exchange[]): ScriptAnswer {
+  const { calls, work, answer } = exchange;
   const kind = kindOf(request);
   if (kind === "other") {
     // A summary is as long as it may be.
@@ -118,7 +123,8 @@ function replyTo(request: ScriptRequest, { calls, work, answer }: Exchange): Scr
     return { text: words ? new Dice(request.bytes).text(words * CHARS_PER_WORD) : "ACCEPT" };
   }
   if (request.prompt.split("# Answer now")[1]?.includes("Result of T-")) return send(answer);
-  const step = (kind === "worker" ? work : calls)?.[request.calls.length];
+  const stepsDone = request.calls.filter((made) => !isReadingOn(made)).length;
+  const step = readingOn(request, exchange, past) ?? (kind === "worker" ? work : calls)?.[stepsDone];
   if (step) return call(step.name, step.args);
   return work ? call("stay_silent", { reason: "Started." }) : send(answer);
 }
@@ -151,11 +157,9 @@ async function startOffice(now: () => number) {
   return { chat, ask };
 }
 
-/** `/SEED/CHARS` is a page of that length. */
 async function startPages() {
   const server = createServer(({ url = "" }, response) => {
-    const [, seed, chars] = url.split("/").map(Number);
-    response.writeHead(200, { "content-type": "text/plain" }).end(new Dice(seed).text(chars ?? 0));
+    response.writeHead(200, { "content-type": "text/plain" }).end(textAt(url));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return { server, host: `127.0.0.1:${(server.address() as AddressInfo).port}` };

@@ -107,6 +107,12 @@ function request(dice: Dice, morningMs: number) {
   } as const;
 }
 
+/** `/SEED/CHARS` is a page of that length. */
+export function textAt(path: string): string {
+  const [, seed, chars = 0] = path.split("/").map(Number);
+  return new Dice(seed).text(chars);
+}
+
 export class Dice {
   #state: number;
 
