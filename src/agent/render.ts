@@ -25,16 +25,32 @@ export function formatTime(atMs: number): string {
   return `${new Date(atMs).toISOString().slice(0, 16).replace("T", " ")}Z`;
 }
 
-/** `viewer` is the one that opened the entry. The same entry always gives the same text, so that prompts repeat. */
-export function renderEntry(viewer: Viewer, entry: Entry, maxChars: number): string {
+/** "[ref] author · place · time". `viewer` is the one that opened the entry. */
+function headerOf(viewer: Viewer, entry: Entry): string {
+  return header(viewer, entry, viewer.nameOf(entry.conversation) + threadTag(entry), formatTime(entry.atMs));
+}
+
+/** Under a heading that says where the entry stands. It leaves out the conversation, and today's date. */
+export function shortHeaderOf(viewer: Viewer, entry: Entry, nowMs: number): string {
+  const today = formatTime(nowMs).slice(0, "YYYY-MM-DD ".length);
+  return header(viewer, entry, threadTag(entry).trim(), formatTime(entry.atMs).replace(today, ""));
+}
+
+function header({ directory }: Viewer, entry: Entry, place: string, time: string): string {
+  const edited = entry.editedAtMs === undefined ? "" : ", edited";
+  return [`[${entry.ref}] ${authorOf(directory, entry)}`, place, time + edited].filter(Boolean).join(" · ");
+}
+
+/** The same entry always gives the same text, so that prompts repeat. */
+export function renderEntry(
+  viewer: Viewer,
+  entry: Entry,
+  maxChars: number,
+  firstLine: string = headerOf(viewer, entry),
+): string {
   const { directory } = viewer;
-  const header = [
-    `[${entry.ref}] ${authorOf(directory, entry)}`,
-    viewer.nameOf(entry.conversation) + threadTag(entry),
-    formatTime(entry.atMs) + (entry.editedAtMs === undefined ? "" : ", edited"),
-  ];
-  const lines = [header.join(" · ")];
-  if (entry.isRefused) return `${lines[0]}\n(${LEFT_OUT})`;
+  const lines = [firstLine];
+  if (entry.isRefused) return `${firstLine}\n(${LEFT_OUT})`;
 
   const text = entry.text.slice(0, maxChars).toWellFormed();
   lines.push(quote(viewer.withNames(text, (id) => isWorthNaming(directory, entry, id))));

@@ -23,7 +23,7 @@ export async function renderSituation(
   );
   return [
     "# Now",
-    `It is ${localTime(nowMs)}. Entries are dated in UTC.`,
+    `It is ${localTime(nowMs)}. Entries are dated in UTC; a bare time is on that date.`,
     `You are in ${here.nameOf(place.conversation)}. ${describeReaders(directory, place.conversation)}`,
     `You act for ${people.join(" and ")}.`,
     ...notes,

@@ -1,20 +1,21 @@
 import type { AgentLoop } from "../agent/loop.ts";
 import { type Content, type Message, userMessage } from "../agent/model.ts";
 import { headerRefs } from "../agent/quotes.ts";
-import { MAX_ENTRY_CHARS, quote, renderEntry } from "../agent/render.ts";
+import { MAX_ENTRY_CHARS, quote, renderEntry, shortHeaderOf } from "../agent/render.ts";
 import type { Run } from "../agent/run.ts";
 import { UNTHREADED } from "../chat/types.ts";
 import type { Summaries } from "../knowledge/summaries/summaries.ts";
 import {
   type Limit,
   limitInStream,
+  limitInWindow,
   shapeOf,
   sizeOf,
   splitAtSize,
   windowOf,
 } from "../knowledge/summaries/window.ts";
 import { conversationEntries, entryOfMessage, threadEntries } from "../store/entries.ts";
-import { type Envelope, MAIN, type SealedEntry } from "../store/entry.ts";
+import { type Entry, type Envelope, MAIN, type SealedEntry } from "../store/entry.ts";
 import type { Input } from "../store/mailbox.ts";
 import type { Store } from "../store/store.ts";
 import { type Clock, MINUTE_MS } from "../support/clock.ts";
@@ -66,13 +67,15 @@ export async function buildView(needs: ViewNeeds, run: Run, options: Options): P
   if (root && isNew(root) && !inThread.some((entry) => entry.id === root.id)) inThread.unshift(root);
 
   const main = await streamParts(needs, run, MAIN, scale);
-  const own = await streamParts(needs, run, conversation, scale);
   for (const entry of inThread) shown.add(entry.id);
+  const own = await streamParts(needs, run, conversation, scale);
   const mayBeMeant = (entry: Envelope): boolean =>
     thread === UNTHREADED || clock.now() - entry.atMs < FOLLOW_UP_MS;
   const lately = conversationEntries(store, conversation, NEARBY_ENTRIES);
   const nearby = latest(
-    lately.filter((entry) => mayBeMeant(entry) || !main.shortened.has(entry.id)),
+    lately.filter(
+      (entry) => !own.shortened.has(entry.id) && (mayBeMeant(entry) || !main.shortened.has(entry.id)),
+    ),
     BUDGETS.nearby,
   );
   for (const entry of nearby) shown.add(entry.id);
@@ -81,10 +84,10 @@ export async function buildView(needs: ViewNeeds, run: Run, options: Options): P
   const sections = await loop.toolkit.sections(run, requests.map(({ text }) => text).join("\n"));
   run.alsoShown.refs = sections.flatMap(headerRefs);
   const rest = [
-    await section(run, "Lately in this conversation", nearby, (entry) =>
+    await section(needs, run, "Lately in this conversation", nearby, (entry) =>
       mayBeMeant(entry) ? MAX_ENTRY_CHARS : limitInStream(entry),
     ),
-    await section(run, "This thread", inThread, () => MAX_ENTRY_CHARS),
+    await section(needs, run, "This thread", inThread, () => MAX_ENTRY_CHARS),
     ...sections,
     ...now(),
   ];
@@ -100,7 +103,7 @@ interface ShownStream {
 }
 
 async function streamParts(needs: ViewNeeds, run: Run, stream: string, scale: number): Promise<ShownStream> {
-  const { store, summaries } = needs;
+  const { store, clock, summaries } = needs;
   const shown = run.shownEntries;
   const stored = summaries.latest(stream);
   const window = windowOf(store, stream, stored?.through ?? 0, BUDGETS.stream * scale);
@@ -113,23 +116,31 @@ async function streamParts(needs: ViewNeeds, run: Run, stream: string, scale: nu
   const entries = await viewer.open(window.filter((entry) => !shown.has(entry.id)));
   const shortened = new Set<number>();
   if (!summary && entries.length === 0) return { parts: [], shortened };
-  for (const entry of entries) (isShortened(entry) ? shortened : shown).add(entry.id);
+  const limit = limitInWindow(window, clock.now());
+  for (const entry of entries) (isShortened(entry, limit) ? shortened : shown).add(entry.id);
   run.alsoShown.starts.push(...shortened);
   if (summary && stored) run.alsoShown.summaries.push([stream, stored.through]);
 
   const head = summary ? `# ${title}\nIn summary, all of it past:\n${quote(summary)}\n` : `# ${title}`;
-  const texts = [head, ...entries.map((entry) => renderEntry(viewer, entry, limitInStream(entry)))];
+  const render = (entry: Entry): string =>
+    stream === MAIN ? renderEntry(viewer, entry, limit(entry)) : renderHere(needs, run, entry, limit);
+  const texts = [head, ...entries.map(render)];
   const parts = texts.map(
     (text, index): Content => ({ kind: "text", text, cache: index === texts.length - 1 }),
   );
   return { parts, shortened };
 }
 
-function isShortened(entry: Envelope): boolean {
-  return limitInStream(entry) < Math.min(entry.chars, MAX_ENTRY_CHARS);
+function isShortened(entry: Envelope, limit: Limit): boolean {
+  return limit(entry) < Math.min(entry.chars, MAX_ENTRY_CHARS);
+}
+
+function renderHere({ clock }: ViewNeeds, { here }: Run, entry: Entry, limit: Limit): string {
+  return renderEntry(here, entry, limit(entry), shortHeaderOf(here, entry, clock.now()));
 }
 
 async function section(
+  needs: ViewNeeds,
   run: Run,
   title: string,
   candidates: readonly SealedEntry[],
@@ -137,5 +148,5 @@ async function section(
 ): Promise<string> {
   const entries = await run.here.open(candidates);
   if (entries.length === 0) return "";
-  return [`# ${title}`, ...entries.map((entry) => renderEntry(run.here, entry, limit(entry)))].join("\n");
+  return [`# ${title}`, ...entries.map((entry) => renderHere(needs, run, entry, limit))].join("\n");
 }

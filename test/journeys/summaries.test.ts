@@ -250,3 +250,33 @@ test("once they are summarised, a question that is shown in its channel still ha
   expect(main).not.toContain("Use Postgres.");
   expect(lately).toMatch(/Which database\?\n.*\n> Use Postgres\..*\n\(cut: read/);
 });
+
+test("after an hour's silence, a DM keeps its last answer whole and gives the start of earlier ones", async () => {
+  const { hilo } = await start();
+  const dm = hilo.chat.dm(hilo.alice);
+  const usual = hilo.model.script;
+  for (const ending of ["KEYfirst", "KEYsecond"]) {
+    hilo.model.script = () => send(`${FILLER} ${ending}`);
+    await hilo.ask(hilo.alice, dm, `${FILLER} Write a draft, ${ending.toLowerCase()}!`);
+  }
+  hilo.model.script = usual;
+  hilo.clock.advance(61 * 60_000);
+  const { prompt } = await promptFor(hilo, hilo.alice, dm);
+  expect(prompt.match(/KEY\w+|key\w+!|\(cut: read/g)).toEqual([
+    "keyfirst!",
+    "(cut: read",
+    "keysecond!",
+    "KEYsecond",
+  ]);
+});
+
+test("entries of this conversation carry a date unless they are of today", async () => {
+  const { hilo } = await start();
+  hilo.chat.say(hilo.bob, hilo.general, "Old news");
+  await hilo.idle();
+  hilo.clock.advance(24 * 60 * 60_000);
+  hilo.chat.say(hilo.bob, hilo.general, "Fresh news");
+  const { prompt } = await promptFor(hilo, hilo.alice, hilo.general);
+  expect(prompt).toMatch(/· \d{4}-\d\d-\d\d \d\d:\d\dZ\n> Old news/);
+  expect(prompt).toMatch(/· \d\d:\d\dZ\n> Fresh news/);
+});

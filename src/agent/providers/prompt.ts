@@ -44,7 +44,10 @@ export function toPrompt(
   const prompt = rounds.flatMap((round) => toMessages(round, state));
 
   const end = prompt.at(-1)?.content.at(-1);
-  if (breakpoints?.family === "claude" && end instanceof Object) end.providerOptions = breakpoints.mark;
+  // Writing to the cache costs extra, and only a call with tools has a next step that reads it.
+  const mayGoOn = request.tools.length > 0;
+  if (mayGoOn && breakpoints?.family === "claude" && end instanceof Object)
+    end.providerOptions = breakpoints.mark;
   if (!isBlank(request.instructions)) {
     // Tools come before the instructions in the prefix, so one breakpoint covers both.
     const content = request.instructions.toWellFormed();

@@ -20,8 +20,9 @@ const MAX_PAGES = 5;
 const TOOL_HIT_CHARS = 800;
 const SECTION_HITS = 4;
 const SECTION_HIT_CHARS = 500;
-/** Hilo's own answers are long, and mostly say again what their sources say. */
-const SECTION_ANSWER_CHARS = 250;
+/** Hilo's own answers are long, and mostly say again what their sources say. Only a search's best hits show more. */
+const ANSWER_CHARS = 250;
+const BEST_HITS = 3;
 
 const NARROW_DOWN = "Narrow the search by channel, person or dates.";
 const NEIGHBOUR = "(no match itself: it stands near one)";
@@ -62,10 +63,12 @@ export function searchFeature(finder: Finder, embedder: Embedder | undefined, zo
         };
       if (hits.length === 0) return { text: "There are no more hits." };
       const words = [text, ...also].join(" ");
-      const lines = hits.flatMap((hit) => [
-        show(viewer, hit, excerptOf(hit.text, words, TOOL_HIT_CHARS)),
-        ...(hit.isNeighbour ? [NEIGHBOUR] : []),
-      ]);
+      const lines = hits.flatMap((hit, rank) => {
+        const isBrief = hit.entry?.kind === "reply" && !hit.file && rank >= BEST_HITS;
+        const excerpt = excerptOf(hit.text, words, isBrief ? ANSWER_CHARS : TOOL_HIT_CHARS);
+        const shown = show(viewer, hit, excerpt);
+        return hit.isNeighbour ? [shown, NEIGHBOUR] : [shown];
+      });
       if (hits.length === TOOL_HITS)
         lines.push(
           `There may be more hits. ${page < MAX_PAGES ? `For those, give page ${page + 1}.` : NARROW_DOWN}`,
@@ -88,7 +91,7 @@ export function searchFeature(finder: Finder, embedder: Embedder | undefined, zo
       const lines = hits.map((hit) => {
         const excerpt =
           hit.entry?.kind === "reply"
-            ? excerptOf(hit.text, request, SECTION_ANSWER_CHARS)
+            ? excerptOf(hit.text, request, ANSWER_CHARS)
             : hit.text.slice(0, SECTION_HIT_CHARS).toWellFormed();
         return show(view, hit, excerpt);
       });

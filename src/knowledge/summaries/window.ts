@@ -2,6 +2,7 @@ import { MAX_ENTRY_CHARS } from "../../agent/render.ts";
 import { lastPosition, streamEntries } from "../../store/entries.ts";
 import { type Envelope, MAIN, type SealedEntry } from "../../store/entry.ts";
 import type { Queryable } from "../../store/store.ts";
+import { HOUR_MS } from "../../support/clock.ts";
 
 /** How much of a stream a turn is shown. */
 interface Shape {
@@ -16,6 +17,8 @@ interface Shape {
 const MAIN_SHAPE: Shape = { rolloverChars: 6000, keptChars: 1500, summaryWords: 350 };
 const PRIVATE_SHAPE: Shape = { rolloverChars: 20_000, keptChars: 6000, summaryWords: 500 };
 const ANSWER_CHARS = 280;
+/** No provider's cache outlasts such a silence, so what came before it can be shortened at no loss. */
+const SILENCE_MS = HOUR_MS;
 
 const HEADER_CHARS = 80;
 const MAX_WINDOW_ENTRIES = 400;
@@ -30,8 +33,27 @@ export function shapeOf(stream: string): Shape {
 }
 
 /** The main conversation gives only the start of what Hilo wrote, which is where it puts the answer. People's words stay. */
-export function limitInStream({ stream, kind }: Envelope): number {
-  return stream === MAIN && (kind === "reply" || kind === "result") ? ANSWER_CHARS : MAX_ENTRY_CHARS;
+export function limitInStream(entry: Envelope): number {
+  return entry.stream === MAIN && isAnswer(entry) ? ANSWER_CHARS : MAX_ENTRY_CHARS;
+}
+
+/** A private conversation does so too, up to the last answer before its latest silence. From there on, all stands whole. */
+export function limitInWindow(window: readonly Envelope[], nowMs: number): Limit {
+  const beforeSilence = window.findLastIndex(
+    ({ atMs }, index) => (window[index + 1]?.atMs ?? nowMs) - atMs >= SILENCE_MS,
+  );
+  const old = new Set(
+    window
+      .slice(0, beforeSilence + 1)
+      .filter(isAnswer)
+      .slice(0, -1)
+      .map(({ id }) => id),
+  );
+  return (entry) => (old.has(entry.id) ? ANSWER_CHARS : limitInStream(entry));
+}
+
+function isAnswer({ kind }: Envelope): boolean {
+  return kind === "reply" || kind === "result";
 }
 
 export function sizeOf(entries: readonly Envelope[], limit: Limit = () => MAX_ENTRY_CHARS): number {

@@ -93,6 +93,13 @@ test.each([
   expect((await ask([view(42)])).usage.cachedTokens).toBeGreaterThan(4000);
 });
 
+test("a call with no tools has no next step, so Claude is not paid to keep its text", async () => {
+  const { ask } = await setUp("anthropic", { text: "Done." });
+  const text = userMessage("x".repeat(40_000));
+  expect((await ask([text], { tools: [] })).usage.chargedTokens).toBeLessThan(10_100);
+  expect((await ask([text])).usage.chargedTokens).toBeGreaterThan(12_500);
+});
+
 test("a gateway that keeps nothing for an hour still gets marks", async () => {
   const complaint = "system.0.cache_control.ttl: Extra inputs are not permitted";
   const { connectWith, requests } = await setUp("compatible", failure(400, complaint), ANSWER);

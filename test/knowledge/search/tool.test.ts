@@ -108,3 +108,16 @@ describe.each(PLATFORMS)("search on %s", (platform) => {
     expect(hilo.model.requests).toEqual([]);
   });
 });
+
+const DETAILS = "It covers the usual ground at some length. ".repeat(12);
+
+test("past the three best hits, Hilo's own answers are cut to the match, with the ref for the rest", async () => {
+  const hilo = await setUpHilo("slack", { script: () => send(`${DETAILS} The ferry leaves at nine.`) });
+  await hilo.start();
+  for (let count = 0; count < 5; count++) await hilo.ask(hilo.bob, hilo.general, "@hilo when?");
+  hilo.model.script = searcher({ query: "ferry" });
+  await hilo.ask(hilo.alice, hilo.chat.dm(hilo.alice), "look it up");
+  const result = hilo.model.requests.at(-1)?.results[0];
+  expect(result?.match(/ferry leaves at nine/g)).toHaveLength(5);
+  expect(result?.match(/\(cut: read e\w{7} for the rest\)/g)).toHaveLength(2);
+});
