@@ -5,11 +5,11 @@ import type { Input } from "../store/mailbox.ts";
 /** Notices are open: nothing in them comes from a model, a tool or a source. */
 export const NOTICES = {
   notServed:
-    "I work only for this workspace's full members. Its owner can let you in with `/hilo guests allow`.",
+    "Sorry, I help only this workspace's full members so far. Please ask one of them, or ask me again once its owner has typed `/hilo guests allow`.",
   tooOld:
     "I was away for days after you asked this, so I have not acted on it. Tell me if you still need it.",
-  diverted:
-    "This involves something that not everyone here can see, so I am taking it up by DM with whoever asked.",
+  // A customer may read this, so it does not say that something is kept from them.
+  diverted: "I am taking it up by DM with whoever asked.",
   noLongerReadable: "I cannot go on: this involves something that you can no longer read. Please ask again.",
   resultWithheld:
     "A Task has finished, but its result can be shown neither here nor by DM to whoever asked for it.",

@@ -234,8 +234,8 @@ function cancel(task: Task, person: PersonId | undefined, nowMs: number): Transi
 /** The thread is told once. From then on the Task's state could spell a secret, so its label follows. */
 function divert(task: Task, move: Extract<Move, { kind: "diverted" }>): Transition {
   const text = isOpen(task)
-    ? `${task.id} uses something that not everyone here can see, so it continues by DM with whoever asked.`
-    : "A Task has finished. Its result is not for everyone here, so it goes by DM to whoever asked.";
+    ? `${task.id} continues by DM with whoever asked.`
+    : "A Task has finished. Its result goes by DM to whoever asked.";
   // A schedule's run has shown nothing in its channel, so there is nothing to explain there.
   const isNews = !task.diversion && task.trigger === undefined;
   const actions: Action[] = isNews ? [{ kind: "notice", text }] : [];

@@ -33,7 +33,7 @@ describe("while the platform fails", () => {
     work.open();
     await hilo.passTime(120_000, 5000);
 
-    expect(hilo.repliesTo(said).join("\n")).not.toContain("not everyone here may read");
+    expect(hilo.repliesTo(said).join("\n")).not.toContain("by DM");
     expect(hilo.repliesTo(said).join("\n")).toMatch(/Report:.*Drafted/);
   });
 

@@ -12,7 +12,7 @@ const NOTICE =
 const FOR_ALL = /^(This has waited a day|Something went wrong)/;
 const REFUSED = /^My model\\?'s provider declined/;
 /** The one notice that a thread gets when the rest of a run goes to its requester's DM. */
-const DIVERTED = /^This involves something/;
+const DIVERTED = /^I am taking it up by DM/;
 const CONFIRMATION = /^(T-\d+) (?:(is cancelled\.)|is now at version (\d+)\.|will follow your change)/;
 /** The heading of a Task on a card. */
 const CHANGED = /^\*+(T-\d+)\*+ · .* · changed (?:once|(\d+) times)$/gm;
