@@ -66,10 +66,8 @@ export function createProgram(): Command {
   verb("manifest", "print the Slack app's manifest and create link, or Discord's invite link")
     .addArgument(new Argument("[platform]").choices(["slack", "discord"]).default("slack"))
     .argument("[application]", "for Discord: the application's id, if DISCORD_TOKEN is not set")
-    .option("--guests", "for Slack: an app that guests can use, which is not declared as an agent")
-    .action(async (platform, id, { guests }) =>
-      (await import("./manifest.ts")).manifest(platform, id, guests),
-    );
+    .option("--agent", "for Slack: add its status, Stop button and suggested prompts, and shut guests out")
+    .action(async (platform, id, { agent }) => (await import("./manifest.ts")).manifest(platform, id, agent));
 
   verb("import", "make the history in a Slack export searchable")
     .argument("<export>", "the export, as a zip or a folder")

@@ -86,6 +86,8 @@ function otherPosts(seen: Evidence) {
     if (index === -1) seen.failures.push(`At ${when(atMs)}, a post that nothing calls for: ${text}`);
     else notices += untold.splice(index, 1).length;
   }
+  const hourglasses = seen.record.hourglasses();
+  if (hourglasses > 0) seen.failures.push(`${hourglasses} hourglasses are left at the end.`);
   const toOwner = seen.messages.filter(({ conversation }) => conversation === ownersDm);
   seen.figures.push(`Notices that something must wait: ${notices}. DMs to the owner: ${toOwner.length}`);
 }

@@ -49,6 +49,8 @@ export interface Record {
   /** All that Hilo ever showed, and its messages as they stand. */
   readonly shown: readonly Shown[];
   readonly posts: readonly Shown[];
+  /** How many hourglasses show in Slack now. Discord ends its sign of typing by itself. */
+  readonly hourglasses: () => number;
   /** Set where the platform lists no DMs. When Hilo asked it to open one. */
   readonly dmsOpenedMs: number[] | undefined;
   /** Hilo may tell the owner of its problems here. */

@@ -1,10 +1,11 @@
 import { subscribe } from "node:diagnostics_channel";
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { BOT_SCOPES } from "../../src/platforms/slack/manifest.ts";
 import { DAY_MS } from "../../src/support/clock.ts";
 import type { ApiCall, Fault } from "../fakes/chat.ts";
 import { type FakeDiscord, startFakeDiscord } from "../fakes/discord/index.ts";
 import { type ScriptReply, type ScriptRequest, startFakeModel } from "../fakes/model.ts";
-import { type FakeSlack, startFakeSlack } from "../fakes/slack/index.ts";
+import { FakeSlack, startFakeSlack } from "../fakes/slack/index.ts";
 import type { Dice } from "../simulation/dice.ts";
 import { Company } from "./company.ts";
 import { Hilo } from "./hilo.ts";
@@ -43,6 +44,7 @@ export class Stage {
   static async build(setting: Setting) {
     const { platform, time: clock } = setting;
     const chat = await (platform === "slack" ? startFakeSlack({ clock }) : startFakeDiscord({ clock }));
+    if (chat instanceof FakeSlack) chat.app.scopes = [...BOT_SCOPES];
     const model = await startFakeModel((request) => stage.#think(request), { provider: "anthropic", clock });
     model.keepRequests = false;
     const stage: Stage = new Stage(setting, chat, { ...chat.env, ...model.env });
@@ -62,6 +64,7 @@ export class Stage {
       limited: new Map(),
       shown: chat.shown,
       posts: chat.posts,
+      hourglasses: () => (chat instanceof FakeSlack ? chat.working.length : 0),
       dmsOpenedMs: setting.platform === "discord" ? [] : undefined,
       ownersDm: chat.dm(chat.owner),
     };

@@ -3,7 +3,7 @@ import { bareDiscordToken, environmentSchema, PROVIDERS } from "../../config/env
 import { KEY_VARIABLES } from "../../config/models.ts";
 import { unquoted } from "../../config/variables.ts";
 import { applicationIdOf, discordInviteLink } from "../../platforms/discord/setup.ts";
-import { GUESTS_AND_AGENTS, slackCreateLink } from "../../platforms/slack/manifest.ts";
+import { AGENT_OFFER, slackCreateLink } from "../../platforms/slack/manifest.ts";
 import { SetupError } from "../../support/errors.ts";
 import type { SetupAnswers } from "./draft.ts";
 
@@ -46,7 +46,7 @@ export async function askModel(current: SetupAnswers): Promise<SetupAnswers> {
 export async function askSlack(current: SetupAnswers): Promise<SetupAnswers> {
   const { SLACK_APP_TOKEN: appToken, SLACK_BOT_TOKEN: botToken } = current;
   if (!appToken && !botToken) {
-    log.info(GUESTS_AND_AGENTS);
+    log.info(AGENT_OFFER);
     showLink("Open this link, pick the workspace and create the app:", slackCreateLink());
   }
 

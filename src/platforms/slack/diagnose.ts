@@ -3,7 +3,7 @@ import { SetupError } from "../../support/errors.ts";
 import type { Finding } from "../../support/finding.ts";
 import { Done, SlackApi } from "./api.ts";
 import { withoutScope } from "./errors.ts";
-import { FEATURE_SCOPES, GUESTS_AND_AGENTS, OPTIONAL_SCOPES, REQUIRED_SCOPES } from "./manifest.ts";
+import { AGENT_OFFER, AGENT_WARNING, FEATURE_SCOPES, OPTIONAL_SCOPES, REQUIRED_SCOPES } from "./manifest.ts";
 import { joinedConversations } from "./rosters.ts";
 import {
   appTokenFault,
@@ -57,9 +57,9 @@ function optionalScopesState({ scopes }: Identity): string {
 /** A bot token can see only the scopes of a manifest. */
 function manifestState(identity: Identity): string {
   const state = mayBeAgent(identity)
-    ? "Hilo takes the app to be declared as an agent."
-    : "The app is not declared as an agent, so work shows as an hourglass. To add Slack's status, Stop button and suggested prompts, paste the output of `hilo manifest` under App Manifest and reinstall the app.";
-  return `${state} ${GUESTS_AND_AGENTS} Either manifest also gives an older app its App Home and the shortcut "Ask Hilo".`;
+    ? `Hilo takes the app to be declared as an agent. ${AGENT_WARNING}`
+    : `Guests can use the app, and work shows as an hourglass. ${AGENT_OFFER}`;
+  return `${state} To change the app, or to give an older one its App Home and "Ask Hilo", paste a manifest under App Manifest and reinstall it.`;
 }
 
 async function channelsState(api: SlackApi): Promise<string> {

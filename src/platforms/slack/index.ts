@@ -21,7 +21,7 @@ import { listenForShortcut } from "./shortcut.ts";
 import { SlackSocket, type SocketListener } from "./socket.ts";
 import { stopRequestIn } from "./stop-button.ts";
 import { createEchoes, traceOf } from "./traces.ts";
-import { setStatus } from "./working.ts";
+import { clearLeftOverSigns, setStatus } from "./working.ts";
 
 export function createSlack(options: SlackSettings & Pick<Session, "logger">): Platform {
   const stopping = new AbortController();
@@ -72,6 +72,7 @@ function serve(session: Session, failed: SocketListener["failed"]): SocketListen
   const { self, host, logger } = session;
   const chat = chatOf(session);
   const inbox = host.open(chat);
+  clearLeftOverSigns(session);
   const app = boltApp(session);
   listenForCommands(app, session, inbox);
   const homes = new Homes(session, inbox);

@@ -28,11 +28,20 @@ export const OPTIONAL_SCOPES = {
   "usergroups:read": "list and ping user groups",
 } as const;
 
+export const BOT_SCOPES: readonly string[] = [
+  ...REQUIRED_SCOPES,
+  ...FEATURE_SCOPES,
+  ...Object.keys(OPTIONAL_SCOPES),
+];
+
 /** Slack gives it to an app that is declared as an agent. Hilo calls no method that needs it. */
 export const AGENT_SCOPE = "assistant:write";
 
-export const GUESTS_AND_AGENTS =
-  "Slack lets no guest use an app that is declared as an agent. If guests are to ask Hilo, use `hilo manifest --guests`, which goes without Slack's status, Stop button and suggested prompts.";
+export const AGENT_OFFER =
+  "`hilo manifest --agent` declares the app as an agent, which adds Slack's status, Stop button and suggested prompts. Slack lets no guest use such an app.";
+
+export const AGENT_WARNING =
+  "Slack lets no guest use an app that is declared as an agent. If guests are to ask Hilo, use the manifest without `--agent`.";
 
 /** The prompts are the same for everyone, so they can give nothing away. */
 const AGENT_VIEW = {
@@ -85,9 +94,9 @@ const OTHER_EVENTS = [
   "user_change",
 ];
 
-/** The app that an admin creates in Slack. */
-export function slackManifest(isAgent = true): object {
-  const scopes = [...REQUIRED_SCOPES, ...FEATURE_SCOPES, ...Object.keys(OPTIONAL_SCOPES)];
+/** The app that an admin creates in Slack. It is an agent only on request, since that shuts guests out. */
+export function slackManifest(isAgent = false): object {
+  const scopes = [...BOT_SCOPES];
   const events = [...CONVERSATION_EVENTS, ...GROUP_EVENTS, ...OTHER_EVENTS];
   if (isAgent) {
     scopes.push(AGENT_SCOPE);
@@ -137,7 +146,7 @@ export function slackManifest(isAgent = true): object {
 }
 
 /** Opens Slack's "Create an app" dialog with the manifest filled in. */
-export function slackCreateLink(isAgent = true): string {
+export function slackCreateLink(isAgent = false): string {
   const manifest = encodeURIComponent(JSON.stringify(slackManifest(isAgent)));
   return `https://api.slack.com/apps?new_app=1&manifest_json=${manifest}`;
 }

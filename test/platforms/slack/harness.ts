@@ -7,7 +7,7 @@ import { type Clock, systemClock } from "../../../src/support/clock.ts";
 import { createLogger } from "../../../src/support/logger.ts";
 import { type FakeSlack, startFakeSlack } from "../../fakes/slack/index.ts";
 
-export const manifest = slackManifest() as {
+export const manifest = slackManifest(true) as {
   oauth_config: { scopes: { bot: string[] } };
   settings: { event_subscriptions: { bot_events: string[] } };
 };
@@ -37,8 +37,7 @@ export function settingsFor({ env }: FakeSlack) {
 }
 
 /** Starts the adapter with a host that records what it is told. */
-export async function connect(slack: FakeSlack, overrides = {}) {
-  const memory = new Map<string, string>();
+export async function connect(slack: FakeSlack, overrides = {}, memory = new Map<string, string>()) {
   const opened = Promise.withResolvers<Chat>();
   const hilo = {
     events: [] as ChatEvent[],

@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
+import { FEATURE_SCOPES, REQUIRED_SCOPES } from "../../../src/platforms/slack/manifest.ts";
 import type { FakeSlack } from "../../fakes/slack/index.ts";
 import { startScene } from "../../journeys/scene.ts";
 import { never } from "../../tasks/setup.ts";
+import { connect, installedSlack } from "./harness.ts";
 
 async function atWork() {
   const scene = await startScene("slack");
@@ -36,5 +38,26 @@ test("Stop ends a status that no turn is left to end", async () => {
   expect(slack.working).toHaveLength(1);
   slack.fault = undefined;
   slack.clickStop(alice, said);
+  await expect.poll(() => slack.working).toEqual([]);
+});
+
+test.each([
+  ["a status", true],
+  ["an hourglass", false],
+])("%s that a process leaves behind is cleared by the next", async (_, isAgent) => {
+  const slack = await installedSlack();
+  const ana = slack.addPerson("ana");
+  const said = slack.say(ana, slack.addChannel("general", { members: [ana] }), "hello");
+  if (!isAgent) slack.app.scopes = [...REQUIRED_SCOPES, ...FEATURE_SCOPES];
+  const memory = new Map<string, string>();
+  const first = await connect(slack, {}, memory);
+  first.chat.poster.showWorking(said);
+  await expect.poll(() => slack.working).toHaveLength(1);
+  slack.fault = ({ method }) => (/setStatus|reactions/.test(method) ? "server_error" : undefined);
+  await first.platform.stop();
+  expect(slack.working).toHaveLength(1);
+
+  slack.fault = undefined;
+  await connect(slack, {}, memory);
   await expect.poll(() => slack.working).toEqual([]);
 });

@@ -84,7 +84,7 @@ test("an app that is no agent shows work as an hourglass, and is told what it co
   (await connect(slack)).chat.poster.showWorking(said);
   await expect.poll(() => slack.working).toHaveLength(1);
   expect(slack.calls.has("agents.sessions.setStatus")).toBe(false);
-  const detail = expect.stringMatching(/Stop button.*hilo manifest.*no guest/);
+  const detail = expect.stringMatching(/hilo manifest --agent.*Stop button.*no guest/);
   expect(await diagnoseSlack(settingsFor(slack))).toContainEqual({
     check: "Slack manifest",
     ok: true,
@@ -155,11 +155,13 @@ describe("the manifest", () => {
     );
   });
 
-  test("for guests declares no agent", () => {
-    expect(JSON.stringify(slackManifest(false))).not.toMatch(/agent_|assistant:/);
+  test("declares no agent unless asked to, since Slack would shut guests out", () => {
+    expect(JSON.stringify(slackManifest()) + slackCreateLink()).not.toMatch(/agent_|assistant/);
   });
 
   test("is in the create link", () => {
-    expect(JSON.parse(new URL(slackCreateLink()).searchParams.get("manifest_json") ?? "")).toEqual(manifest);
+    expect(JSON.parse(new URL(slackCreateLink(true)).searchParams.get("manifest_json") ?? "")).toEqual(
+      manifest,
+    );
   });
 });
