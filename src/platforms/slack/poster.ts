@@ -23,7 +23,7 @@ export const NO_UNFURLS = { unfurl_links: false, unfurl_media: false } as const;
 /** Slack has no way to make a repeated post harmless, so a second attempt waits until history has caught up. */
 const SETTLE_MS = 9 * SECOND_MS;
 
-const Posted = z.object({ ts: Timestamp });
+export const Posted: z.ZodType<{ ts: string }> = z.object({ ts: Timestamp });
 const Replies = z.object({ messages: z.array(z.object({ reply_count: z.number().optional() })) });
 
 export function posterOf(session: Session): Poster {

@@ -1,25 +1,33 @@
+import { hash } from "node:crypto";
 import type { App } from "@slack/bolt";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import type { Chat, Inbox } from "../../chat/port.ts";
-import { UNTHREADED } from "../../chat/types.ts";
+import { type MessageId, type Parcel, UNTHREADED } from "../../chat/types.ts";
 import type { PersonId } from "../../ifc/readers.ts";
 import { SECOND_MS } from "../../support/clock.ts";
 import { inline } from "../../support/inline.ts";
 import { within } from "../../support/within.ts";
 import { Done } from "./api.ts";
-import { sectionOf } from "./content.ts";
+import { sectionOf, sendContent } from "./content.ts";
 import { ASK_SHORTCUT } from "./manifest.ts";
 import { threadOf, Timestamp, timestampToMs } from "./message.ts";
+import { addressed, keyed, Posted } from "./poster.ts";
 import type { Session } from "./session.ts";
 
 /** A form can be opened for three seconds after the click. */
 const LOOK_WITHIN_MS = SECOND_MS;
 const MAX_QUESTION_CHARS = 2000;
+const KEY_CHARS = 24;
 const MAX_REMEMBERED = 1000;
 const UNSEEN =
   "I cannot see that message. Invite me to its channel with `/invite @Hilo`, or forward it to me.";
 const NOT_TAKEN = "Hilo could not take that just now. Try again.";
+
+/** The question's message is Hilo's, so Slack's own Delete is not offered to its asker. */
+const DELETE = { type: "button", action_id: "hilo_delete_question", text: plain("Delete question") };
+
+const Click = z.object({ channel: z.object({ id: z.string() }), message: z.object({ ts: Timestamp }) });
 
 const Shortcut = z.object({
   trigger_id: z.string(),
@@ -43,7 +51,7 @@ const Submission = z.object({
  */
 export function listenForShortcut(app: App, session: Session, chat: Chat, receive: Inbox["receive"]): void {
   const { api, clock, logger } = session;
-  /** By form. If Slack has its answer late, the person sees an error and sends the same form again. */
+  /** By form and question. If Slack has its answer late, the person sees an error and sends the same form again. */
   const requests = new LRUCache<string, Promise<void>>({ max: MAX_REMEMBERED });
 
   app.shortcut(ASK_SHORTCUT, async ({ body, ack }) => {
@@ -65,29 +73,44 @@ export function listenForShortcut(app: App, session: Session, chat: Chat, receiv
   // The form closes only once the request is on disk. Until then it keeps what the person wrote.
   app.view(ASK_SHORTCUT, async ({ body, ack }) => {
     const { user, view } = Submission.parse(body);
-    const request =
-      requests.get(view.id) ?? ask(user.id, view.state.values.question.text.value, view.private_metadata);
-    requests.set(view.id, request);
+    const question = view.state.values.question.text.value;
+    const key = hash("sha256", `${view.id} ${question}`).slice(0, KEY_CHARS);
+    const request = requests.get(key) ?? ask(key, user.id, question, view.private_metadata);
+    requests.set(key, request);
     try {
       await request;
     } catch (error) {
-      requests.delete(view.id);
+      requests.delete(key);
       logger.warn({ err: error }, "A question from Slack's shortcut was not taken");
       return ack({ response_action: "errors", errors: { question: NOT_TAKEN } });
     }
     await ack();
   });
 
+  // Only the asker is in that DM. Slack then tells of the deletion as it does of any other.
+  app.action(DELETE.action_id, async ({ body, ack }) => {
+    const { channel, message } = Click.parse(body);
+    await chat.poster.remove({ conversation: channel.id, thread: UNTHREADED }, message.ts);
+    await ack();
+  });
+
+  /** A form that is sent again after a crash finds its message, and so makes the same request. */
+  async function postOnce(parcel: Parcel, text: string): Promise<MessageId> {
+    const earlier = await chat.poster.find(parcel, clock.now());
+    if (typeof earlier === "object") return earlier.id;
+    return sendContent(text, [], async ({ blocks = [], ...content }) => {
+      const withButton = { ...content, blocks: [...blocks, { type: "actions", elements: [DELETE] }] };
+      const message = { ...addressed(parcel, withButton), ...keyed(parcel.key) };
+      return (await api.write("chat.postMessage", message, Posted)).ts;
+    });
+  }
+
   /** The request takes the id of a real message. One that history did not list would be taken for deleted. */
-  async function ask(author: PersonId, question: string, link: string): Promise<void> {
+  async function ask(key: string, author: PersonId, question: string, link: string): Promise<void> {
     const place = { conversation: await chat.rosters.openDm(author), thread: UNTHREADED };
     const quoted = `You asked about [this message](<${link}>):\n\n> ${inline(question, MAX_QUESTION_CHARS)}`;
     const [text = ""] = chat.poster.render(quoted, () => undefined);
-    const id = await chat.poster.post({
-      ...place,
-      key: ASK_SHORTCUT,
-      part: { kind: "text", text, buttons: [] },
-    });
+    const id = await postOnce({ ...place, key, part: { kind: "text", text, buttons: [] } }, text);
     await receive({
       kind: "message",
       message: {

@@ -35,6 +35,27 @@ test("the question is answered once, by DM, and catching up does not take it for
   expect(await command(alice, "search okapi")).toContain("right");
 });
 
+test("a form that is sent again after a restart is not answered again", async () => {
+  const { hilo, slack, alice, said } = await withSecret();
+  const form = await slack.useShortcut(alice, said);
+  await form.submit("Why?");
+  await hilo.idle();
+  await hilo.restart();
+  await form.submit("Why?");
+  await hilo.idle();
+  expect(hilo.postsIn(slack.dm(alice))).toEqual([expect.stringContaining("You asked"), "It says zebra1"]);
+});
+
+test("its asker can delete the question", async () => {
+  const { hilo, slack, alice, said, command } = await withSecret();
+  await (await slack.useShortcut(alice, said)).submit("Is the okapi right?");
+  await hilo.idle();
+  void slack.click(alice, slack.posts[0]!, "Delete question");
+  await expect.poll(() => hilo.postsIn(slack.dm(alice))).toEqual(["It says zebra1"]);
+  await hilo.idle();
+  expect(await command(alice, "search okapi")).not.toContain("right");
+});
+
 test("someone who has left the conversation since they opened the form gets nothing of it", async () => {
   const { hilo, slack, alice, board, said } = await withSecret();
   const form = await slack.useShortcut(alice, said);
