@@ -1,4 +1,6 @@
 import { question } from "../delivery/release-prompt.ts";
+import type { ListedTask } from "../tasks/access.ts";
+import { cardOf } from "../tasks/cards.ts";
 import { type Asker, timeFor } from "./asker.ts";
 import { connections } from "./connections.ts";
 import { taskLine } from "./tasks.ts";
@@ -8,7 +10,7 @@ const MAX_LISTED = 15;
 
 /** What is the asker's own. Slack's App Home shows this reply. */
 export async function home(asker: Asker): Promise<string> {
-  const { person, viewer, directory } = asker;
+  const { person, viewer } = asker;
   const approvals = await asker.releases.awaiting(person, viewer);
   const tasks = await asker.tasks.openFor(viewer, person);
   const triggers = (await asker.triggers.list(viewer)).filter(({ creator }) => creator === person);
@@ -21,7 +23,7 @@ export async function home(asker: Asker): Promise<string> {
     list(approvalLines, "Nothing."),
     "**Your open Tasks**",
     list(
-      tasks.map((task) => taskLine(directory, task)),
+      tasks.map((task) => linkedTaskLine(asker, task)),
       "None. Ask me for longer work, and I start one.",
     ),
     "**Your schedules and triggers**",
@@ -32,6 +34,11 @@ export async function home(asker: Asker): Promise<string> {
     "**Your connections**",
     await connections(asker, ""),
   ].join("\n\n");
+}
+
+function linkedTaskLine({ store, directory, chat }: Asker, task: ListedTask): string {
+  const card = cardOf(store, task.id);
+  return taskLine(directory, task) + (card ? ` · [Open](<${chat.link(card.place, card.message)}>)` : "");
 }
 
 function list(lines: readonly string[], whenEmpty: string): string {

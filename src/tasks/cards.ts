@@ -1,12 +1,12 @@
 import { inheritanceOf } from "../agent/run-rows.ts";
 import { outletOf } from "../agent/run-state.ts";
-import type { Button } from "../chat/types.ts";
+import type { Button, MessageId, Place } from "../chat/types.ts";
 import type { Outbox } from "../delivery/outbox.ts";
 import { cardMessage } from "../delivery/outbox-rows.ts";
 import type { Directory } from "../directory/directory.ts";
 import { type Label, OPEN, union } from "../ifc/label.ts";
 import { unseal } from "../ifc/sealed.ts";
-import type { Store, Transaction } from "../store/store.ts";
+import type { Queryable, Store, Transaction } from "../store/store.ts";
 import type { Background } from "../support/background.ts";
 import { SECOND_MS } from "../support/clock.ts";
 import { Drain } from "../support/drain.ts";
@@ -87,7 +87,7 @@ export class Cards {
   #show(tx: Transaction, task: Task, faces: readonly Face[], buttons: readonly Button[]): boolean {
     const place = outletOf(task);
     if (!place) return false;
-    const card = task.diversion ? `${task.id}:dm` : (this.#sharers(task)[0] ?? task).id;
+    const card = cardName(tx, task);
     // A schedule's run has no card, unless an earlier version of Hilo posted one.
     if (task.trigger !== undefined && !cardMessage(tx, card)) return true;
     const cause = inheritanceOf(tx, task.run)?.cause;
@@ -155,6 +155,17 @@ export class Cards {
     }
     return faces.reverse();
   }
+}
+
+/** Where a Task's card stands, once it is posted. */
+export function cardOf(store: Queryable, id: string): { place: Place; message: MessageId } | undefined {
+  const task = currentTask(store, id);
+  const [place, message] = [outletOf(task), cardMessage(store, cardName(store, task))];
+  return place && message ? { place, message } : undefined;
+}
+
+function cardName(store: Queryable, task: Task): string {
+  return task.diversion ? `${task.id}:dm` : (groupOf(store, task)[0] ?? task).id;
 }
 
 function divertedRow({ id }: Task): string {

@@ -50,6 +50,12 @@ test("what someone can no longer read leaves it without their opening it, past a
   await expect.poll(() => home()).not.toContain("zebra");
 });
 
+test("a Task links to its card", async () => {
+  const { slack, board, home } = await withOpenHome();
+  const card = slack.posts.find(({ text }) => text.includes("T-1"));
+  expect(home()).toContain(`/archives/${board}/p${card?.id.replace(".", "")}`);
+});
+
 test("a Task whose request is deleted leaves it", async () => {
   const { slack, asked, home } = await withOpenHome();
   slack.remove(asked);
