@@ -9,9 +9,14 @@ const SendToHere = z.object({ to: z.string().regex(/^\s*here\s*$/i), text: z.str
 /** A word as the platforms tell one: printable ASCII. It may yet grow into an address or a mention. */
 const WORD = /[!-~]+/g;
 const LINK_TARGET = /\]\(.*\)|\]\(.*/;
-/** Whatever could start a mention, a tag or an escape, and whatever could be an address, also with no scheme. */
-const MAY_PING_OR_LINK = /[@<\\]|&[#a-z]|:\/|\.[^a-z]*[a-z/]|\.\d+\.\d/i;
-const ABBREVIATION = /^\(?(?:e\.g|i\.e|a\.m|p\.m|U\.S)\.[,)]?$/i;
+/** Whatever could start a mention, a tag, an escape or an address with a scheme. */
+const MAY_PING_OR_LINK = /[@<\\]|&[#a-z]|:\//i;
+/** A file's name, such as `config.yaml`, cannot be told from a host's. */
+const MAY_BE_HOST = /\.[^a-z]*[a-z/]|\.\d+\.\d/i;
+/** A link's definition also takes `http:host` and `//host`. */
+const LEADS_TO_HOST = /(?::|\/\/).*\./;
+/** It looks like a full stop, and no host's name can hold it. */
+const ONE_DOT_LEADER = "\u2024";
 const LETTER = /^\p{L}/u;
 
 export interface DraftText {
@@ -39,7 +44,7 @@ function argumentsOf(json: string, unfinished: number): z.infer<typeof SendToHer
 
 /**
  * A platform may fetch an address or ping a name as soon as it sees one, and a draft cannot tell it not to. So each
- * word that could be either is left out until the end. So is the last word, which is not finished.
+ * such word is left out until the end, as is the last word, which is not finished. A dotted name only loses its dots.
  */
 function harmless(text: string): string {
   const finished = text.slice(0, lastWordAt(text));
@@ -47,8 +52,9 @@ function harmless(text: string): string {
     const label = word.replace(LINK_TARGET, "]");
     // The rest of a host's name can be in another alphabet.
     const goesOn = word.endsWith(".") && LETTER.test(finished.slice(offset + word.length));
-    const isRisky = MAY_PING_OR_LINK.test(label) && !ABBREVIATION.test(label);
-    return isRisky || goesOn ? "…" : label;
+    if (MAY_PING_OR_LINK.test(label)) return "…";
+    if (!MAY_BE_HOST.test(label) && !goesOn) return label;
+    return LEADS_TO_HOST.test(label) ? "…" : label.replaceAll(".", ONE_DOT_LEADER);
   });
 }
 

@@ -6,12 +6,13 @@ const sending = (text: string) => JSON.stringify({ to: "here", text, sources: []
 
 test.each([
   ["We ship on **Friday**, at 3.5 times the speed. ", "We ship on **Friday**, at 3.5 times the speed. "],
-  ["It is late (i.e. 9 p.m.) in v2.10. See e.g. e.g.com ", "It is late (i.e. 9 p.m.) in v2.10. See e.g. … "],
+  ["Edit `config.yaml` at app.ts:12 in v2.10. ", "Edit `config․yaml` at app․ts:12 in v2.10. "],
+  ["[a]: //x.example [b]: http:x.example www.x.example ", "[a]: … [b]: … www․x․example "],
   ["Ask @alice or <!here> now", "Ask … or … "],
   ["See [the plan](https://x.example/a), or ![it](https://x.example/i.png) ", "See [the plan], or ![it] "],
-  ["At https://x.example, x.example/secret or 10.0.0.1 ", "At … … or … "],
+  ["At https://x.example, x.example/secret or 10.0.0.1 ", "At … x․example/secret or 10․0․0․1 "],
   ["Try &#64;here or h\\ttp ", "Try … or … "],
-  ["结论：下周发布，见 secret.рф 再说", "结论：下周发布，见 …рф 再说"],
+  ["结论：下周发布，见 secret.рф 再说", "结论：下周发布，见 secret․рф 再说"],
 ])("of %j, a draft shows %j", (text, shown) => {
   expect(draftTextOf(sending(text))).toEqual({ text: shown, isWhole: true });
 });
@@ -62,4 +63,8 @@ test("however it is cut, a draft only grows, and has no address or mention", () 
     }
   });
   return fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test("a dotted name in a draft is no host's", () => {
+  expect(URL.canParse(`https://${draftTextOf(sending("secret.example "))?.text.trim()}`)).toBe(false);
 });
