@@ -1,6 +1,7 @@
 import type { Failure } from "../agent/loop.ts";
 import type { Pause } from "../agent/pause.ts";
 import type { Input } from "../store/mailbox.ts";
+import { literal } from "../support/inline.ts";
 
 /** Notices are open: nothing in them comes from a model, a tool or a source. */
 export const NOTICES = {
@@ -13,9 +14,13 @@ export const NOTICES = {
   noLongerReadable: "I cannot go on: this involves something that you can no longer read. Please ask again.",
   resultWithheld:
     "A Task has finished, but its result can be shown neither here nor by DM to whoever asked for it.",
-  stopped: "Someone stopped me before I had answered. Ask again if you still need it.",
   broken: "Something went wrong on my side, and I could not answer. Please ask again.",
 } as const;
+
+/** Only a reader of the conversation can stop an answer there, so the name is no news to the others. */
+export function stoppedBy(name: string): string {
+  return `${literal(name)} stopped me before I had answered. Ask again if you still need it.`;
+}
 
 export const PAUSE_NOTICES: Record<Pause | "behind", string> = {
   behind:

@@ -1,5 +1,6 @@
 import { forgetTurn } from "../agent/run-rows.ts";
 import { type Place, UNTHREADED } from "../chat/types.ts";
+import { personName } from "../directory/names.ts";
 import type { PersonId } from "../ifc/readers.ts";
 import { audit } from "../store/audit.ts";
 import { isStoreFault } from "../store/database.ts";
@@ -9,7 +10,7 @@ import type { Transaction } from "../store/store.ts";
 import { Drain } from "../support/drain.ts";
 import { FairQueue } from "../support/fair-queue.ts";
 import { dueInputs, settleInputs } from "./inputs.ts";
-import { NOTICES, withPointers } from "./notices.ts";
+import { NOTICES, stoppedBy, withPointers } from "./notices.ts";
 import { screenInputs } from "./screen.ts";
 import { Turn, type TurnNeeds } from "./turn.ts";
 
@@ -78,7 +79,7 @@ export class Router {
 
   /** Drops the turns and the waiting answers that a person's `stop` means. Returns whether there were any. */
   stop(tx: Transaction, where: Place, person: PersonId): boolean {
-    const { mailbox, outbox } = this.#needs;
+    const { mailbox, outbox, directory } = this.#needs;
     // Outside a thread it could hit anyone's request, so it takes only the person's own.
     const isMeant = (place: Place, asker: PersonId | undefined): boolean =>
       place.conversation === where.conversation &&
@@ -99,7 +100,7 @@ export class Router {
       const stopped = [...requests, ...inTheOpen].filter((each) => isSamePlace(each.place, place));
       // Only the one who stopped it sees the command's reply.
       if (stopped.some(({ authority }) => authority.people[0] !== person))
-        outbox.notice(tx, place, NOTICES.stopped);
+        outbox.notice(tx, place, stoppedBy(personName(directory, person)));
       const detail = "Someone stopped the answer with a command.";
       audit(tx, { event: "ignored", detail, label: [place.conversation], person, place });
     }

@@ -127,7 +127,7 @@ test.each([
 
 test.each([
   ["alice", []],
-  ["bob", [expect.stringContaining("Someone stopped me")]],
+  ["bob", [expect.stringContaining("bob stopped me")]],
 ] as const)("a `stop` by %s reaches alice's answer that waits", async (name, notices) => {
   const hilo = await startHilo("slack", { speed: 20 });
   const said = await askInOutage(hilo);
