@@ -7,7 +7,7 @@ import { addExchange } from "../directory/streams.ts";
 import { type Admitted, admit, labelAtDestination, type Proposal } from "../ifc/gate.ts";
 import { encodeLabel, type Label, OPEN } from "../ifc/label.ts";
 import { isStoreFault } from "../store/database.ts";
-import { entryById } from "../store/entries.ts";
+import { entryById, entryOfMessage } from "../store/entries.ts";
 import { placeKey, placeOf, type SealedEntry } from "../store/entry.ts";
 import type { Transaction } from "../store/store.ts";
 import { takePartIn } from "../store/threads.ts";
@@ -191,7 +191,9 @@ export class Outbox {
     const card = post.card && rows.cardMessage(store, post.card);
     const parts = post.card ? 1 : countParts(post, texts);
     if (row.partsDone >= parts) return store.commit((tx) => this.#finish(tx, row, post, row.firstMessage));
-    const requester = row.origin?.authority.people[0];
+    // A notice counts for whoever began its thread, or a flood's notices would take the room that is kept for others.
+    const { conversation, thread } = post.place;
+    const requester = row.origin?.authority.people[0] ?? entryOfMessage(store, conversation, thread)?.author;
     let { firstMessage } = row;
 
     for (let index = row.partsDone; index < parts; index++) {
