@@ -403,6 +403,22 @@ describe("on Discord", () => {
       return { hilo, zoe, opened, inDm: () => hilo.postsIn(chat.dm(zoe)) };
     }
 
+    test("a stranger's first DM during a restart is answered, and no DM is opened for that", async () => {
+      const { hilo, chat } = await setUpOnDiscord();
+      for (let n = 0; n < 120; n++) chat.addPerson(`person${n}`);
+      const zoe = chat.addPerson("zoe");
+      chat.fault = ({ method }) => (method === "POST /users/@me/channels" ? "rejected" : undefined);
+      await hilo.start();
+      await hilo.idle();
+      await hilo.stop();
+      chat.say(zoe, chat.dm(zoe), "my first");
+      await hilo.start();
+      await allRead(hilo);
+      await expect.poll(() => hilo.postsIn(chat.dm(zoe))).toEqual(["Noted."]);
+      expect(chat.gateway.counts).toEqual({ identifies: 2, resumes: 1 });
+      expect(chat.gateway.openSockets).toBe(1);
+    });
+
     test("a first DM is found if its writer has asked before, and no stranger's DM is opened", async () => {
       const { opened, inDm } = await missFirstDm((hilo, zoe) => hilo.ask(zoe, hilo.general, "@hilo hi"));
       await expect.poll(inDm).toEqual(["Noted."]);
@@ -431,6 +447,18 @@ describe("on Discord", () => {
       await hilo.ask(zoe, hilo.general, "@hilo anyone there?");
       await expect.poll(inDm).toEqual([expect.stringContaining("have not acted on it")]);
     });
+  });
+
+  test("a command that was pasted into a DM is run once", async () => {
+    const { hilo, chat } = await setUpOnDiscord();
+    const dm = chat.dm(hilo.alice);
+    await hilo.start();
+    await hilo.ask(hilo.alice, dm, "/hilo tasks");
+    await whileDown(hilo, () => chat.say(hilo.alice, dm, "/hilo facts"));
+    await allRead(hilo);
+    await whileDown(hilo, () => {});
+    await allRead(hilo);
+    expect(hilo.postsIn(dm)).toEqual([expect.stringContaining("no Tasks"), expect.stringContaining("facts")]);
   });
 
   test("a first DM from someone in two servers asks which is meant", async () => {

@@ -1,4 +1,5 @@
 import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../src/support/clock.ts";
+import { SESSION_LIFE_MS } from "../fakes/discord/gateway.ts";
 import { duration, Evidence, isSamePlace, LATE_MS, median, spread, when } from "./evidence.ts";
 import type { Record, Request } from "./record.ts";
 import { answeredBy } from "./script.ts";
@@ -35,15 +36,18 @@ function answers(seen: Evidence) {
 
 /**
  * Where DMs are not listed, Hilo may open only those of people who have addressed it. So a DM is beyond any client's
- * reach if all that its writer ever asked was by DM while Hilo could not hear. One that is found after days gets a notice.
- * Gives the unanswered DMs of both kinds.
+ * reach if all that its writer ever asked was by DM in a break that outlasted Discord's session. One that is found after days
+ * gets a notice. Gives the unanswered DMs of both kinds.
  */
 function firstDms(seen: Evidence): Request[] {
   const { requests, dmsOpenedMs } = seen.record;
   if (!dmsOpenedMs) return [];
+  const deaf = seen.record.spans.filter(
+    ({ kind, fromMs, untilMs }) =>
+      (kind === "down" || kind === "long drop") && untilMs - fromMs > SESSION_LIFE_MS,
+  );
   const isUnheard = ({ kind, askedMs }: Request) =>
-    kind === "DM" &&
-    seen.troublesAt(askedMs).some((trouble) => trouble === "down" || trouble === "long drop");
+    kind === "DM" && deaf.some(({ fromMs, untilMs }) => askedMs >= fromMs && askedMs < untilMs);
   const known = new Set(requests.filter((each) => !isUnheard(each)).map(({ person }) => person));
   // One more is the owner's, for alerts.
   if (dmsOpenedMs.length > known.size + 1)

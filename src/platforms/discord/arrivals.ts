@@ -92,6 +92,10 @@ export async function noteFirstStart({ host, clock }: Session): Promise<void> {
     await host.remember(ASIDES_MARKED_SINCE, String(clock.now()));
 }
 
+export function firstStartMs({ host }: Session): number {
+  return Number(host.recall(ASIDES_MARKED_SINCE) ?? Infinity);
+}
+
 /** What the outbox may have posted in a place since then, oldest first. */
 export async function postsIn(session: GuildSession, place: Place, sinceMs: number): Promise<Message[]> {
   const { guild, api, self } = session;
@@ -124,7 +128,7 @@ function firstAnswer(
   const { part } = parcel;
   const isSameKind =
     part.kind === "file" ? first.content === "" : first.content !== "" && part.buttons.length === 0;
-  const isMarked = first.timestamp >= Number(session.host.recall(ASIDES_MARKED_SINCE) ?? Infinity);
+  const isMarked = first.timestamp >= firstStartMs(session);
   const mayBeTwin = own.some((other) => compareIds(other.id, first.id) < 0 && isSame(other, first));
   return isSameKind && isMarked && !mayBeTwin ? first : undefined;
 }
@@ -133,10 +137,14 @@ function firstAnswer(
  * Whether all of Hilo's posts there belong to one line of talk. Any run may post at the top of a channel, and
  * each of a person's guilds in their DM.
  */
-function isInOrder({ guild, dms, isOnlyIn }: GuildSession, { conversation, thread }: Place): boolean {
-  const person = dms.personIn(conversation);
-  if (person === undefined)
-    return thread !== UNTHREADED || guild.channels.get(conversation)?.isThread === true;
+function isInOrder(session: GuildSession, { conversation, thread }: Place): boolean {
+  const person = session.dms.personIn(conversation);
+  if (person !== undefined) return hasDmAlone(session, person);
+  return thread !== UNTHREADED || session.guild.channels.get(conversation)?.isThread === true;
+}
+
+/** Whether no other guild has a part in this person's DM, or has had one. */
+export function hasDmAlone({ guild, dms, isOnlyIn }: GuildSession, person: string): boolean {
   const { choices = [], offers = [] } = dms.of(person) ?? {};
   return isOnlyIn(person, guild.id) && [...choices, ...offers].every((each) => each.guild === guild.id);
 }

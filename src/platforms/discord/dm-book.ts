@@ -12,6 +12,8 @@ const Dm = z.object({
   choices: z.array(z.object({ guild: z.string(), from: z.string() })).default([]),
   /** The first message that waits for the person to choose a guild. */
   waitingFrom: z.string().optional(),
+  /** When the latest message came that Hilo knows it has missed. */
+  missedAtMs: z.number().optional(),
   /** The commands on the buttons that were last shown here, and the guild that each is for. */
   offers: z.array(z.object({ command: z.string(), guild: z.string() })).default([]),
 });
@@ -38,6 +40,14 @@ export class DmBook {
     if (this.personIn(channel) !== person) await this.#remember(`discord:dm-of:${channel}`, person);
     const known = this.of(person);
     if (known?.channel !== channel) await this.#save(person, { choices: [], offers: [], ...known, channel });
+  }
+
+  /** It can be recalled at once, so a slow disk cannot keep it from the catching up that follows. */
+  async missed(person: PersonId, channel: string, missedAtMs: number): Promise<void> {
+    await Promise.all([
+      this.#remember(`discord:dm-of:${channel}`, person),
+      this.#save(person, { choices: [], offers: [], ...this.of(person), channel, missedAtMs }),
+    ]);
   }
 
   async wait(person: PersonId, message: MessageId): Promise<void> {

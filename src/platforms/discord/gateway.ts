@@ -31,6 +31,9 @@ const NETWORK_CLOSE = 1006;
 /** The library tries twice a second, so this is about five minutes. By then Discord has ended the session. */
 const MAX_TRIES_TO_RESUME = 600;
 
+/** Discord ends a session that is closed with 1000 or 1001. After any other code it keeps it for a few minutes. */
+const KEEP_SESSION = 4000;
+
 const OUTDATED = "Discord no longer accepts the way that Hilo connects. Upgrade Hilo.";
 
 /** The close codes after which the library does not reconnect. */
@@ -62,6 +65,8 @@ interface GatewayListener {
   /** The socket has closed. `READY` or `RESUMED` follows once there is a new one. */
   interrupted(): void;
   failed(error: SetupError): void;
+  /** Where another process could resume from. It comes with each new session and each heartbeat. */
+  reached?(session: SessionInfo): void;
 }
 
 /** One shard of discord.js. It identifies, sends heartbeats, notices a dead line, resumes and reconnects. */
@@ -70,7 +75,7 @@ export class Gateway {
   readonly #fatal = Promise.withResolvers<Error>();
   readonly #memberRequests = new PQueue(MEMBER_REQUEST_PACE);
   #shard: WebSocketShard | undefined;
-  #session: SessionInfo | null = null;
+  #session: SessionInfo | null;
   /** True from Discord's hello until that socket closes. */
   #isOpen = false;
   /** How often the network has failed since Discord's last hello. */
@@ -78,8 +83,9 @@ export class Gateway {
   #isStopped = false;
   #requests = 0;
 
-  constructor(logger: Logger) {
+  constructor(logger: Logger, toResume: SessionInfo | null = null) {
     this.#logger = logger;
+    this.#session = toResume;
   }
 
   async connect(api: Api, token: string, listener: GatewayListener): Promise<void> {
@@ -109,10 +115,10 @@ export class Gateway {
    * A socket that is still connecting is left alone, and closed when it says hello. The library would drop its
    * error listener without closing it, and its failure would then end the process.
    */
-  async close(): Promise<void> {
+  async close({ keepsSession = false } = {}): Promise<void> {
     this.#isStopped = true;
     this.#fatal.resolve(new ChatError("rejected", "stopped", "Hilo was stopped before Discord answered."));
-    if (this.#isOpen) await this.#shard?.destroy();
+    if (this.#isOpen) await this.#shard?.destroy(keepsSession ? { code: KEEP_SESSION } : {});
   }
 
   readonly #logFault = (err: unknown): void => this.#logger.debug({ err }, "Discord's socket failed");
@@ -121,6 +127,9 @@ export class Gateway {
     const gatewayInformation = await api.get(GatewayInformation, "/gateway/bot");
     // Discord revokes the token of a bot that goes past its logins for the day.
     if (gatewayInformation.session_start_limit.remaining < 1) throw new Error("No logins are left today.");
+    // A stored address gets the token only if it is still Discord's.
+    if (this.#session && domainOf(this.#session.resumeURL) !== domainOf(gatewayInformation.url))
+      throw new Error("The session is another server's.");
     const throttler = new SimpleIdentifyThrottler(1);
     const settings = { token, intents: INTENTS, shardCount: 1, gatewayInformation };
     this.#shard = new WebSocketShard(
@@ -151,6 +160,11 @@ export class Gateway {
       // The library sets its heartbeat timer after this event, and closing must come later to cancel it.
       if (this.#isStopped) setImmediate(() => void this.close());
     });
+    const report = (): void => {
+      if (this.#session) listener.reached?.(this.#session);
+    };
+    shard.on(WebSocketShardEvents.Ready, report);
+    shard.on(WebSocketShardEvents.HeartbeatComplete, report);
     shard.on(WebSocketShardEvents.Dispatch, ({ data }) => {
       if (!this.#isStopped) listener.dispatch(data.t, data.d);
     });
@@ -165,6 +179,11 @@ export class Gateway {
       listener.failed(error);
     });
   }
+}
+
+/** Each region's gateway has a name of its own, in one domain. */
+function domainOf(url: string): string {
+  return new URL(url).host.replace(/^[a-z][^.]*\./, "");
 }
 
 function loginFault(error: unknown): Error {

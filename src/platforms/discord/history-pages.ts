@@ -5,7 +5,8 @@ import type { HistoryPage, HistorySource, PageRequest, StoredMessage } from "../
 import { type ChatMessage, type MessageId, type Place, UNTHREADED } from "../../chat/types.ts";
 import type { PersonId } from "../../ifc/readers.ts";
 import { unlessRejected } from "./api.ts";
-import { typedCommand } from "./commands.ts";
+import { firstStartMs, hasDmAlone } from "./arrivals.ts";
+import { SERVER_VERB, typedCommand } from "./commands.ts";
 import { guildOf } from "./dm-book.ts";
 import type { Guild } from "./guild.ts";
 import { isWritten } from "./incoming.ts";
@@ -33,7 +34,7 @@ export function sourcesOf({ guild, dms }: GuildSession): HistorySource[] {
     const dm = dms.of(id);
     const source = { conversation: dm?.channel ?? UNOPENED + id, thread: UNTHREADED, isDm: true };
     if (dm === undefined) return isBot ? [] : { ...source, guessFor: id };
-    if (dm.choices.length === 0) return { ...source, latestMs: 0 };
+    if (dm.choices.length === 0) return { ...source, latestMs: dm.missedAtMs ?? 0 };
     return dm.choices.some((choice) => choice.guild === guild.id) ? source : [];
   });
   return [...readable.map((channel) => ({ ...withLatest(guild, channel), isDm: false })), ...direct];
@@ -87,7 +88,7 @@ async function dmPage(
 
   if (dm.choices.length === 0) {
     const missed = await latest(api, dm.channel, ({ timestamp }) => timestamp >= request.sinceMs);
-    const first = missed.find((message) => isWritten(message) && isRequestOf(person, message));
+    const first = missed.find((message) => isWritten(message) && isRequestOf(session, person, message));
     if (first === undefined) return OUT_OF_SIGHT;
     // This settles which guild the DM is for, as it would have if the message had been heard.
     const now = dms.of(person);
@@ -204,12 +205,21 @@ export function readAll(session: GuildSession, messages: readonly Message[]): Ch
 }
 
 /** Hilo's own messages in a DM are left out, because they may have been written for another guild. */
-function belongsHere({ guild, dms }: GuildSession, message: Message): boolean {
+function belongsHere(session: GuildSession, message: Message): boolean {
+  const { guild, dms } = session;
   if (guild.channels.has(message.channel_id)) return true;
   const person = dms.personIn(message.channel_id) ?? "";
-  return isRequestOf(person, message) && guildOf(dms.of(person), message.id) === guild.id;
+  return isRequestOf(session, person, message) && guildOf(dms.of(person), message.id) === guild.id;
 }
 
-function isRequestOf(person: string, { author, content }: Message): boolean {
-  return author.id === person && typedCommand(content) === undefined;
+/** A command counts only where it cannot have been run already, by another guild or by a version that kept no record. */
+function isRequestOf(
+  session: GuildSession,
+  person: string,
+  { author, content, timestamp }: Message,
+): boolean {
+  if (author.id !== person) return false;
+  const command = typedCommand(content);
+  if (command === undefined) return true;
+  return command !== SERVER_VERB && timestamp >= firstStartMs(session) && hasDmAlone(session, person);
 }

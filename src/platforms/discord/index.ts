@@ -6,6 +6,7 @@ import { Api } from "./api.ts";
 import { ASK_COMMAND } from "./ask.ts";
 import { applicationCommand } from "./commands.ts";
 import { Dispatcher } from "./dispatcher.ts";
+import { noteSession, withEarlierSession } from "./earlier-session.ts";
 import { Gateway } from "./gateway.ts";
 import { Ready } from "./payloads.ts";
 import { BAD_TOKEN, type DiscordSettings, discordInviteLink } from "./setup.ts";
@@ -28,12 +29,15 @@ export function createDiscord({ token, ...options }: DiscordOptions): Platform {
   let runningHost: Host | undefined;
 
   async function start(host: Host): Promise<void> {
-    try {
-      await gateway.connect(api, token, {
+    const connect = (): Promise<void> =>
+      gateway.connect(api, token, {
         dispatch: (name, data) => dispatch(host, name, data),
         interrupted: () => dispatcher?.interrupt(),
         failed: fail,
+        reached: (session) => noteSession(host, session),
       });
+    try {
+      await withEarlierSession({ api, host, clock, logger }, token, connect);
     } catch (error) {
       await stop();
       throw error;
@@ -44,7 +48,7 @@ export function createDiscord({ token, ...options }: DiscordOptions): Platform {
 
   async function stop(): Promise<void> {
     runningHost = undefined;
-    await Promise.all([gateway.close(), dispatcher?.close()]);
+    await Promise.all([gateway.close({ keepsSession: true }), dispatcher?.close()]);
     api.close();
   }
 

@@ -10,6 +10,8 @@ const OBFUSCATED = 1 << 17;
 const CHUNK_SIZE = 1000;
 const MEMBER_LIST_INTERVAL_MS = 30_000;
 const KEPT_FOR_RESUME = 10_000;
+/** Discord keeps a session with no socket for "a few minutes". */
+export const SESSION_LIFE_MS = 3 * 60_000;
 
 interface Session {
   readonly id: string;
@@ -18,6 +20,7 @@ interface Session {
   /** The guilds whose members Hilo has yet to get. */
   readonly unlisted: Set<string>;
   socket?: WebSocket | undefined;
+  leftAtMs?: number | undefined;
 }
 
 interface Frame {
@@ -62,7 +65,9 @@ export class Gateway {
       socket.on("error", () => socket.terminate());
       socket.on("message", (data: Buffer) => this.#take(socket, JSON.parse(data.toString())));
       socket.on("close", (code) => {
-        if (code === 1000) this.#sessions = this.#sessions.filter((session) => session.socket !== socket);
+        if (code === 1000 || code === 1001)
+          this.#sessions = this.#sessions.filter((session) => session.socket !== socket);
+        for (const session of this.#sessions) if (session.socket === socket) this.#leave(session);
       });
       socket.send(JSON.stringify({ op: 10, d: { heartbeat_interval: 41_250 } }));
     });
@@ -123,8 +128,13 @@ export class Gateway {
       if (code === undefined) socket.terminate();
       else socket.close(code);
     }
-    for (const session of this.#sessions) session.socket = undefined;
+    for (const session of this.#sessions) this.#leave(session);
     if (!canResume) this.#sessions = [];
+  }
+
+  #leave(session: Session): void {
+    session.socket = undefined;
+    session.leftAtMs ??= this.#world.now();
   }
 
   async settled(): Promise<void> {
@@ -171,9 +181,12 @@ export class Gateway {
   #resume(socket: WebSocket, { session_id, seq }: Frame["d"]): void {
     const session = this.#sessions.find(({ id }) => id === session_id);
     const isInReach = (session?.log[0]?.sequence ?? 0) <= seq + 1;
-    if (session === undefined || !isInReach) return socket.send(JSON.stringify({ op: 9, d: false }));
+    const isOver = this.#world.now() - (session?.leftAtMs ?? Infinity) > SESSION_LIFE_MS;
+    if (session === undefined || !isInReach || isOver)
+      return socket.send(JSON.stringify({ op: 9, d: false }));
     this.counts.resumes++;
     session.socket = socket;
+    session.leftAtMs = undefined;
     for (const { sequence, frame } of session.log) if (sequence > seq) socket.send(frame);
     this.#send(session, "RESUMED", {});
   }
