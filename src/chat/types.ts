@@ -109,6 +109,8 @@ export type ChatEvent =
   /** A new message, or an edited one. */
   | { readonly kind: "message"; readonly message: ChatMessage }
   | { readonly kind: "deleted"; readonly conversation: ConversationId; readonly message: MessageId }
+  /** A thread is gone, and no `deleted` comes for its messages. */
+  | { readonly kind: "thread_deleted"; readonly place: Place }
   /** A late one was sent again, and may be older than what has been heard of that person since. */
   | { readonly kind: "person_changed"; readonly person: Person; readonly isLate?: true | undefined }
   /** Its readers or its name may have changed, so it is read again before it is next used. */

@@ -1,5 +1,5 @@
 import type { HistorySource } from "../chat/port.ts";
-import { type ChatMessage, type ConversationId, UNTHREADED } from "../chat/types.ts";
+import { type ChatMessage, type ConversationId, type Place, UNTHREADED } from "../chat/types.ts";
 import { HEARD_UNTIL, heardUntilMs } from "../store/heard.ts";
 import { setSetting } from "../store/settings.ts";
 import type { Transaction } from "../store/store.ts";
@@ -10,11 +10,13 @@ import { forgetGaps, noteAsker, planFirstDms } from "./readings/first-dms.ts";
 import { planBackfill, planBackfills, planCatchUp, planChecks } from "./readings/plan.ts";
 import { Reader, type ReaderNeeds, type Takers } from "./readings/reader.ts";
 import {
+  addReading,
   endAllRests,
   latestStoredMs,
   NEVER_MS,
   takeNewsInBackfills,
   takeNoNewsBefore,
+  URGENCY,
 } from "./readings/rows.ts";
 
 /** Events can come this much out of order, as when the platform sends one again. */
@@ -93,6 +95,11 @@ export class CatchUp {
 
   joined(tx: Transaction, conversation: ConversationId): void {
     planBackfill(tx, conversation, NEVER_MS);
+    this.#reader.wake(tx);
+  }
+
+  checkForDeletions(tx: Transaction, place: Place): void {
+    addReading(tx, place, { purpose: "check", urgency: URGENCY.used, sinceMs: NEVER_MS });
     this.#reader.wake(tx);
   }
 

@@ -68,6 +68,8 @@ export class Intake {
         return this.#takeMessage(tx, event.message, tx.nowMs);
       case "deleted":
         return log.deleteMessage(tx, event.conversation, event.message);
+      case "thread_deleted":
+        return this.#catchUp.checkForDeletions(tx, event.place);
       case "hilo_joined":
         return this.#catchUp.joined(tx, event.conversation);
       case "conversation_moved":

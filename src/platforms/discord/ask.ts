@@ -3,7 +3,7 @@
 import { ApplicationCommandType, ComponentType, InteractionContextType, TextInputStyle } from "discord.js";
 import { literal } from "../../support/inline.ts";
 import { replyOf } from "./dms.ts";
-import type { MessageBody } from "./outgoing.ts";
+import { type MessageBody, messageBody, readButton } from "./outgoing.ts";
 import type { Interaction } from "./payloads.ts";
 import { allows, SEND, SEND_IN_THREADS } from "./permissions.ts";
 import { findChannel } from "./places.ts";
@@ -12,6 +12,8 @@ import type { ServedGuild } from "./served-guild.ts";
 const NAME = "Ask Hilo";
 const USUAL_QUESTION = "What is this about?";
 const MAX_QUESTION_CHARS = 1000;
+/** The message is Hilo's, so Discord's own Delete is not offered to its asker. */
+const DELETE = { label: "Delete question", command: "delete-question" };
 
 export const ASK_COMMAND: object = {
   type: ApplicationCommandType.Message,
@@ -47,5 +49,14 @@ export async function questionOf(
   const asker = served.guild.members.get(member.user.id)?.name ?? member.user.username;
   const link = `https://discord.com/channels/${served.guild.id}/${channel.id}/${data.custom_id}`;
   const [body, ...rest] = replyOf(`${literal(asker)} asks about <${link}>:\n${question}`);
-  return body && rest.length === 0 ? body : "That question is too long for one message. Make it shorter.";
+  if (!body || rest.length > 0) return "That question is too long for one message. Make it shorter.";
+  return messageBody(body.content, [{ ...DELETE, guild: served.guild.id }]);
+}
+
+export function isDeleteClick({ data }: Interaction): boolean {
+  return readButton(data.custom_id ?? "").command === DELETE.command;
+}
+
+export function isByAsker({ member, message }: Interaction): boolean {
+  return !!member && member.user.id === message?.interaction_metadata?.user?.id;
 }

@@ -107,8 +107,10 @@ function setChannel(guild: Guild, channel: Channel): ChatEvent[] {
 }
 
 function deleteChannel({ guild, audiences }: GuildSession, channel: Channel): ChatEvent[] {
-  const gone = channel.kind === "public_thread" ? [] : withPrivateThreads(guild, channel);
+  const gone = withPrivateThreads(guild, channel);
   for (const { id } of [channel, ...guild.threadsOf(channel.id)]) guild.channels.delete(id);
+  if (channel.kind === "public_thread")
+    return [{ kind: "thread_deleted", place: { conversation: channel.parent_id ?? "", thread: channel.id } }];
   for (const id of gone) audiences.forget(id);
   return gone.map(conversationChanged);
 }

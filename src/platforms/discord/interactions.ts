@@ -2,7 +2,7 @@ import { InteractionResponseType, InteractionType, MessageFlags, Routes } from "
 import { SECOND_MS } from "../../support/clock.ts";
 import { shortened } from "../../support/inline.ts";
 import { within } from "../../support/within.ts";
-import { questionForm, questionOf } from "./ask.ts";
+import { isByAsker, isDeleteClick, questionForm, questionOf } from "./ask.ts";
 import { commandText, SERVER_VERB } from "./commands.ts";
 import { type Dms, type Invocation, replyOf } from "./dms.ts";
 import { asAside, type MessageBody, messageBody, readButton } from "./outgoing.ts";
@@ -18,9 +18,10 @@ const MAX_CHOICE_CHARS = 99;
 
 const FAILED = "Hilo could not run that command. Try again in a moment.";
 const NOT_SERVED = "Hilo is not serving this channel.";
+const NOT_ASKER = "Only whoever asked can delete this question.";
 const DONE = "Done.";
 
-type Respond = (type: InteractionResponseType, data: object) => Promise<unknown>;
+type Respond = (type: InteractionResponseType, data?: object) => Promise<unknown>;
 
 export async function answerInteraction(
   interaction: Interaction,
@@ -41,7 +42,13 @@ export async function answerInteraction(
     await respond(InteractionResponseType.ChannelMessageWithSource, body);
   } else if (data.target_id !== undefined) {
     await respond(InteractionResponseType.Modal, questionForm(data.target_id));
-  } else await replyInPrivate(session, token, respond, run(interaction, dms, served));
+  } else if (!isDeleteClick(interaction)) {
+    await replyInPrivate(session, token, respond, run(interaction, dms, served));
+  } else if (isByAsker(interaction)) {
+    // After this response, the interaction's message is the one that was clicked.
+    await respond(InteractionResponseType.DeferredMessageUpdate);
+    await session.api.send("delete", Routes.webhookMessage(session.application, token), { auth: false });
+  } else await respond(InteractionResponseType.ChannelMessageWithSource, hidden(messageBody(NOT_ASKER)));
 }
 
 /** Shows what came of a slash command or a click to that person alone. */

@@ -70,6 +70,8 @@ const RawChannel = z.object({
   type: z.number(),
   name: z.string().nullish(),
   parent_id: Id.nullish(),
+  /** Who opened a thread. */
+  owner_id: Id.nullish(),
   flags: z.number().default(0),
   permission_overwrites: z.array(Overwrite).default([]),
   last_message_id: Id.nullish(),
@@ -196,6 +198,8 @@ export const Interaction = z.object({
   channel: Identified.optional(),
   member: z.object({ user: User, permissions: Bits }).nullish(),
   user: User.nullish(),
+  /** The message whose button was clicked. */
+  message: z.object({ interaction_metadata: z.object({ user: User.optional() }).nullish() }).nullish(),
   data: z.object({
     custom_id: z.string().optional(),
     options: z.array(CommandOption).default([]),

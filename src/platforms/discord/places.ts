@@ -10,7 +10,7 @@ import { chatMessageOf } from "./incoming.ts";
 import { Channel, Id, type Message } from "./payloads.ts";
 import { CREATE_THREADS, READ_HISTORY, SEND_IN_THREADS } from "./permissions.ts";
 import type { GuildSession } from "./session.ts";
-import { nameFor, noteOpened, noteSubject } from "./thread-names.ts";
+import { adopt, nameFor, noteOpened, noteSubject } from "./thread-names.ts";
 
 const LONGEST_WAIT_FOR_THREAD_MS = 5 * SECOND_MS;
 
@@ -18,11 +18,13 @@ const MESSAGE_LINK =
   /^https:\/\/(?:(?:ptb|canary)\.)?discord(?:app)?\.com\/channels\/(@me|\d+)\/(\d+)\/(\d+)\/?$/;
 
 /** Finds a channel or thread. Asks Discord if the gateway has not described it, as with an archived thread. */
-export async function findChannel({ guild, api }: GuildSession, id: string): Promise<Channel | undefined> {
+export async function findChannel(session: GuildSession, id: string): Promise<Channel | undefined> {
+  const { guild, api } = session;
   const known = guild.channels.get(id);
   if (known !== undefined || !Id.safeParse(id).success) return known;
   const found = await unlessRejected(api.get(Channel, `/channels/${id}`));
   if (!found?.isThread || guild.governing(found) === undefined) return undefined;
+  adopt(session, found);
   if (!guild.channels.has(id)) guild.channels.set(id, found);
   return guild.channels.get(id);
 }

@@ -19,7 +19,7 @@ import { findChannel, linksOf, placeOf, readMessage } from "./places.ts";
 import { posterOf } from "./poster.ts";
 import { rostersOf } from "./rosters.ts";
 import { type GuildSession, guildSession, type Session } from "./session.ts";
-import { forgetSubject, resumeRenaming } from "./thread-names.ts";
+import { adopt, forgetSubject, resumeRenaming } from "./thread-names.ts";
 
 const WAIT_MS = 20 * SECOND_MS;
 
@@ -83,6 +83,7 @@ export class ServedGuild {
   restart(snapshot: GuildSnapshot): void {
     this.lose();
     this.guild.reset(snapshot);
+    for (const thread of snapshot.threads) adopt(this.session, thread);
     this.#listMembers();
   }
 

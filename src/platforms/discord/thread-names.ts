@@ -44,6 +44,13 @@ export function noteOpened(session: GuildSession, channel: string, thread: Messa
   follow(session, channel, thread);
 }
 
+/** A crash can come between opening a thread and noting that. Discord tells whose it is. */
+export function adopt(session: GuildSession, { id, kind, owner_id, name }: Channel): void {
+  const hasSubject = kind === "public_thread" && owner_id === session.self && name !== PLAIN_NAME;
+  if (hasSubject && session.host.recall(keyOf(id)) === undefined)
+    note(session, keyOf(id), fingerprint(name ?? ""));
+}
+
 /** Makes the changes of name that an earlier process left undone. */
 export function resumeRenaming(session: GuildSession): void {
   for (const [thread, channel] of owedRenames(session)) void rename(session, channel, thread);

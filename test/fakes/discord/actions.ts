@@ -95,6 +95,7 @@ export class Actions {
       type: starter === undefined ? TYPES.privateThread : publicType,
       guild_id: parent.guild_id ?? "",
       parent_id: parent.id,
+      ...(opener && { owner_id: opener.id }),
       name,
       thread_metadata: { archived: false, locked: false },
     };

@@ -207,6 +207,13 @@ export class FakeDiscord implements FakeChat {
     return this.#parts.world.channels.get(thread)?.name;
   }
 
+  /** As a moderator does. Discord sends no deletion of its messages. */
+  deleteChannel(id: string): void {
+    const channel = this.#channel(id);
+    this.gateway.dispatchIn(channel, channel.thread_metadata ? "THREAD_DELETE" : "CHANNEL_DELETE", channel);
+    this.#parts.world.channels.delete(id);
+  }
+
   expireFileAddresses(): void {
     this.#parts.actions.signature++;
   }

@@ -5,6 +5,7 @@ import { bits, type Channel, need, TYPES } from "./world.ts";
 
 const EPHEMERAL = 64;
 const DEFERRED = 5;
+const DEFERRED_UPDATE = 6;
 const CHOICES = 8;
 const FORM = 9;
 
@@ -21,6 +22,10 @@ interface Pending {
   isPrivate?: boolean;
   /** Set for a form that was filled in. A response that is not private becomes a message with it. */
   metadata?: object;
+  /** The id of the message whose button was clicked. */
+  clicked?: string;
+  /** Set once the response has made that message the interaction's own. */
+  isUpdate?: boolean;
   resolve(reply: string): void;
 }
 
@@ -74,7 +79,7 @@ export class Interactions {
       user,
       triggering_interaction_metadata: { type: 2, user, target_message_id: message },
     };
-    return this.#send(person, channel, { type: 5, data: { custom_id, components: filled } }, metadata);
+    return this.#send(person, channel, { type: 5, data: { custom_id, components: filled } }, { metadata });
   }
 
   #typed(text: string) {
@@ -89,11 +94,13 @@ export class Interactions {
   click(person: string, channel: string, message: string, label: string): Promise<string> {
     const { screen, world } = this.#parts;
     const data = { component_type: 2, custom_id: need(screen.customIds, `${message} ${label}`) };
-    return this.#send(person, channel, {
-      type: 3,
-      data,
-      message: { id: message, channel_id: channel, author: world.hilo },
-    });
+    const clicked = {
+      id: message,
+      channel_id: channel,
+      author: world.hilo,
+      ...world.messages.get(channel)?.get(message),
+    };
+    return this.#send(person, channel, { type: 3, data, message: clicked }, { clicked: message });
   }
 
   routes(): Route[] {
@@ -114,6 +121,7 @@ export class Interactions {
       if (pending.isPrivate !== undefined) throw new Refusal(400, 40060, "Interaction already acknowledged");
       pending.isPrivate = isEphemeral(data);
       if (type === CHOICES || type === FORM) pending.resolve(JSON.stringify(checked(data)));
+      else if (type === DEFERRED_UPDATE) pending.isUpdate = true;
       else if (type !== DEFERRED) await this.#reply(pending, data, pending.isPrivate);
     };
     const followUp: Route["handle"] = async ({ body, method }, _application, token = "") => {
@@ -123,7 +131,18 @@ export class Interactions {
       await this.#reply(pending, body, fillsDeferral ? pending.isPrivate : isEphemeral(body));
       return { id: this.#parts.world.newId() };
     };
+    const remove: Route["handle"] = (_, _application, token = "") => {
+      const pending = need(this.#pending, token);
+      const { channel, clicked = "", isUpdate } = pending;
+      const { world, actions, screen } = this.#parts;
+      const message = isUpdate && world.messages.get(channel.id)?.get(clicked);
+      if (!message) throw new Refusal(404, 10008, "Unknown Message");
+      actions.remove(channel, message);
+      screen.takeDown(clicked);
+      pending.resolve("");
+    };
     return [
+      { name: "DELETE /webhooks/:/:/messages/@original", kind: "other", handle: remove },
       { name: "PUT /applications/:/commands", kind: "other", handle: register },
       { name: "POST /interactions/:/:/callback", kind: "other", handle: respond },
       { name: "PATCH /webhooks/:/:/messages/@original", kind: "other", handle: followUp },
@@ -138,14 +157,19 @@ export class Interactions {
     const { world, actions, screen } = this.#parts;
     const { channel, metadata } = pending;
     if (metadata && !isPrivate) {
-      const draft = { content, webhook_id: world.hilo.id, interaction_metadata: metadata };
+      const draft = {
+        content,
+        components: body.components ?? [],
+        webhook_id: world.hilo.id,
+        interaction_metadata: metadata,
+      };
       await screen.showMessage(channel, actions.write(world.hilo, channel, draft), body, false);
     } else await screen.showReply(channel, body, isPrivate ? pending.person : undefined);
     // Discord does not say how many follow-ups will come, so a reply is whole once no further one follows.
     void untilSteady(() => pending.texts.length).then(() => pending.resolve(pending.texts.join("\n")));
   }
 
-  #send(person: string, conversation: string, fields: object, metadata?: object): Promise<string> {
+  #send(person: string, conversation: string, fields: object, extra: Partial<Pending> = {}): Promise<string> {
     const { world, gateway } = this.#parts;
     const channel = need(world.channels, conversation);
     const id = world.newId();
@@ -160,7 +184,7 @@ export class Interactions {
             member: { ...need(world.guildOf(channel).members, person), permissions },
           };
     const { promise, resolve } = Promise.withResolvers<string>();
-    this.#pending.set(token, { person, channel, texts: [], resolve, ...(metadata && { metadata }) });
+    this.#pending.set(token, { person, channel, texts: [], resolve, ...extra });
     gateway.dispatch("INTERACTION_CREATE", {
       ...fields,
       ...origin,

@@ -97,6 +97,7 @@ export interface Channel {
   guild_id?: string;
   name?: string;
   parent_id?: string;
+  owner_id?: string;
   permission_overwrites?: Overwrite[];
   thread_metadata?: { archived: boolean; locked: boolean; archive_timestamp?: string };
   recipients?: User[];

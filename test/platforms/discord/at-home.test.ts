@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { db } from "../../../src/store/query.ts";
 import type { FakeDiscord } from "../../fakes/discord/index.ts";
 import { call, type Script, send } from "../../fakes/model.ts";
 import { inputsOf, isWorker, setUpHilo } from "../../harness.ts";
@@ -74,6 +75,38 @@ test("a thread loses its name also if Discord's answer was lost when it was open
   await expect.poll(() => chat.threadName(said.id)).toBe("Hilo");
 });
 
+test.each(["active", "archived"])(
+  "a thread that is %s loses its name also if a crash kept Hilo from noting it",
+  async (state) => {
+    const { hilo, chat, alice, general } = await setUp();
+    await hilo.start();
+    const said = chat.say(alice, general, "@hilo is zebra-2 the password?");
+    await hilo.idle();
+    const settings = db.deleteFrom("settings").where("key", "=", `discord:named:${said.id}`);
+    expect(await hilo.services.store.commit((tx) => tx.run(settings).changes)).toBe(1);
+    await hilo.stop();
+    if (state === "archived") chat.archive(said.id);
+    chat.remove(said);
+    await hilo.start();
+    await expect.poll(() => chat.threadName(said.id)).toBe("Hilo");
+  },
+);
+
+test("the messages of a deleted thread or channel are found no more", async () => {
+  const { hilo, chat, alice, general } = await setUp();
+  const random = chat.addChannel("random");
+  await hilo.start();
+  const { thread } = chat.say(alice, general, "okapi at the top");
+  chat.say(alice, general, "okapi in the thread", { thread });
+  chat.say(alice, random, "okapi elsewhere");
+  const found = async () =>
+    (await chat.command(alice, general, "search okapi")).match(/the top|the thread|elsewhere/g);
+  await expect.poll(found).toHaveLength(3);
+  chat.deleteChannel(thread);
+  chat.deleteChannel(random);
+  await expect.poll(found).toEqual(["the top"]);
+});
+
 test("a thread has no subject where someone who reads the audit log cannot read its channel", async () => {
   const { hilo, chat, alice, bob, general } = await setUp();
   const board = chat.addChannel("board", { private: true, members: [alice] });
@@ -99,6 +132,21 @@ test("Ask Hilo puts a question about a message in its asker's name, and it is an
   expect(hilo.model.requests[0]?.prompt).toContain("We slip to May");
   expect(hilo.repliesTo(said)).toEqual(["It is about the launch."]);
   expect(chat.posts.flatMap(({ pinged }) => pinged)).toEqual([]);
+});
+
+test("only its asker can delete a question, and Hilo then forgets it", async () => {
+  const { hilo, chat, ask, alice, bob, general } = await setUp();
+  await hilo.start();
+  await ask(alice, chat.say(bob, general, "We slip to May"), "Is the okapi right?");
+  await hilo.idle();
+  const question = chat.posts[0]!;
+  expect(await chat.click(bob, question, "Delete question")).toContain("Only whoever asked");
+  expect(await chat.command(bob, general, "search okapi")).toContain("right");
+
+  await chat.click(alice, question, "Delete question");
+  await hilo.idle();
+  expect(chat.posts.map(({ text }) => text)).toEqual(["Noted."]);
+  expect(await chat.command(bob, general, "search okapi")).not.toContain("right");
 });
 
 test("a question that was posted but not heard is found after a restart", async () => {
