@@ -83,7 +83,8 @@ export function auditTurn(
 ): void {
   const refs = inputs.map(({ entry }) => entry.ref).join(", ");
   const tools = toolkit.tools("turn").map(({ name }) => name);
-  const what = `was shown ${run.shownEntries.size} messages and used ${listCalls(tools, run)}`;
+  const { size } = run.shownEntries;
+  const what = `was shown ${size} message${size === 1 ? "" : "s"} and used ${listCalls(tools, run)}`;
   const { label, id, place, authority, shownEntries, alsoShown } = run;
   const detail = `For ${refs}, I ${what}. Then ${describeOutcome(run, outcome)}.`;
   // A turn that waits goes on later, and the record of its end has all its calls.

@@ -26,6 +26,15 @@ async function startTour() {
 }
 
 describe("the tour", () => {
+  test("a scene's cards say what its narration says", async () => {
+    const { visitor, playTo } = await startTour();
+    const cards = async () => wordsOn(await visitor.text("/chat/sales")).match(/T-\d · [a-z]+/g);
+    await playTo("Two Tasks, side by side");
+    expect(await cards()).toEqual([expect.stringContaining("running"), expect.stringContaining("running")]);
+    await playTo("Results, with their sources");
+    expect(await cards()).toEqual(["T-1 · done", "T-2 · done"]);
+  });
+
   test("after a Stop, it tells of no change and no proposal, and goes on to the gate", async () => {
     const { visitor, playTo } = await startTour();
     await playTo("Two Tasks, side by side");
@@ -154,6 +163,22 @@ describe.skipIf(!executablePath)("finding one's way in Chromium", () => {
     await expect.poll(() => page.locator("#outcome").innerText()).toMatch(/runs next on .*18:00 GMT\+9/);
     await go(page, "Spend");
     await shows(page, "it starts at 09:00 your time");
+  });
+
+  test("on a phone, Spend's money and tokens fit their cells", async () => {
+    const hilo = await startHilo("slack", {
+      env: { HILO_MODEL: "compatible:main" },
+      options: { prices: { "compatible:main": { input: 3, output: 15 } } },
+      script: () => ({ ...send("Aye."), tokens: { input: 1_234_567 } }),
+    });
+    await hilo.ask(hilo.alice, hilo.general, "@hilo hello");
+    const link = await hilo.chat.command(hilo.alice, hilo.general, "console");
+    const page = await open(link, { viewport: { width: 375, height: 667 } });
+    await go(page, "Spend");
+    await shows(page, "$3.70");
+    const overflowing =
+      "[...document.querySelectorAll('html, td')].filter((e) => e.scrollWidth > e.clientWidth)";
+    expect(await page.evaluate(`${overflowing}.length`)).toBe(0);
   });
 
   test("a reply to an old thread lands in sight, and a message that Hilo will not answer gets a hint", async () => {

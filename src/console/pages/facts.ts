@@ -1,7 +1,6 @@
 import { Hono } from "hono";
 import { html } from "hono/html";
 import type { Asker } from "../../commands/asker.ts";
-import { confirmation } from "../../commands/items.ts";
 import { WORKSPACE } from "../../ifc/label.ts";
 import type { Fact } from "../../knowledge/facts/facts.ts";
 import { hasLostSources } from "../../knowledge/items/item.ts";
@@ -10,7 +9,7 @@ import { page } from "../layout.ts";
 import { readablePage } from "../paging.ts";
 import { action, badge, live, rows, textForm } from "../parts.ts";
 import { editorOf, finish, type Html, textOf, type Visiting } from "../visit.ts";
-import { editRoutes, forgetButton, itemMeta, revisionsOf, seenOf } from "./items.ts";
+import { confirmation, editRoutes, forgetButton, itemMeta, revisionsOf, seenOf } from "./items.ts";
 
 const OFF = "Facts are switched off. Whoever runs Hilo can switch them on in hilo.yaml.";
 

@@ -3,15 +3,20 @@ import { Hono } from "hono";
 import { html } from "hono/html";
 import { z } from "zod";
 import type { Asker } from "../../commands/asker.ts";
-import { confirmation } from "../../commands/items.ts";
 import { entryAt, titled } from "../../delivery/source-links.ts";
-import { authorName, standing } from "../../knowledge/items/describe.ts";
+import { authorName, readersOf, standing } from "../../knowledge/items/describe.ts";
 import { IN_DOUBT, type Item, type Revision } from "../../knowledge/items/item.ts";
 import { type Items, MAX_HISTORY } from "../../knowledge/items/items.ts";
+import { inline } from "../../support/inline.ts";
 import { action, audience, badge, live, rows, section, time } from "../parts.ts";
 import { editorOf, finish, type Html, type PageContext, textOf, type Visiting } from "../visit.ts";
 
 const UNCHANGED = "That is what it already says, so nothing was changed.";
+
+/** The page that follows shows the item, so this needs no ref. */
+export function confirmation({ viewer }: Asker, verb: string, { label }: Item<unknown>): string {
+  return `${verb}, for ${inline(readersOf(viewer, label))}.`;
+}
 
 /** Correcting and erasing, which work alike for facts and for memory. */
 export function editRoutes(kind: "facts" | "memory", erased: string): Hono<Visiting> {

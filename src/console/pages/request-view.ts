@@ -71,7 +71,9 @@ export async function viewOf(asker: Asker, request: Entry, turns: readonly Audit
 }
 
 function messageLine(asker: Asker, entry: Entry): Html {
-  const excerpt = withoutMarks(asker.viewer.withNames(shortened(entry.text, MAX_EXCERPT_CHARS)));
+  // A result's findings cite by ref. Its Task's page has them as links.
+  const [text = ""] = entry.kind === "result" ? entry.text.split(/^Findings:/m) : [entry.text];
+  const excerpt = withoutMarks(asker.viewer.withNames(shortened(text, MAX_EXCERPT_CHARS)));
   return html`<p class="meta">${entryLink(asker, entry)}</p><p>${excerpt}</p>`;
 }
 

@@ -69,7 +69,7 @@ async function callRows(asker: Asker, { event, trace }: AuditRecord, position: n
     // An error may give an id only as an example, so it gets no links.
     const said = isError ? html`${badge("not accepted", "warning")} ${outcome}` : links.text(outcome ?? "");
     return html`<p><code>${name}</code> ${said}</p>
-      ${words?.arguments && html`<details id="call-${position}-${index}"><summary>Arguments</summary><pre>${links.text(words.arguments)}</pre></details>`}
+      ${words?.arguments && words.arguments !== "{}" && html`<details id="call-${position}-${index}"><summary>Arguments</summary><pre>${links.text(words.arguments)}</pre></details>`}
       ${returned.length > 0 && html`<details id="returned-${position}-${index}"><summary>It returned (${returned.length})</summary><div class="prose"><ul>${returned}</ul></div></details>`}`;
   });
 }

@@ -2,7 +2,7 @@ import type { LocalChat } from "../../chat/local.ts";
 import type { Services } from "../../commands/services.ts";
 import { SECOND_MS, sleep } from "../../support/clock.ts";
 import { RequestError } from "../../support/errors.ts";
-import { openTasks } from "../../tasks/rows.ts";
+import { openTasks, withStaleCard } from "../../tasks/rows.ts";
 import { ScriptedModel } from "./model.ts";
 import { type Scene, STORY } from "./story.ts";
 
@@ -63,7 +63,8 @@ export class Tour {
     if (!planned) return;
     const scene = planned.detour?.(stage) ?? planned;
     await scene.play(stage);
-    await this.#settle();
+    // A card is edited a moment after its Task has changed, and must not belie the narration.
+    await this.#settle(() => withStaleCard(this.services.store).length === 0);
     this.scene = scene;
     this.played++;
     // One detour can stand for several scenes.
@@ -71,24 +72,19 @@ export class Tour {
   }
 
   /** It waits for quiet and not for an outcome, so a visitor who stops a Task cannot hang the tour. */
-  async #settle(): Promise<void> {
+  async #settle(isReady = (): boolean => true): Promise<void> {
     const { clock } = this.services;
     const giveUpAtMs = clock.now() + MAX_SCENE_MS;
     for (let quietLooks = 0; quietLooks < QUIET_LOOKS; ) {
       if (clock.now() > giveUpAtMs) throw new RequestError("The tour is stuck. Start it again.");
       await sleep(clock, LOOK_EVERY_MS);
-      quietLooks = this.#isQuiet() ? quietLooks + 1 : 0;
+      quietLooks = this.#isQuiet() && isReady() ? quietLooks + 1 : 0;
     }
   }
 
   #isQuiet(): boolean {
     const { store, router, waitingPosts } = this.services;
     const isIdle = router.busy.length === 0 && waitingPosts() === 0;
-    return isIdle && openTasks(store).length === this.#theatre.model.waitingWorkers && !this.#showsQueued();
-  }
-
-  /** A card follows its Task after a moment. Most of that lag is true to life, but this would belie the narration. */
-  #showsQueued(): boolean {
-    return this.chat.messages("ada", "sales").some(({ text }) => /^\*\*T-\d+\*\* · queued/m.test(text));
+    return isIdle && openTasks(store).length === this.#theatre.model.waitingWorkers;
   }
 }
