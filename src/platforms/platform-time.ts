@@ -9,7 +9,7 @@ export class PlatformTime {
     this.#clock = clock;
   }
 
-  learn(response: Response): void {
+  learn(response: Pick<Response, "ok" | "headers">): void {
     if (response.ok) this.#statedMs = Date.parse(response.headers.get("date") ?? "");
   }
 

@@ -1,7 +1,11 @@
 import type { LanguageModelV4, LanguageModelV4CallOptions } from "@ai-sdk/provider";
 import { type Generated, type Listeners, readStream } from "./stream.ts";
 
-export type Fetch = (url: string | URL | Request, init?: RequestInit) => Promise<Response>;
+export type Fetch = (
+  url: string | URL | Request,
+  init?: RequestInit,
+  onBytes?: () => void,
+) => Promise<Response>;
 
 /** One request to a provider, and its reply. */
 export interface Exchange extends Listeners {
@@ -21,14 +25,17 @@ export async function generate(
   exchange: Exchange,
 ): Promise<Generated> {
   exchanges.set(call.abortSignal, exchange);
-  if (!exchange.isStreamed) return model.doGenerate(call);
   try {
+    if (!exchange.isStreamed) return await model.doGenerate(call);
     const { stream } = await model.doStream(call);
     return await readStream(stream, exchange);
   } catch (error) {
     if (!plainReplies.has(call.abortSignal)) throw error;
     // The server ignored `stream`. This reads the reply that it has already given, and sends nothing.
-    return model.doGenerate(call);
+    return await model.doGenerate(call);
+  } finally {
+    // Left to the map, the whole prompt would live until the next full collection.
+    exchanges.delete(call.abortSignal);
   }
 }
 
@@ -39,30 +46,14 @@ export function listeningTo(send: Fetch): Fetch {
     if (!signal || !exchange) return send(url, init);
     if (plainReplies.has(signal)) return new Response(plainReplies.get(signal));
 
-    const response = await send(url, init);
-    exchange.onBytes();
-    if (!response.ok || !response.body) return response;
-    const heard = new Response(tap(response.body, exchange.onBytes), response);
-    if (!exchange.isStreamed || response.headers.get("content-type")?.includes("event-stream")) return heard;
+    const response = await send(url, init, exchange.onBytes);
+    if (!response.ok || !exchange.isStreamed) return response;
+    if (response.headers.get("content-type")?.includes("event-stream")) return response;
 
     // Simple servers get the content type wrong in both directions, so the body decides.
-    const text = await heard.text();
+    const text = await response.text();
     if (!text.trimStart().startsWith("{")) return new Response(text, response);
     plainReplies.set(signal, text);
     throw new Error("The reply is not a stream.");
   };
-}
-
-/** A `TransformStream` would do the same with two more streams and a pipe between them. */
-function tap(body: ReadableStream<Uint8Array>, onChunk: () => void): ReadableStream<Uint8Array> {
-  const reader = body.getReader();
-  return new ReadableStream({
-    async pull(controller) {
-      const { done, value } = await reader.read();
-      if (done) return controller.close();
-      onChunk();
-      controller.enqueue(value);
-    },
-    cancel: (reason) => reader.cancel(reason),
-  });
 }

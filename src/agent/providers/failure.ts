@@ -96,11 +96,9 @@ export function diagnose(error: unknown, settings: ModelSettings, nowMs: number)
     const status = sent.statusCode ?? Number(sent.code);
     return diagnoseAnswer(status >= 400 && status < 600 ? status : 500, JSON.stringify(sent), settings);
   }
-  if (error.cause instanceof Error && error.cause.message === "unexpected redirect") {
+  const networkCode = codeOf(error);
+  if (networkCode === "REDIRECT")
     return needsAdmin("answered with a redirect. Set the URL that it leads to.");
-  }
-
-  const networkCode = codeOf(error.cause);
   if (!APICallError.isInstance(error)) return networkCode ? unreachable(networkCode, settings) : MALFORMED;
   if (networkCode || error.statusCode === undefined)
     return unreachable(networkCode ?? "network error", settings);

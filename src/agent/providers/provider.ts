@@ -1,6 +1,5 @@
 import type { LanguageModelV4, LanguageModelV4CallOptions } from "@ai-sdk/provider";
 import { SetupError } from "../../support/errors.ts";
-import { NO_REDIRECTS } from "../../support/no-redirects.ts";
 import { type Fetch, listeningTo } from "./exchange.ts";
 
 /** An owner's prices for one model, in dollars for a million tokens. */
@@ -85,10 +84,10 @@ function withMarksOnParts(body: { messages?: ChatMessage[] }): Record<string, un
   return { ...body, messages };
 }
 
-/** Node's `fetch`, with limits. It follows no redirect, so a prompt and a key go to the configured server only. */
+/** It follows no redirect, so a prompt and a key go to the configured server only. */
 export async function loadFetch(): Promise<Fetch> {
-  const [{ Dispatcher1Wrapper }, { createDispatcher }] = await Promise.all([
-    import("undici"),
+  const [{ fetchStream }, { createDispatcher }] = await Promise.all([
+    import("../../support/http.ts"),
     import("../../support/proxy.ts"),
   ]);
   // The caller times each silence. undici's own limit of five minutes would cut off a slow local model.
@@ -97,7 +96,6 @@ export async function loadFetch(): Promise<Fetch> {
     headersTimeout: 0,
     bodyTimeout: 0,
   });
-  // The wrapper fits it to the older undici inside Node.
-  const options: object = { ...NO_REDIRECTS, dispatcher: new Dispatcher1Wrapper(dispatcher) };
-  return (url, init) => fetch(url, { ...init, ...options });
+  // The providers' packages never pass a `Request`.
+  return (url, init = {}, onBytes) => fetchStream(dispatcher, url as string | URL, init, onBytes);
 }

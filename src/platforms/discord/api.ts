@@ -3,7 +3,7 @@ import { DiscordAPIError, type RequestData, REST, type RESTOptions } from "disco
 import type { z } from "zod";
 import { ChatError, hasCode, isRejection } from "../../chat/errors.ts";
 import { type Clock, SECOND_MS } from "../../support/clock.ts";
-import { NO_REDIRECTS } from "../../support/no-redirects.ts";
+import { fetchWhole, type WholeResponse } from "../../support/http.ts";
 import { retry } from "../../support/retry.ts";
 import { PlatformTime } from "../platform-time.ts";
 import { type Claim, Limits, slowDown } from "./limits.ts";
@@ -60,14 +60,13 @@ export class Api {
     const limits = new Limits(clock);
     const time = new PlatformTime(clock);
     // With the library's own client, uploads fail on Node 22 once Bolt is loaded.
-    const makeRequest = async (url: string, init: RequestInit): Promise<Response> => {
-      const response = await fetch(url, { ...init, ...NO_REDIRECTS });
-      const body = await response.arrayBuffer();
+    const makeRequest = async (url: string, init: RequestInit): Promise<WholeResponse> => {
+      const response = await fetchWhole(url, init);
       time.learn(response);
       limits.learn(init.method ?? "", new URL(url).pathname.replace(/^.*?\/v\d+(?=\/)/, ""), response);
       // The library is shown no limit, so that it never waits.
       const headers = { "content-type": response.headers.get("content-type") ?? "" };
-      return new Response(body.byteLength > 0 ? body : null, { status: response.status, headers });
+      return { ...response, headers: new Headers(headers) };
     };
     const rest = new REST({
       ...(apiUrl === undefined ? {} : { api: apiUrl.replace(/\/+$/, "") }),

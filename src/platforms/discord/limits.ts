@@ -103,7 +103,7 @@ export class Limits {
   }
 
   /** Takes note of an answer's headers. Throws if it is a 429. */
-  learn(method: string, path: string, { status, headers }: Response): void {
+  learn(method: string, path: string, { status, headers }: Pick<Response, "status" | "headers">): void {
     const nowMs = this.#clock.now();
     const { route, resource } = routeOf(method, path);
     const figure = (name: string): number => Number(headers.get(name)) || 0;

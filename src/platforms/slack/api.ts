@@ -3,7 +3,7 @@ import { z } from "zod";
 import { ChatError } from "../../chat/errors.ts";
 import type { PersonId } from "../../ifc/readers.ts";
 import { type Clock, MINUTE_MS, SECOND_MS } from "../../support/clock.ts";
-import { NO_REDIRECTS } from "../../support/no-redirects.ts";
+import { fetchWhole, type WholeResponse } from "../../support/http.ts";
 import { retry, retryDelayMs } from "../../support/retry.ts";
 import { PlatformTime } from "../platform-time.ts";
 import { CallBudget, callsPerMinute, type Priority } from "./budget.ts";
@@ -33,13 +33,13 @@ export const SILENT: SlackLogger = {
 /** The library's own retries would post twice, and would stall every call behind one rate limit. */
 export function clientOptions(
   apiUrl: string | undefined,
-  onResponse?: (response: Response) => void,
+  onResponse?: (response: WholeResponse) => void,
 ): WebClientOptions {
   return {
     slackApiUrl: apiUrl,
     logger: SILENT,
     async fetch(url, init) {
-      const response = await fetch(url, { ...init, ...NO_REDIRECTS });
+      const response = await fetchWhole(url, init);
       onResponse?.(response);
       return response;
     },
