@@ -33,26 +33,26 @@ export interface Bounds {
 
 const SCOPE = `(rowid & ${2 ** SCOPE_BITS - 1})`;
 const ID = `(search_terms.rowid >> ${SCOPE_BITS}) % ${ID_RANGE}`;
-const IS_IN_MASK = `substr(?, ${SCOPE} + 1, 1) = x'01'`;
+const IS_IN_MASK = `substr(+?, ${SCOPE} + 1, 1) = x'01'`;
 
 /**
  * The mask is tested before the limit, so a hidden document never takes the place of a readable one. A row id tells
- * only the day in UTC, so on a period's first and last day the entry's own time is looked up.
+ * only the day in UTC, so on a period's first and last day the entry's own time is looked up. For `+?`, see query.ts.
  */
 const LATEST_KEYS = `
   SELECT json_group_array(key) AS keys FROM (
     SELECT rowid >> ${SCOPE_BITS} AS key FROM search_terms
-    WHERE search_terms MATCH ? AND rowid >= ? AND rowid <= ? AND ${IS_IN_MASK} AND ${ID} < ?
-      AND (rowid BETWEEN ? AND ? OR EXISTS (
+    WHERE search_terms MATCH +? AND rowid >= +? AND rowid <= +? AND ${IS_IN_MASK} AND ${ID} < +?
+      AND (rowid BETWEEN +? AND +? OR EXISTS (
         SELECT 1 FROM entries
-        WHERE id = ifnull((SELECT entry FROM search_pages WHERE id = ${ID}), ${ID}) AND at_ms >= ? AND at_ms < ?
+        WHERE id = ifnull((SELECT entry FROM search_pages WHERE id = ${ID}), ${ID}) AND at_ms >= +? AND at_ms < +?
       ))
-    ORDER BY rowid DESC LIMIT ? + 0
+    ORDER BY rowid DESC LIMIT +?
   )`;
 
 const BEFORE = `
   SELECT rowid >> ${SCOPE_BITS} AS key, ${SCOPE} AS scope FROM search_terms
-  WHERE search_terms MATCH ? AND rowid <= ? AND ${IS_IN_MASK} ORDER BY rowid DESC LIMIT ? + 0`;
+  WHERE search_terms MATCH +? AND rowid <= +? AND ${IS_IN_MASK} ORDER BY rowid DESC LIMIT +?`;
 
 const ADD = "INSERT INTO search_terms (rowid, terms) VALUES (?, ?)";
 const REMOVE = "INSERT INTO search_terms (search_terms, rowid, terms) VALUES ('delete', ?, ?)";

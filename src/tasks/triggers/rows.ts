@@ -110,14 +110,19 @@ export function removeTrigger(tx: Transaction, { number }: Trigger): void {
   tx.run(db.deleteFrom("triggers").where("workspace", "=", tx.workspace).where("number", "=", number));
 }
 
-/** The latest first. */
-export function namedZones(store: Queryable, person: PersonId): Sealed<string>[] {
-  const { workspace } = store;
-  const query = db
+const selectZones = compiled((workspace: string, person: PersonId) =>
+  db
     .selectFrom("named_zones")
     .selectAll()
-    .where((row) => row.and({ workspace, person }));
-  return store.all(query.orderBy("at_ms", "desc")).map(({ label, zone }) => seal(decodeLabel(label), zone));
+    .where((row) => row.and({ workspace, person }))
+    .orderBy("at_ms", "desc"),
+);
+
+/** The latest first. */
+export function namedZones(store: Queryable, person: PersonId): Sealed<string>[] {
+  return store
+    .all(selectZones(store.workspace, person))
+    .map(({ label, zone }) => seal(decodeLabel(label), zone));
 }
 
 export function saveNamedZone(tx: Transaction, person: PersonId, zone: string, label: Label): void {
