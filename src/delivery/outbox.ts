@@ -12,6 +12,7 @@ import { placeKey, placeOf, type SealedEntry } from "../store/entry.ts";
 import type { Transaction } from "../store/store.ts";
 import { takePartIn } from "../store/threads.ts";
 import { Drain } from "../support/drain.ts";
+import { FairQueue } from "../support/fair-queue.ts";
 import { Signal } from "../support/signal.ts";
 import { deliverAct, renderEdit } from "./acts.ts";
 import { type Carried, Courier, type CourierNeeds, type Errand } from "./courier.ts";
@@ -25,6 +26,8 @@ import { Twins } from "./twins.ts";
 import { patienceFor, type ReportNeeds, reportUndelivered } from "./undelivered.ts";
 
 const MAX_GIVEN_UP_CARDS = 1000;
+/** Thousands at once would use up the platform's limits, and new answers would have to wait. */
+const LEFT_OVER_AT_ONCE = 32;
 
 interface Needs extends ReportNeeds, CourierNeeds {
   readonly poster: Omit<Poster, "whisper">;
@@ -43,6 +46,7 @@ export class Outbox {
   readonly #startedAtMs: number;
   /** The rows that an earlier process may have been posting when it ended. */
   readonly #leftOver: ReadonlySet<number>;
+  readonly #leftOverQueue = new FairQueue(LEFT_OVER_AT_ONCE);
   /** By key: since when a card that was given up may yet land. Its next state is then posted as its twin. */
   readonly #givenUpCards = new LRUCache<string, number>({ max: MAX_GIVEN_UP_CARDS });
 
@@ -61,7 +65,8 @@ export class Outbox {
       idOf: placeKey,
       next: (place) => rows.first(needs.store, place),
       // A row that comes round again may have been posted, with only its removal having failed.
-      handle: (row, failures) => this.#deliver(row, failures > 0 || this.#leftOver.has(row.id)),
+      handle: (row, failures) =>
+        this.#leftOver.has(row.id) ? this.#deliverLeftOver(row) : this.#deliver(row, failures > 0),
     });
   }
 
@@ -151,6 +156,18 @@ export class Outbox {
     const entry = log.append(tx, { ...placeOf(post.place), ...content, ...stamp });
     if (post.role === "reply" && !release) addExchange(tx, directory, entry);
     return entry;
+  }
+
+  #deliverLeftOver(row: OutboxRow): Promise<void> {
+    const { directory, background } = this.#needs;
+    const deliver = async (): Promise<void> => {
+      background.signal.throwIfAborted();
+      // A new request needs its channel's roster too, and a backlog must leave it room for that.
+      if (this.#leftOver.size > LEFT_OVER_AT_ONCE)
+        await directory.conversations.readAhead(row.proposal.effect.place.conversation);
+      return this.#deliver(row, true);
+    };
+    return this.#leftOverQueue.add(deliver, { person: row.origin?.authority.people[0] ?? "" });
   }
 
   async #deliver(row: OutboxRow, isDoubtful: boolean): Promise<void> {

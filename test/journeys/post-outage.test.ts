@@ -168,3 +168,23 @@ test("an answer that meets a revoked token is posted once the token is mended", 
   await hilo.start();
   await inTime(hilo, () => hilo.repliesTo(said)).toEqual(["Noted."]);
 });
+
+test("after a restart, posts that wait in many channels leave Slack's limits to a new request", async () => {
+  const hilo = await startHilo("slack", { speed: 20 });
+  const slack = hilo.chat as FakeSlack;
+  const [quiet = "", ...busy] = Array.from({ length: 61 }, (_, index) => slack.addChannel(`team${index}`));
+  slack.fault = ({ kind }) => (kind === "post" ? "server_error" : undefined);
+  const waiting = busy.map((channel) => slack.say(hilo.alice, channel, "@hilo hello"));
+  await inTime(hilo, () => hilo.services.waitingPosts()).toBe(busy.length);
+  await hilo.stop();
+  hilo.clock.advance(MINUTE_MS);
+  slack.fault = undefined;
+  slack.limited.clear();
+
+  await hilo.start();
+  const said = slack.say(hilo.bob, quiet, "@hilo hello");
+  await expect.poll(() => hilo.repliesTo(said)).toEqual(["Noted."]);
+  await inTime(hilo, () => hilo.services.waitingPosts()).toBe(0);
+  expect(waiting.flatMap((each) => hilo.repliesTo(each))).toHaveLength(busy.length);
+  expect([...slack.limited.keys()]).toEqual([]);
+});

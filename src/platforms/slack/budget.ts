@@ -4,10 +4,11 @@ import { FairQueue } from "../../support/fair-queue.ts";
 
 /**
  * - `person`: somebody waits for it.
+ * - `first_check`: it looks whether a request from before the start has its answer, before that is first posted.
  * - `check`: it looks for a post that may have been made.
  * - `background`: nobody waits for it, as with backfill, catch-up and reading rosters ahead.
  */
-export type Priority = "person" | "check" | "background";
+export type Priority = "person" | "first_check" | "check" | "background";
 
 /** The calls a minute that Slack promises for each method. Those that are not named have 50 or more. */
 const PER_MINUTE: Record<string, number> = {
@@ -35,7 +36,11 @@ export function callsPerMinute(method: string): number {
  * what this priority may take in one spell. Slack's count outlasts a restart and Hilo's does not, so without the
  * second bound an old process and a new one would together use up the minute.
  */
-const SHARES = { check: { ceiling: 0.8, burst: 0.4 }, background: { ceiling: 0.5, burst: 0.2 } };
+const SHARES = {
+  first_check: { ceiling: 0.9, burst: 0.4 },
+  check: { ceiling: 0.8, burst: 0.4 },
+  background: { ceiling: 0.5, burst: 0.2 },
+};
 const SPELL_MS = 24 * SECOND_MS;
 /** Someone who has had a call in this spell may fill only this much of a share. The rest is for newcomers. */
 const PART_FOR_THE_SERVED = 0.8;
@@ -51,7 +56,7 @@ export class CallBudget {
   readonly #limit: number;
   readonly #clock: Clock;
   readonly #signal: AbortSignal | undefined;
-  readonly #queues = { check: new FairQueue(1), background: new FairQueue(1) };
+  readonly #queues = { first_check: new FairQueue(1), check: new FairQueue(1), background: new FairQueue(1) };
   #calls: Call[] = [];
 
   constructor(method: string, clock: Clock, signal: AbortSignal | undefined) {

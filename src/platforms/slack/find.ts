@@ -18,7 +18,7 @@ export async function find(session: Session, parcel: Parcel, sinceMs: number): R
   const isMatch = ({ id, key }: Trace): boolean => key === parcel.key || id === file;
   const echoed = (): Trace | undefined => echoesIn(session, parcel).find(isMatch);
 
-  const api = session.api.as("check", parcel.requester);
+  const api = session.api.as(parcel.mayBeReworded ? "first_check" : "check", parcel.requester);
   const listed = echoed() ? [] : await tracesInHistory(session, parcel, sinceMs, api);
   // An echo may also have come while history was read.
   const found = listed?.find(isMatch) ?? echoed();

@@ -88,6 +88,16 @@ test("a check goes before background work, and neither stops while people use ne
   expect(slack.limited.size).toBe(0);
 });
 
+test("an answer's first check does not wait behind the checks of a backlog", async () => {
+  const { pass, startApi, reads } = await limitedSlack();
+  const { api } = startApi();
+  reads(api.as("check"), 200);
+  await pass(30 * SECOND_MS, 5 * SECOND_MS);
+  const first = reads(api.as("first_check"), 3);
+  await pass(0);
+  expect(first.done).toBe(3);
+});
+
 test("after a refusal, calls wait as long as Slack asks and then go one at a time", async () => {
   const { slack, pass, startApi, reads } = await limitedSlack();
   const { api } = startApi();
