@@ -1,4 +1,4 @@
-import { type Insertable, sql } from "kysely";
+import { type Insertable, type RawBuilder, sql } from "kysely";
 import type { PersonId } from "../ifc/readers.ts";
 import { compiled, db } from "../store/query.ts";
 import type { AgentTables } from "../store/schema/agent.ts";
@@ -29,11 +29,11 @@ export function costOfRun(store: Queryable, run: string): Cost {
   return store.get(costOf(store.workspace).where("run", "=", run)) ?? NO_COST;
 }
 
-// A day has an end too, because a clock that was once ahead leaves rows in the future.
+/** A call's day since 1970. The index is used only for this very expression. */
+export const USAGE_DAY: RawBuilder<number> = sql`CAST(at_ms / ${sql.lit(DAY_MS)} AS INTEGER)`;
+
 const costOfDay = (workspace: string, startMs: number) =>
-  costOf(workspace)
-    .where("at_ms", ">=", startMs)
-    .where("at_ms", "<", startMs + DAY_MS);
+  costOf(workspace).where(USAGE_DAY, "=", Math.floor(startMs / DAY_MS));
 
 export function costOnDay(store: Queryable, startMs: number, runKind?: string): Cost {
   const query = costOfDay(store.workspace, startMs);

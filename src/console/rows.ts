@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import { isTrigger } from "../agent/budget.ts";
 import type { Cost } from "../agent/cost.ts";
+import { USAGE_DAY } from "../agent/usage-rows.ts";
 import { decodeLabel, labelOf, WORKSPACE } from "../ifc/label.ts";
 import type { PersonId } from "../ifc/readers.ts";
 import { type Sealed, seal } from "../ifc/sealed.ts";
@@ -27,7 +28,8 @@ export interface Spent extends DayTotal {
 
 /** Costs by day, conversation, person and Task. Where they went is sealed, and how much they were is not. */
 export function spentSince(store: Queryable, sinceMs: number): Sealed<Spent[], { totals: DayTotal[] }>[] {
-  const day = sql<number>`CAST((at_ms - ${sinceMs}) / ${DAY_MS} AS INTEGER)`.as("day");
+  const firstDay = Math.floor(sinceMs / DAY_MS);
+  const day = sql<number>`${USAGE_DAY} - ${firstDay}`.as("day");
   const tokens = sql<number>`total(charged_tokens)`.as("tokens");
   const dollars = sql<number>`total(dollars)`.as("dollars");
   const itsTask = db
@@ -39,8 +41,8 @@ export function spentSince(store: Queryable, sinceMs: number): Sealed<Spent[], {
     .select([day, tokens, dollars, "conversation", "person", "task"])
     .select([itsTask.select("label").as("taskLabel"), itsTask.select("schedule").as("schedule")])
     .where("workspace", "=", store.workspace)
-    .where("at_ms", ">=", sinceMs)
-    .groupBy(["task", "conversation", "person", "day"]);
+    .where(USAGE_DAY, ">=", firstDay)
+    .groupBy([USAGE_DAY, "task", "conversation", "person"]);
 
   // There can be ten thousand Tasks, and far fewer labels to check.
   const byLabel = Map.groupBy(store.all(groups), (row) => `${row.conversation} ${row.taskLabel}`);

@@ -10,7 +10,13 @@ import type { Background } from "../../support/background.ts";
 import { DAY_MS, MINUTE_MS } from "../../support/clock.ts";
 import { Drain } from "../../support/drain.ts";
 import { RequestError } from "../../support/errors.ts";
-import { countTry, nextWaitingFile, takeWaitingFile, type WaitingFile } from "./file-rows.ts";
+import {
+  countTry,
+  firstWaitingFile,
+  lineUpDueFiles,
+  takeWaitingFile,
+  type WaitingFile,
+} from "./file-rows.ts";
 import type { Indexer } from "./indexer.ts";
 
 const MAX_PAGES = 25;
@@ -37,8 +43,8 @@ export class FileIndexer {
     this.#needs = needs;
     this.#drain = new Drain(background, {
       what: "indexing a file",
-      next: () => nextWaitingFile(store, background.clock.now()),
-      handle: (waiting) => this.#handle(waiting),
+      next: () => firstWaitingFile(store),
+      handle: ({ due_ms }) => this.#handleNext(due_ms),
     });
     indexer.filesWait.listen(() => this.#drain.wake(null));
   }
@@ -47,12 +53,15 @@ export class FileIndexer {
     this.#drain.start([null]);
   }
 
-  async #handle(waiting: WaitingFile): Promise<void> {
+  async #handleNext(dueMs: number): Promise<void> {
     const { store, background, skimmer } = this.#needs;
-    const waitMs = waiting.due_ms - background.clock.now();
+    const waitMs = dueMs - background.clock.now();
     // A newer file may fall due first.
     if (waitMs > 0) return background.sleep(Math.min(waitMs, MINUTE_MS));
 
+    await store.commit(lineUpDueFiles);
+    const waiting = firstWaitingFile(store);
+    if (waiting?.due_ms !== 0) return;
     const entry = entryById(store, waiting.entry);
     const file = entry && waiting.tries < MAX_TRIES ? skimmer.find(entry, waiting.ref) : undefined;
     if (!file) return this.#giveUp(waiting);

@@ -1,4 +1,4 @@
-import { type Selectable, sql } from "kysely";
+import type { Selectable } from "kysely";
 import { decodeLabel, encodeLabel, type Label } from "../../ifc/label.ts";
 import { type Sealed, seal } from "../../ifc/sealed.ts";
 import { compiled, db } from "../../store/query.ts";
@@ -27,18 +27,20 @@ const selectPage = compiled((workspace: string, id: number) =>
     .where((row) => row.and({ workspace, id })),
 );
 
-export function addWaitingFile(tx: Transaction, entry: number, ref: string, dueMs: number): void {
-  tx.run(db.insertInto("search_files").values({ workspace: tx.workspace, entry, ref, due_ms: dueMs }));
+export function addWaitingFile(tx: Transaction, file: Omit<WaitingFile, "id" | "workspace" | "tries">): void {
+  tx.run(db.insertInto("search_files").values({ ...file, workspace: tx.workspace }));
 }
 
-/** One that is due, if any is. The latest entry's go first, so that history never holds up today's files. */
-export function nextWaitingFile(store: Queryable, nowMs: number): WaitingFile | undefined {
-  const waiting = db
-    .selectFrom("search_files as file")
-    .innerJoin("entries", "entries.id", "file.entry")
-    .selectAll("file")
-    .where("file.workspace", "=", store.workspace);
-  return store.get(waiting.orderBy(sql`max(due_ms, ${nowMs})`).orderBy("at_ms", "desc").limit(1));
+/** One that is due, if any is. */
+export function firstWaitingFile(store: Queryable): WaitingFile | undefined {
+  const waiting = db.selectFrom("search_files").selectAll().where("workspace", "=", store.workspace);
+  return store.get(waiting.orderBy("due_ms").orderBy("at_ms", "desc").limit(1));
+}
+
+/** Gives all that are due the same time. The latest entry's then go first, so history never holds up today's files. */
+export function lineUpDueFiles(tx: Transaction): void {
+  const all = db.updateTable("search_files").set({ due_ms: 0 }).where("workspace", "=", tx.workspace);
+  tx.run(all.where("due_ms", ">", 0).where("due_ms", "<=", tx.nowMs));
 }
 
 export function countTry(tx: Transaction, { id, tries }: WaitingFile, dueMs: number): void {

@@ -85,7 +85,8 @@ export class Indexer {
             .slice(-FILES_PER_RESULT)
             .map((file) => unseal(file).ref)
         : attachments.map((_, index) => `${ref}.${index + 1}`);
-    for (const fileRef of refs) addWaitingFile(tx, id, fileRef, tx.nowMs + FILE_DELAY_MS);
+    const waiting = { entry: id, at_ms: atMs, due_ms: tx.nowMs + FILE_DELAY_MS };
+    for (const fileRef of refs) addWaitingFile(tx, { ...waiting, ref: fileRef });
     tx.afterCommit(() => this.filesWait.emit());
   }
 

@@ -16,6 +16,7 @@ import { JOBS } from "./014-jobs.ts";
 import { TRACES } from "./015-traces.ts";
 import { EDITED_SOURCES } from "./016-edited-sources.ts";
 import { CONSOLE } from "./017-console.ts";
+import { ORDERED_INDEXES } from "./018-ordered-indexes.ts";
 
 /** They run in the order of their names, in one transaction. A released one never changes: add another. */
 export const MIGRATIONS: Record<string, (sqlite: Sqlite.Database) => void> = {
@@ -36,4 +37,5 @@ export const MIGRATIONS: Record<string, (sqlite: Sqlite.Database) => void> = {
   "015-traces": (sqlite) => sqlite.exec(TRACES),
   "016-edited-sources": (sqlite) => sqlite.exec(EDITED_SOURCES),
   "017-console": (sqlite) => sqlite.exec(CONSOLE),
+  "018-ordered-indexes": (sqlite) => sqlite.exec(ORDERED_INDEXES),
 };

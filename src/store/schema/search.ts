@@ -30,6 +30,9 @@ export interface SearchTables {
     workspace: string;
     entry: number;
     ref: string;
+    /** Its entry's. */
+    at_ms: number;
+    /** Zero once it is known to be due. */
     due_ms: number;
     tries: Generated<number>;
   };

@@ -78,6 +78,17 @@ test("a file that cannot be read holds up no other, and a restart loses none", a
   expect(rowsOf(hilo, "search_pages")).toMatchObject([{ name: "contract.txt" }, { name: "contract.txt" }]);
 });
 
+test("of the files that are due, the latest message's go first", async () => {
+  const hilo = await startHilo("slack");
+  for (const name of ["old.txt", "new.txt"]) {
+    hilo.chat.say(hilo.bob, hilo.general, "A file", { files: [upload(name, "walruses")] });
+    await hilo.idle();
+    hilo.clock.advance(MINUTE_MS / 6);
+  }
+  await untilIndexed(hilo);
+  expect(rowsOf(hilo, "search_pages")).toMatchObject([{ name: "new.txt" }, { name: "old.txt" }]);
+});
+
 test("retention takes a file's text with its message", async () => {
   const hilo = await startHilo("slack", { options: { retention_days: 2 } });
   hilo.chat.say(hilo.bob, hilo.general, "Signed", { files: [CONTRACT] });
