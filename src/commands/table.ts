@@ -64,7 +64,7 @@ const TABLE: Record<string, Omit<Command, "verb" | "usage">> = {
     run: retryTask,
     offers: offerTasks(({ state }) => state === "failed"),
   },
-  "schedules [pause|resume|delete|take|secret ID]": {
+  "schedules [PAGE | pause|resume|delete|take|secret ID]": {
     summary: "List schedules and triggers; pause, resume, delete or take over one, or renew its secret",
     bare: TRIGGER_ORDER,
     run: triggers,
@@ -135,7 +135,7 @@ const TABLE: Record<string, Omit<Command, "verb" | "usage">> = {
     bare: /^((allow|remove) \S+)?$/i,
     run: pings,
   },
-  "triggers [pause|resume|delete|take|secret ID]": {
+  "triggers [PAGE | pause|resume|delete|take|secret ID]": {
     summary: "The same as schedules",
     bare: TRIGGER_ORDER,
     run: triggers,

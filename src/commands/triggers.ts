@@ -7,13 +7,13 @@ import { VERBS } from "../tasks/triggers/changes.ts";
 import type { Asker } from "./asker.ts";
 import { firstWord } from "./first-word.ts";
 
-const MAX_LISTED = 60;
+const PAGE_LENGTH = 25;
 
-export const TRIGGER_ORDER: RegExp = /^((pause|resume|delete|take|secret)\s+[`*_"“]*S-?\d+[`*_"”.!]*)?$/i;
+export const TRIGGER_ORDER: RegExp = /^(\d+|(pause|resume|delete|take|secret)\s+[`*_"“]*S-?\d+[`*_"”.!]*)?$/i;
 
 export async function triggers(asker: Asker, args: string): Promise<string> {
   const { word: action, rest } = firstWord(args);
-  if (action === "") return list(asker);
+  if (/^\d*$/.test(args.trim())) return list(asker, Number(args) || 1);
   const verb = VERBS.find((each) => each === action);
   if (verb) return inline(await asker.triggers.act(asker, verb, firstWord(rest).word), Infinity);
   throw new RequestError(
@@ -28,15 +28,17 @@ export async function offerTriggers({ triggers, viewer }: Asker, args: string): 
   return all.map(({ id, plan, goal }) => ({ args: `${verb} ${id}`, about: `${goal} · ${plan}` }));
 }
 
-async function list(asker: Asker): Promise<string> {
+async function list(asker: Asker, page: number): Promise<string> {
   const { triggers, viewer, person } = asker;
   const all = await triggers.list(viewer);
   if (all.length === 0)
     return 'There are no schedules or triggers that you may read. Ask me for one: "every Monday at 9, sum up #support", or "when the alert bot posts here, look into it".';
 
   const ownFirst = all.toSorted((a, b) => Number(b.creator === person) - Number(a.creator === person));
-  const lines = ownFirst.slice(0, MAX_LISTED).map((trigger) => `- ${triggerLine(asker, trigger)}`);
-  if (all.length > MAX_LISTED) lines.push(`- and ${all.length - MAX_LISTED} more of other people's`);
+  const end = page * PAGE_LENGTH;
+  const lines = ownFirst.slice(end - PAGE_LENGTH, end).map((trigger) => `- ${triggerLine(asker, trigger)}`);
+  if (lines.length === 0) throw new RequestError(`The last page is ${Math.ceil(all.length / PAGE_LENGTH)}.`);
+  if (all.length > end) lines.push(`- and ${all.length - end} more: \`/hilo schedules ${page + 1}\``);
   return lines.join("\n");
 }
 

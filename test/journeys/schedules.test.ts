@@ -303,3 +303,18 @@ test("a reminder for someone who has left is deleted, and its maker is told", as
   await expect.poll(() => team.dmsOf(team.alice)).toEqual([expect.stringContaining("has left")]);
   expect(team.hilo.postsIn(team.general)).toEqual(team.hilo.repliesTo(said).slice(0, 1));
 });
+
+test("a long list of schedules comes in pages", async () => {
+  const team = await startTeam("slack");
+  for (const person of [team.alice, team.bob]) {
+    for (let count = 0; count < 13; count++)
+      await team.ask(person, team.general, [schedule({ ...DAILY, goal: `Sum up ${person} ${count}` })]);
+  }
+  const [first, second] = [
+    await team.command(team.bob, "schedules"),
+    await team.command(team.bob, "schedules 2"),
+  ];
+  expect(first).toContain("and 1 more: `/hilo schedules 2`");
+  expect(new Set(`${first} ${second}`.match(/S-\d+/g)).size).toBe(26);
+  expect(await team.command(team.bob, "schedules 3")).toContain("The last page is 2.");
+});

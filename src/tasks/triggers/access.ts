@@ -68,13 +68,19 @@ export class TriggerAccess {
     const reminding = await viewer.readable(
       among.flatMap((each) => (!readable.has(each) && asReminded(each)) || []),
     );
-    return [...readable, ...reminding].flatMap((trigger) => {
-      const words = {
-        plan: planInWords(directory, trigger),
-        status: statusOf(directory, trigger, clock.now()),
-      };
-      return viewer.openNow([trigger.goal]).map((goal) => ({ ...trigger, goal, ...words }));
-    });
+    return [...readable, ...reminding].flatMap((trigger) =>
+      viewer.openNow([trigger.goal]).map((goal) => ({
+        ...trigger,
+        goal,
+        // Putting times into words is most of the cost, and most callers show only a few.
+        get plan() {
+          return planInWords(directory, trigger);
+        },
+        get status() {
+          return statusOf(directory, trigger, clock.now());
+        },
+      })),
+    );
   }
 
   /** For a command or a button. Returns what to tell the person, as plain text. */
