@@ -1,8 +1,6 @@
 // Where one process tops out. The model takes no time unless a measure says so.
 // Usage, after `npm run build`: node test/bench/scale/limits.ts [burst|dm|chatter|queue|workers|workspaces]...
-import { writeFileSync } from "node:fs";
 import { loadavg } from "node:os";
-import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { startFakeDiscord } from "../../fakes/discord/index.ts";
 import { scratchFolder } from "../child.ts";
@@ -12,12 +10,10 @@ import { type Figures, repeat, type Stage, START_TASK, startStage, TASK_STEPS, t
 
 const PROBE_PAUSE_MS = 25;
 
-/** Runs `measure` in a new workspace of 40 people. `options` is the text of hilo.yaml. */
-async function inNewWorkspace(measure: (stage: Stage, company: Company) => Promise<Figures>, options = "{}") {
+/** Runs `measure` in a new workspace of 40 people. `options` are those of hilo.yaml. */
+async function inNewWorkspace(measure: (stage: Stage, company: Company) => Promise<Figures>, options = {}) {
   const company = await startCompany(SIZES.empty, "slack");
-  const folder = scratchFolder();
-  writeFileSync(join(folder, "hilo.yaml"), options);
-  const stage = await startStage(company.chat, folder);
+  const stage = await startStage(company.chat, scratchFolder(), options);
   const figures = { ...(await measure(stage, company)), "memory, MiB": stage.hilo.memoryMib() };
   await stage.stop();
   await company.chat.close();
@@ -92,7 +88,7 @@ async function* workers() {
       stage.workers.think = () => delay(modelMs);
       return { tasks, ...(await runTasks(stage, company, tasks)) };
     };
-    yield await inNewWorkspace(measure, `tasks: { concurrency: ${tasks} }`);
+    yield await inNewWorkspace(measure, { tasks: { concurrency: tasks } });
   }
 }
 

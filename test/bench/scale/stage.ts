@@ -20,7 +20,7 @@ import { startChild } from "../child.ts";
 import { idsIn } from "../model.ts";
 import { Answers } from "../subject.ts";
 
-const MAIN = join(import.meta.dirname, "../../../dist/main.js");
+export const MAIN = join(import.meta.dirname, "../../../dist/main.js");
 export const START_TASK: ScriptCall = { name: "task_start", args: { goal: "Count to five" } };
 export const TASK_STEPS = 5;
 
@@ -58,7 +58,7 @@ async function startWebsite() {
 }
 
 /** The built product on `chat`, with a model that answers each request once and finishes each Task in five steps. */
-export async function startStage(chat: FakeChat, folder: string) {
+export async function startStage(chat: FakeChat, folder: string, options: object = {}) {
   const answers = new Answers();
   const callsById = new Map<number, readonly ScriptCall[]>();
   const reported = new Set<string>();
@@ -94,7 +94,7 @@ export async function startStage(chat: FakeChat, folder: string) {
   const flags = process.env.BENCH_NODE_FLAGS?.split(" ") ?? [];
   const url = `http://127.0.0.1:${port}`;
   const website = await startWebsite();
-  writeFileSync(join(folder, "hilo.yaml"), JSON.stringify({ web: { hosts: [website.host] } }));
+  writeFileSync(join(folder, "hilo.yaml"), JSON.stringify({ web: { hosts: [website.host] }, ...options }));
   const hilo = await startChild([...flags, MAIN, "start"], env, folder, `${url}/healthz`);
 
   return {
