@@ -8,14 +8,14 @@ const TABLE_TYPE = /^text\/(csv|tab-separated-values)\b/i;
 const MAX_SHARE_OF_NULS = 0.05;
 const SOME_ENCODINGS = "utf-8, windows-1250, windows-1251, gbk, big5, shift_jis or euc-kr";
 
-export function decode({ mediaType, bytes, encoding }: Omit<Upload, "name">): {
-  text: string;
-  encoding: string;
-} {
-  const buffer = Buffer.from(bytes);
+function statedEncodings({ mediaType, encoding }: Omit<Upload, "name">) {
+  return { userEncoding: encoding, transportLayerEncodingLabel: /charset="?([\w-]+)/i.exec(mediaType)?.[1] };
+}
+
+export function decode(upload: Omit<Upload, "name">): { text: string; encoding: string } {
+  const buffer = Buffer.from(upload.bytes);
   const options = {
-    userEncoding: encoding,
-    transportLayerEncodingLabel: /charset="?([\w-]+)/i.exec(mediaType)?.[1],
+    ...statedEncodings(upload),
     defaultEncoding: isMostlyUtf8(buffer) ? "UTF-8" : "windows-1252",
   };
   return { text: decodeBuffer(buffer, options), encoding: getEncoding(buffer, options) };
@@ -31,8 +31,12 @@ function isMostlyUtf8(buffer: Buffer): boolean {
 /** Undefined for bytes that are not text. */
 export function readText(upload: Upload): ParsedText | undefined {
   if (upload.encoding) checkEncoding(upload.encoding);
-  const { text, encoding } = decode(upload);
   const isTable = TABLE_NAME.test(upload.name) || TABLE_TYPE.test(upload.mediaType);
+  // This spares a photo or a recording from being decoded, only to be turned down below.
+  const isWide = getEncoding(upload.bytes, statedEncodings(upload)).startsWith("UTF-16");
+  if (!isTable && !isWide && upload.bytes.includes(0)) return undefined;
+
+  const { text, encoding } = decode(upload);
   // A database's export can have a stray NUL. UTF-16 with no mark has them throughout.
   const nuls = text.length - text.replaceAll("\0", "").length;
   if (nuls > (isTable && encoding === "UTF-8" ? text.length * MAX_SHARE_OF_NULS : 0)) return undefined;
