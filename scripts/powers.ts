@@ -107,6 +107,7 @@ export const POWERS: Record<string, Power> = {
         ],
       }),
       named("http.ts", "Http"),
+      whole("requests.ts"),
       named("blobs.ts", "readBlob"),
     ],
     globals: ["fetch", "WebSocket", "EventSource", "globalThis", "global", "eval", "Function"].map(

@@ -31,9 +31,6 @@ export interface Provider {
 /** Anthropic requires a limit. The package lowers it for the models that cannot write so much. */
 const ANTHROPIC_OUTPUT_TOKENS = 64_000;
 
-/** A stream may spend 300 bytes on each token. */
-const MAX_REPLY_BYTES = 64 * 2 ** 20;
-
 export function fullName(settings: ModelSettings): string {
   return `${settings.provider}:${settings.name}`;
 }
@@ -84,18 +81,7 @@ function withMarksOnParts(body: { messages?: ChatMessage[] }): Record<string, un
   return { ...body, messages };
 }
 
-/** It follows no redirect, so a prompt and a key go to the configured server only. */
+/** undici takes long to load, and most verbs call no provider. */
 export async function loadFetch(): Promise<Fetch> {
-  const [{ fetchStream }, { createDispatcher }] = await Promise.all([
-    import("../../support/http.ts"),
-    import("../../support/proxy.ts"),
-  ]);
-  // The caller times each silence. undici's own limit of five minutes would cut off a slow local model.
-  const dispatcher = createDispatcher({
-    maxResponseSize: MAX_REPLY_BYTES,
-    headersTimeout: 0,
-    bodyTimeout: 0,
-  });
-  // The providers' packages never pass a `Request`.
-  return (url, init = {}, onBytes) => fetchStream(dispatcher, url as string | URL, init, onBytes);
+  return (await import("./fetch.ts")).createFetch();
 }

@@ -1,9 +1,9 @@
 import { setMaxListeners } from "node:events";
-import { DiscordAPIError, type RequestData, REST, type RESTOptions } from "discord.js";
+import { DiscordAPIError, type RequestData, REST, type ResponseLike, type RESTOptions } from "discord.js";
 import type { z } from "zod";
 import { ChatError, hasCode, isRejection } from "../../chat/errors.ts";
 import { type Clock, SECOND_MS } from "../../support/clock.ts";
-import { fetchWhole, type WholeResponse } from "../../support/http.ts";
+import { fetchWhole } from "../../support/requests.ts";
 import { retry } from "../../support/retry.ts";
 import { PlatformTime } from "../platform-time.ts";
 import { type Claim, Limits, slowDown } from "./limits.ts";
@@ -60,13 +60,13 @@ export class Api {
     const limits = new Limits(clock);
     const time = new PlatformTime(clock);
     // With the library's own client, uploads fail on Node 22 once Bolt is loaded.
-    const makeRequest = async (url: string, init: RequestInit): Promise<WholeResponse> => {
+    const makeRequest = async (url: string, init: RequestInit): Promise<ResponseLike> => {
       const response = await fetchWhole(url, init);
       time.learn(response);
       limits.learn(init.method ?? "", new URL(url).pathname.replace(/^.*?\/v\d+(?=\/)/, ""), response);
       // The library is shown no limit, so that it never waits.
       const headers = { "content-type": response.headers.get("content-type") ?? "" };
-      return { ...response, headers: new Headers(headers) };
+      return { ...response, headers: new Headers(headers), body: null, bodyUsed: false };
     };
     const rest = new REST({
       ...(apiUrl === undefined ? {} : { api: apiUrl.replace(/\/+$/, "") }),

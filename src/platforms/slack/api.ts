@@ -3,7 +3,7 @@ import { z } from "zod";
 import { ChatError } from "../../chat/errors.ts";
 import type { PersonId } from "../../ifc/readers.ts";
 import { type Clock, MINUTE_MS, SECOND_MS } from "../../support/clock.ts";
-import { fetchWhole, type WholeResponse } from "../../support/http.ts";
+import { fetchWhole, type WholeResponse } from "../../support/requests.ts";
 import { retry, retryDelayMs } from "../../support/retry.ts";
 import { PlatformTime } from "../platform-time.ts";
 import { CallBudget, callsPerMinute, type Priority } from "./budget.ts";
