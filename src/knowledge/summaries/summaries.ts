@@ -112,6 +112,8 @@ export class Summaries {
     const through = batch.at(-1)?.position;
     if (through === undefined) return false;
 
+    // After a start these can be dozens of rosters, and a request must not wait behind them for its own.
+    await Promise.all(batch.map(({ conversation }) => directory.conversations.readAhead(conversation)));
     const destination = [stream === MAIN ? WORKSPACE : stream];
     let label: Label = destination;
     const viewer = new Viewer(directory, { destination }, (seen) => (label = union(label, seen)));
