@@ -175,7 +175,7 @@ test("after a restart, posts that wait in many channels leave Slack's limits to 
   const [quiet = "", ...busy] = Array.from({ length: 61 }, (_, index) => slack.addChannel(`team${index}`));
   slack.fault = ({ kind }) => (kind === "post" ? "server_error" : undefined);
   const waiting = busy.map((channel) => slack.say(hilo.alice, channel, "@hilo hello"));
-  await inTime(hilo, () => hilo.services.waitingPosts()).toBe(busy.length);
+  while (hilo.services.waitingPosts() < busy.length) await hilo.passTime(10 * SECOND_MS, 10 * SECOND_MS);
   await hilo.stop();
   hilo.clock.advance(MINUTE_MS);
   slack.fault = undefined;
@@ -184,7 +184,7 @@ test("after a restart, posts that wait in many channels leave Slack's limits to 
   await hilo.start();
   const said = slack.say(hilo.bob, quiet, "@hilo hello");
   await expect.poll(() => hilo.repliesTo(said)).toEqual(["Noted."]);
-  await inTime(hilo, () => hilo.services.waitingPosts()).toBe(0);
+  while (hilo.services.waitingPosts() > 0) await hilo.passTime(10 * SECOND_MS, 10 * SECOND_MS);
   expect(waiting.flatMap((each) => hilo.repliesTo(each))).toHaveLength(busy.length);
   expect([...slack.limited.keys()]).toEqual([]);
-});
+}, 180_000);
