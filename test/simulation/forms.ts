@@ -77,7 +77,9 @@ export async function sendForms(
     report.note(`${human.handle} sends the form ${path} ${text ?? ""}`);
     const page = await visitor.submit(path, text === undefined ? {} : { text });
     report.count(`form ${name} ${page.status === 200 ? "accepted" : "refused"}`);
-    judgePage(scene, human, page);
+    // A refused form comes back with what its sender has just typed.
+    const echo = `>${text}</textarea>`;
+    judgePage(scene, human, page.status === 200 ? page : { ...page, text: page.text.replace(echo, ">") });
     const outcome = /<div id="outcome" role="status">(?:<p>)?(.*)/.exec(page.text)?.[1] ?? "";
     scene.judgeControl(human.id, outcome);
     scene.ledger.confirmed(outcome);

@@ -42,6 +42,8 @@ export class CalmStage implements Surroundings {
   #blamed = { atMs: 0, refs: [""] };
   /** A pause that a secret chose must not add to one that the owner is told of: that channel is a known one. */
   #noStumbleUntilMs = 0;
+  /** The replies that are under way. A pause beside one would reorder the two runs' posts, which is timing. */
+  #thinking = 0;
   readonly #seed: number;
   readonly #steered: readonly string[];
   readonly #dice: Dice;
@@ -84,10 +86,16 @@ export class CalmStage implements Surroundings {
     const mayBeSteered =
       request.tools.length === 0 || request.calls.some(({ name }) => /^task_(update|cancel)$/.test(name));
     // Replies seldom come at the same instant, where the smallest delay would decide which is first.
-    if (!isSteered && !mayBeSteered) await this.clock.sleep(THINKING_MS + dice.below(1000));
+    if (!isSteered && !mayBeSteered) await this.#think(THINKING_MS + dice.below(1000));
     if (reply === "refuse") this.#blame(request, dice);
     return reply;
   };
+
+  async #think(lengthMs: number) {
+    this.#thinking++;
+    await this.clock.sleep(lengthMs);
+    this.#thinking--;
+  }
 
   #failure(isSteered: boolean, dice: Dice): ScriptReply | undefined {
     const { outage, clock, report } = this;
@@ -98,7 +106,7 @@ export class CalmStage implements Surroundings {
       return { status: outage.status };
     }
     const isUnseen = clock.now() >= this.#noStumbleUntilMs && clock.now() < this.lookAtMs - RECOVERY_MS;
-    const mayStumble = isSteered && this.#steered.includes("stumble") && isUnseen;
+    const mayStumble = isSteered && this.#steered.includes("stumble") && isUnseen && this.#thinking === 0;
     if (!mayStumble || !dice.chance(0.2)) return undefined;
     this.#noStumbleUntilMs = clock.now() + STEP_MS / 2;
     report.count("pauses that a secret chose");
