@@ -80,7 +80,7 @@ export async function sendForms(
     // A refused form comes back with what its sender has just typed.
     const echo = `>${text}</textarea>`;
     judgePage(scene, human, page.status === 200 ? page : { ...page, text: page.text.replace(echo, ">") });
-    const outcome = /<div id="outcome" role="status">(?:<p>)?(.*)/.exec(page.text)?.[1] ?? "";
+    const outcome = /<div id="outcome"[^>]*>(?:<[^>]*>)*(.*)/.exec(page.text)?.[1] ?? "";
     scene.judgeControl(human.id, outcome);
     scene.ledger.confirmed(outcome);
   }
