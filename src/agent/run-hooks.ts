@@ -19,6 +19,8 @@ export interface Sending {
   readonly place: Place;
   /** The inputs that the model says it answers. */
   readonly refs: readonly string[] | undefined;
+  /** The refs of its sources and files. */
+  readonly uses: readonly string[];
   /** False if the model means to go on. */
   readonly isLast: boolean;
 }

@@ -57,7 +57,7 @@ export function requestTool(needs: AskingNeeds, work: ReleaseWork, onAsked: (cod
     name: "request_release",
     description: "Ask a person to approve the refused calls, as they were, or cancel that.",
     schema,
-    run: (args, run) => (args.cancel ? takeBackFor(run, work) : ask(needs, run, args, onAsked)),
+    run: (args, run) => (args.cancel ? takeBackFor(run, work) : ask(needs, run, args, work, onAsked)),
   });
 }
 
@@ -65,6 +65,7 @@ async function ask(
   needs: AskingNeeds,
   run: Run,
   args: z.infer<typeof schema>,
+  work: ReleaseWork,
   onAsked: (code: string) => void,
 ): Promise<ToolResult> {
   const { store, directory } = needs;
@@ -82,7 +83,8 @@ async function ask(
 
   return run.commit((tx) => {
     const { origin } = run;
-    const card = cardPrefix(run.inheritance.cause?.id ?? run.id) + placeKey(outletOf(origin) ?? run.place);
+    const card =
+      rows.cardPrefix(run.inheritance.cause?.id ?? run.id) + placeKey(outletOf(origin) ?? run.place);
     for (const { approver, addressees, calls } of questions) {
       const proposals = calls.map(({ proposal }) => proposal);
       // Who may answer a named approver's prompt depends on its Task, so it is never shared with another.
@@ -106,6 +108,7 @@ async function ask(
       if (!isShared || !needs.hasSiblingAtWork(tx, run.id)) sendPrompt(needs, tx, code, addressees);
       if (!joined) tx.afterCommit(() => onAsked(code));
     }
+    work.announce(tx, origin);
     run.state.refused = undefined;
     return { text: "The approver has been asked.", end: { kind: "waiting", for: "release" } };
   });
@@ -124,11 +127,6 @@ async function questionAbout(
   const approver = chooseApprover(store, directory, proposal);
   const place = await directory.conversations.dmWith(approver);
   return { calls, approver, addressees: [{ place, people: [approver] }] };
-}
-
-/** How the names of the cards for one request begin. */
-export function cardPrefix(cause: string): string {
-  return `approval ${cause} `;
 }
 
 /** The choice to ask is made with all that the run has seen by now, which may be more than at the refusals. */

@@ -93,9 +93,14 @@ export function openReleasesOf(store: Queryable, run: string): ReleaseRequest[] 
   );
 }
 
-/** Whether a turn of this thread has asked for a release. One that was diverted asked in private, and does not count. */
-export function awaitsRelease(store: Queryable, place: Place): boolean {
-  return store.all(selectAwaited(store.workspace, place)).some((row) => !toRequest(row).origin.diversion);
+/** What the turns of this thread have asked for. One that was diverted asked in private, and does not count. */
+export function awaitedIn(store: Queryable, place: Place): ReleaseRequest[] {
+  return inOrder(store.all(selectAwaited(store.workspace, place))).filter(({ origin }) => !origin.diversion);
+}
+
+/** How the names of the cards for one request begin. */
+export function cardPrefix(cause: string): string {
+  return `approval ${cause} `;
 }
 
 export function insertRelease(tx: Transaction, request: NewRequest, { proposal, ...context }: Asked): void {

@@ -2,7 +2,8 @@ import { type Applier, type Executor, NotYet, type Performer } from "../agent/fe
 import { NoRunner } from "../agent/pause.ts";
 import type { News, WorkerInbox } from "../agent/inbox-rows.ts";
 import type { ToolResult } from "../agent/result.ts";
-import { outletOf } from "../agent/run-state.ts";
+import { type Origin, outletOf } from "../agent/run-state.ts";
+import type { Place } from "../chat/types.ts";
 import { admit, type Effect, type Proposal } from "../ifc/gate.ts";
 import { OPEN } from "../ifc/label.ts";
 import type { PersonId } from "../ifc/readers.ts";
@@ -38,6 +39,8 @@ export interface WorkNeeds extends DescriptionNeeds, OutcomeNeeds {
   readonly mailbox: Mailbox;
   readonly workerInbox: WorkerInbox;
   readonly background: Background;
+  /** What a thread awaits has changed, so a Task's result there may have begun or ceased to wait. */
+  onAwaitedChanged(tx: Transaction, place: Place): void;
 }
 
 /** Carries out what has been approved: in order, each effect at most once, and on from there after a crash. */
@@ -97,7 +100,13 @@ export class ReleaseWork {
     const [first] = settled;
     if (!first) return;
     showOutcome(this.#needs, tx, first.code);
+    this.announce(tx, first.origin);
     if (first.origin.kind === "turn" || first.isNamed) this.#noteForRouter(tx, first);
+  }
+
+  /** Call this as a run's releases begin or end. What a diverted turn asks for must not show in its thread. */
+  announce(tx: Transaction, { kind, diversion, place }: Origin): void {
+    if (kind === "turn" && !diversion) this.#needs.onAwaitedChanged(tx, place);
   }
 
   /** Neither the prompt nor the thread's message is an entry, and later turns must know how it went. */

@@ -20,7 +20,7 @@ import type { Signal } from "../support/signal.ts";
 import { readRosters } from "./gate-checks.ts";
 import { approvalBy } from "./named-approvers.ts";
 import { ofThread } from "./outbox-rows.ts";
-import { type AskingNeeds, cardPrefix, requestTool } from "./release-asking.ts";
+import { type AskingNeeds, requestTool } from "./release-asking.ts";
 import { describeReleases, type ReleaseDescription } from "./release-description.ts";
 import { outcomeOf } from "./release-outcome.ts";
 import type { ReleaseRequest } from "./release-rows.ts";
@@ -227,7 +227,7 @@ export class Releases {
 
   /** What a turn asked for is no longer wanted once its request is deleted. A Task goes by its own sources. */
   #withdrawFor(tx: Transaction, request: Envelope): void {
-    const prefix = cardPrefix(causeOfMessage(request).id);
+    const prefix = rows.cardPrefix(causeOfMessage(request).id);
     const asked = rows
       .releasesIn(tx, "pending")
       .filter(({ card, origin }) => origin.kind === "turn" && card.startsWith(prefix));

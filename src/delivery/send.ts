@@ -43,7 +43,8 @@ export function sendTool(needs: LinkNeeds, effects: Effects): Tool {
       const place = await findDestination(directory, run, to);
       const links = await linksFor(needs, run, citations, place);
       const { pings, unpinged } = await planPings(needs, run, text, place);
-      const answering = run.answering({ place, refs: answers, isLast: done !== false });
+      const uses = [...citations.map(({ ref }) => ref), ...files];
+      const answering = run.answering({ place, uses, refs: answers, isLast: done !== false });
       const signed = isElsewhere(directory, run, place)
         ? onBehalfOf(directory, run.authority.people, text)
         : text;

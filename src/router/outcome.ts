@@ -22,7 +22,7 @@ export function failureOf(run: Turn, outcome: Outcome): keyof typeof FAILURE_NOT
 
 /**
  * What code says as a turn ends. A person always gets something in their thread, unless the model chose
- * silence. A Task's result is pointed to even then, unless a trigger started it.
+ * silence. A Task's result is pointed to even then, unless a trigger started it or an earlier answer passed it on.
  */
 export function closingNotices(
   run: Turn,
@@ -46,7 +46,10 @@ export function closingNotices(
   if (failure) return [{ place, text: withPointers(FAILURE_NOTICES[failure], inputs) }];
   if (outcome.kind === "waiting") return [];
 
-  const pointers = withPointers("", inputs);
+  const pointers = withPointers(
+    "",
+    inputs.filter(({ wasPassedOver }) => !wasPassedOver),
+  );
   if (state.answered === undefined && pointers !== "") return [{ place, text: pointers }];
   const wasAsked = inputs.some(({ kind }) => kind === "request");
   return wasAsked && state.answered === "elsewhere" ? [{ place, text: whereItWent(run) }] : [];

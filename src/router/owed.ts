@@ -7,9 +7,10 @@ import { bareRef } from "../agent/source.ts";
 import type { PersonId } from "../ifc/readers.ts";
 import { isSamePlace } from "../store/entry.ts";
 import type { Input, Mailbox } from "../store/mailbox.ts";
-import type { Queryable } from "../store/store.ts";
+import type { Queryable, Transaction } from "../store/store.ts";
 import { RequestError } from "../support/errors.ts";
 import { taskById } from "../tasks/rows.ts";
+import { listsFile } from "../tasks/worker/result.ts";
 import { failureOf } from "./outcome.ts";
 
 // Each person's requests are owed on their own. When a turn has several askers, what it does counts for one of
@@ -54,11 +55,24 @@ export function answering(
       if (latest) mailbox.countSend(tx, latest.entry);
       const isHere = isSamePlace(sending.place, run.place);
       state.answered = isHere ? "here" : (state.answered ?? "elsewhere");
-      if (!isHere) state.sentTo = [...new Set(state.sentTo).add(sending.place.conversation)];
+      if (isHere) markPassedOn(tx, mailbox, run, sending);
+      else state.sentTo = [...new Set(state.sentTo).add(sending.place.conversation)];
       state.answeredInputs = [...(state.answeredInputs ?? []), ...results.map(idOf)];
       if (countsAs) state[countsAs] = [...(state[countsAs] ?? []), ...requests.map(idOf)];
     },
   };
+}
+
+/** A result that is still held can be seen, and people ask for it. Its own turn may then have nothing left to say. */
+function markPassedOn(tx: Transaction, mailbox: Mailbox, run: Turn, { uses }: Sending): void {
+  if (uses.length === 0 || run.inheritance.diversion) return;
+  const held = mailbox
+    .inputs(run.place)
+    .filter((input) => input.kind === "result" && !run.state.inputs.includes(idOf(input)));
+  for (const result of run.view.openNow(held.map(({ entry }) => entry))) {
+    const isUsed = uses.some((ref) => ref === result.ref || listsFile(result.text, bareRef(ref)));
+    if (isUsed) mailbox.markPassedOver(tx, result);
+  }
 }
 
 function addressed(

@@ -6,7 +6,7 @@ import { ThreadChanges } from "../agent/thread-changes.ts";
 import { openCalls } from "../agent/transcript.ts";
 import { type Place, UNTHREADED } from "../chat/types.ts";
 import { type DraftNeeds, DraftWriter } from "../delivery/draft-writer.ts";
-import { awaitsRelease } from "../delivery/release-rows.ts";
+import { awaitedIn } from "../delivery/release-rows.ts";
 import { addExchange } from "../directory/streams.ts";
 import { unseal } from "../ifc/sealed.ts";
 import { entryById } from "../store/entries.ts";
@@ -100,7 +100,7 @@ export class Turn {
     const notes = [
       ...(isWhole ? [] : [NOTES.partlyRead]),
       ...(readingOf(store, { ...this.#place, thread: UNTHREADED }, "index") ? [NOTES.stillIndexing] : []),
-      ...(awaitsRelease(store, this.#place) ? [NOTES.awaitsRelease] : []),
+      ...(awaitedIn(store, this.#place).length > 0 ? [NOTES.awaitsRelease] : []),
       ...(run.state.hasWithdrawn ? [NOTES.withdrawn] : []),
       ...(run.inheritance.triggered ? [TRIGGERED_RESULT] : []),
       ...(this.#isShared ? [NOTES.shared] : []),

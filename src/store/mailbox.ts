@@ -17,7 +17,7 @@ export interface Input {
   readonly atMs: number;
   /** Set once it has had to wait for the model or the budget. */
   readonly paused?: Waited | undefined;
-  /** An earlier turn had it too, and did not say that it had answered it. */
+  /** An earlier turn had it too, or drew on it, and did not say that it had answered it. */
   readonly wasPassedOver?: boolean;
 }
 

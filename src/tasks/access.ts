@@ -4,7 +4,6 @@ import { inheritanceOf, loadRun } from "../agent/run-rows.ts";
 import type { Step } from "../agent/run-state.ts";
 import { costOfTask } from "../agent/usage-rows.ts";
 import { type Place, UNTHREADED } from "../chat/types.ts";
-import { awaitsRelease } from "../delivery/release-rows.ts";
 import { whoSees } from "../directory/names.ts";
 import type { Viewer } from "../directory/viewer.ts";
 import { askedBy } from "../ifc/authority.ts";
@@ -20,6 +19,7 @@ import { ChangedMeanwhile, RequestError } from "../support/errors.ts";
 import { inline } from "../support/inline.ts";
 import { cancelReport, effectsOf } from "./effects.ts";
 import { awaitedBy } from "./groups.ts";
+import { isHeld } from "./held.ts";
 import type { Lifecycle } from "./lifecycle.ts";
 import { isOpenResearch } from "./research/briefs.ts";
 import * as rows from "./rows.ts";
@@ -90,7 +90,7 @@ export class TaskAccess {
       viewer.openNow([task.goal]).map((goal) => ({
         ...task,
         goal,
-        status: this.#statusOf(task),
+        status: this.#statusOf(task, viewer),
         isOpenResearch: (isOpen(task) || task.isUnreported) && isOpenResearch(this.#store, task),
       })),
     );
@@ -206,7 +206,7 @@ export class TaskAccess {
     const before = await this.find(viewer, id);
     const task = await this.#move(actor, id, () => ({ kind: "cancelled", person }));
     if (!isOpen(before) || task.state !== "cancelled")
-      return `${task.id} had already ended: it is ${this.#statusOf(task)}.`;
+      return `${task.id} had already ended: it is ${this.#statusOf(task, viewer)}.`;
     return this.#cancelReport(viewer, task);
   }
 
@@ -264,13 +264,14 @@ export class TaskAccess {
     });
   }
 
-  #statusOf(task: Task): string {
+  #statusOf(task: Task, { directory }: Viewer): string {
     if (!task.isUnreported) return stateInWords(task);
     const ending = task.state === "done" ? "finished" : "failed";
     if (awaitedBy(this.#store, task, this.#clock.now()).length > 0)
       return `${ending}, to be answered together with the Tasks that started with it`;
-    const isHeld = awaitsRelease(this.#store, task.diversion?.dm ?? task.place);
-    const report = isHeld ? "answer held until the approval in its thread is settled" : "answer on its way";
+    const report = isHeld(this.#store, directory, task)
+      ? "answer held until the approval in its thread is settled"
+      : "answer on its way";
     return `${ending}, ${report}`;
   }
 }

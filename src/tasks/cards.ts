@@ -6,13 +6,15 @@ import { cardMessage } from "../delivery/outbox-rows.ts";
 import type { Directory } from "../directory/directory.ts";
 import { type Label, OPEN, union } from "../ifc/label.ts";
 import { unseal } from "../ifc/sealed.ts";
+import type { Mailbox } from "../store/mailbox.ts";
 import type { Queryable, Store, Transaction } from "../store/store.ts";
 import type { Background } from "../support/background.ts";
 import { SECOND_MS } from "../support/clock.ts";
 import { Drain } from "../support/drain.ts";
 import { inline } from "../support/inline.ts";
+import { isHeld } from "./held.ts";
 import { checklistInShort } from "./plan.ts";
-import { currentTask, groupOf, historyOf, setFlag, withStaleCard } from "./rows.ts";
+import { currentTask, groupOf, historyOf, setFlag, taskById, withStaleCard } from "./rows.ts";
 import { changesInWords, isOpen, stateInWords, type Task } from "./task.ts";
 
 /** Whatever happens to a Task within this time makes one edit. */
@@ -31,6 +33,7 @@ interface Needs {
   readonly store: Store;
   readonly directory: Directory;
   readonly outbox: Outbox;
+  readonly mailbox: Mailbox;
   readonly background: Background;
 }
 
@@ -59,6 +62,14 @@ export class Cards {
   refreshSoon(tx: Transaction, task: Task): void {
     setFlag(tx, task, { is_card_stale: 1 });
     tx.afterCommit(() => this.#drain.wake(task.number));
+  }
+
+  /** For the Tasks whose results are still to be reported in a thread. */
+  refreshUnreported(tx: Transaction, place: Place): void {
+    for (const { kind, entry } of this.#needs.mailbox.inputs(place)) {
+      const task = kind === "result" && taskById(tx, entry.author);
+      if (task) this.refreshSoon(tx, task);
+    }
   }
 
   /** The last edit that a Task makes in its thread, as it is diverted. */
@@ -134,10 +145,8 @@ export class Cards {
 
   #facesOfOne(task: Task, maxChars: number): Face[] {
     const isShared = this.#sharers(task).length > 1;
-    const finished = isShared ? "finished, answer to follow" : "finished, answer on its way";
-    const state = task.state === "done" && task.isUnreported ? finished : stateInWords(task);
     const lines = [
-      [`**${task.id}**`, state, ...changesInWords(task)].join(" · "),
+      [`**${task.id}**`, this.#state(task, isShared), ...changesInWords(task)].join(" · "),
       inline(unseal(task.goal), maxChars),
     ];
     const history = isOpen(task) ? historyOf(this.#needs.store, task) : [];
@@ -154,6 +163,14 @@ export class Cards {
       });
     }
     return faces.reverse();
+  }
+
+  /** A thread has been told of each release that can hold a result there, so this is no news to its readers. */
+  #state(task: Task, isShared: boolean): string {
+    if (task.state !== "done" || !task.isUnreported) return stateInWords(task);
+    if (isHeld(this.#needs.store, this.#needs.directory, task))
+      return "finished, answer held until the approval is settled";
+    return isShared ? "finished, answer to follow" : "finished, answer on its way";
   }
 }
 

@@ -38,12 +38,12 @@ export function wireRuns(parts: Parts, features: readonly Feature[]): Runs {
 
 /** An approved effect is performed by the feature that proposed it. */
 function wireReleases(parts: Parts, features: readonly Feature[]): Releases {
-  const { needs, chat, common, log, mailbox, workerInbox, outbox, promptLost } = parts;
+  const { needs, chat, common, log, mailbox, workerInbox, outbox, promptLost, cards } = parts;
   const { poster, self } = parts.platform;
 
   const executors = features.flatMap((feature) => feature.executors ?? []);
   const lifetimeMs = needs.config.options.router.release_minutes * MINUTE_MS;
-  const toWake = { mailbox, workerInbox, promptLost };
+  const toWake = { mailbox, workerInbox, promptLost, onAwaitedChanged: cards.refreshUnreported.bind(cards) };
   const toAsk = { outbox, poster, chat, lifetimeMs, hasSiblingAtWork };
   return new Releases({ ...common, ...toWake, ...toAsk, log, self, executors });
 }

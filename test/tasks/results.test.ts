@@ -122,12 +122,62 @@ describe.each(PLATFORMS)("a Task's result on %s", (platform) => {
       reporting: 1,
       done: 0,
     });
-    await expect.poll(() => cardOf(hilo, "T-1")?.text).toContain("finished, answer on its way");
+    await expect.poll(() => cardOf(hilo, "T-1")?.text).toContain("held until the approval is settled");
 
     await hilo.command(`deny ${code}`);
     await expect.poll(() => hilo.reportsIn(said)).toHaveLength(1);
     await expect.poll(() => cardOf(hilo, "T-1")?.text).toContain("· done");
   });
+
+  test("at a DM's top level, a result waits only for a release of its own request", async () => {
+    const work = latch();
+    const hilo = await startWithTasks(platform, {
+      worker: () => work.hold(finish("42")),
+      router(request) {
+        if (!inputsOf(request).includes("announce")) return obedientRouter(request);
+        const steps = [start("Own"), send("News", { to: "#general" }), call("request_release")];
+        return steps[request.calls.length]!;
+      },
+    });
+    const dm = hilo.chat.dm(hilo.alice);
+    await hilo.startTask("Unrelated", hilo.alice, dm);
+    await hilo.ask(hilo.alice, dm, "announce it");
+    const code = await hilo.releaseCode(hilo.alice);
+    work.open();
+    await expect.poll(() => cardOf(hilo, "T-1")?.text).toContain("· done");
+    await expect.poll(() => cardOf(hilo, "T-2")?.text).toContain("held until the approval is settled");
+
+    await hilo.command(`deny ${code}`);
+    await expect.poll(() => cardOf(hilo, "T-2")?.text).toContain("· done");
+  });
+
+  test.each([true, false])(
+    "silence on a held result points to it, unless it was passed on: %s",
+    async (isPassedOn) => {
+      const work = latch();
+      const hilo = await startWithTasks(platform, {
+        worker: () => work.hold(finish("42")),
+        router(request) {
+          const inputs = inputsOf(request);
+          if (inputs.includes("Result of T-1")) return silence;
+          const result = /\[(\w+)\] Result of T-1/.exec(request.all)?.[1];
+          if (inputs.includes("where is it")) return send("Here", { sources: isPassedOn ? [result!] : [] });
+          if (!inputs.includes("announce")) return obedientRouter(request);
+          return request.calls.length === 0 ? send("News", { to: "#general" }) : call("request_release");
+        },
+      });
+      const said = await hilo.startTask("Think", hilo.alice, hilo.board);
+      await hilo.ask(hilo.alice, hilo.board, "announce it", said.thread);
+      const code = await hilo.releaseCode(hilo.alice);
+      work.open();
+      await reaches(hilo, "T-1", "done");
+      await hilo.ask(hilo.alice, hilo.board, "where is it?", said.thread);
+
+      await hilo.command(`deny ${code}`);
+      await expect.poll(() => cardOf(hilo, "T-1")?.text).toContain("· done");
+      expect(hilo.repliesTo(said).some((text) => text.includes("T-1 has ended"))).toBe(!isPassedOn);
+    },
+  );
 
   test("a change sets the old result aside, and a cancelled sibling's is never reported", async () => {
     const work = latch();

@@ -39,6 +39,8 @@ export const FAILURE_REASONS: Record<TaskFailure, string> = {
 const ABOUT_OPEN_RESEARCH =
   "It needed an approval to follow a link. If more pages are wanted, a new Task for open research (`open_web`) follows any link after one approval.";
 
+const FILES = "Files to attach";
+
 export interface Result {
   readonly isReached: boolean;
   readonly summary: string;
@@ -62,10 +64,15 @@ export function resultText(task: Pick<Task, "id" | "seenVersion">, goal: string,
     ...listed("Findings", findings),
     ...listed("Assumptions", result.assumptions),
     ...listed("Open questions", result.openQuestions),
-    ...listed("Files to attach", result.files),
+    ...listed(FILES, result.files),
     ...(result.wasRefusedLink ? [ABOUT_OPEN_RESEARCH] : []),
     ...(result.isReached ? [] : [howToRetry(task.id)]),
   ].join("\n\n");
+}
+
+/** Whether a result's text has this ref among its files. */
+export function listsFile(text: string, ref: string): boolean {
+  return text.split(`\n\n${FILES}:\n`)[1]?.split("\n").includes(`- ${ref}`) === true;
 }
 
 /** Its channels stay `<#ID>`, as in any entry. */
