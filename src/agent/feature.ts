@@ -35,8 +35,14 @@ export interface Field {
 
 /** Each value is shown in a block of its own. Never join two in one text, where one could pass for the other. */
 export interface Content {
+  /** What follows "May I", where the title says too little. A model's word in it stands between backticks. */
+  readonly deed?: string | undefined;
+  /** The service that receives it, if the owner has set one up for that. */
+  readonly service?: string;
   readonly text?: string;
   readonly fields?: readonly Field[];
+  /** The messages and pages that it refers to. */
+  readonly links?: { readonly name: string; readonly urls: readonly string[] };
   readonly files?: readonly Attached[] | undefined;
 }
 
@@ -56,6 +62,8 @@ interface Describer<E extends Effect> {
 
 /** For effects that are rows. */
 export interface Applier<E extends Effect> extends Describer<E> {
+  /** `apply` returns just the id of what it has made, so an approver can be told that too. */
+  readonly returnsId?: true;
   /** Returns what to tell the run. A `RequestError` undoes the transaction. */
   apply(tx: Transaction, admitted: Admitted<E>, origin: Origin): string;
 }

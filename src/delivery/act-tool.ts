@@ -38,10 +38,8 @@ export function actFeature(needs: Needs): Feature {
     title: (_, destination) => `edit my message in ${describeLabel(directory, destination)}`,
     subject: ({ link }) => link,
     content: (edit) => ({
-      fields: [
-        { name: "Message", value: edit.link },
-        { name: "New text", value: markdownOf(edit) },
-      ],
+      links: { name: "Message", urls: [edit.link] },
+      fields: [{ name: "New text", value: markdownOf(edit) }],
     }),
     apply(tx, admitted, origin) {
       outbox.enqueue(tx, admitted, origin);
@@ -52,7 +50,7 @@ export function actFeature(needs: Needs): Feature {
     kind: "deletion",
     title: (_, destination) => `delete my message in ${describeLabel(directory, destination)}`,
     subject: ({ link }) => link,
-    content: ({ link }) => ({ fields: [{ name: "Message", value: link }] }),
+    content: ({ link }) => ({ links: { name: "Message", urls: [link] } }),
     apply(tx, admitted, origin) {
       outbox.enqueue(tx, admitted, origin);
       return "Deleted.";

@@ -4,7 +4,7 @@ import type { Run } from "../agent/run.ts";
 import { outletOf } from "../agent/run-state.ts";
 import type { Button } from "../chat/types.ts";
 import type { Directory } from "../directory/directory.ts";
-import { describeLabel } from "../directory/names.ts";
+import { describeLabel, partiesOf } from "../directory/names.ts";
 import { admit, type Effect, type Proposal, type Refusal } from "../ifc/gate.ts";
 import { union } from "../ifc/label.ts";
 import { audit } from "../store/audit.ts";
@@ -37,7 +37,7 @@ export class Effects {
     kind: "post",
     title: (_, destination) => `post in ${describeLabel(this.#directory, destination)}`,
     subject: ({ place }) => place.thread,
-    content: (effect) => ({ text: markdownOf(effect), files: effect.files }),
+    content: (effect) => ({ deed: this.#deedOf(effect), text: markdownOf(effect), files: effect.files }),
     apply: (tx, admitted, origin) => {
       const ref = this.#outbox.enqueue(tx, admitted, origin);
       return ref ? `Sent as ${ref}.` : "Sent.";
@@ -119,6 +119,11 @@ export class Effects {
     if (!place) return false;
     const { cause } = run.inheritance;
     return this.#outbox.post(tx, { kind: "post", role: "notice", place, text, buttons, cause }, run.label);
+  }
+
+  #deedOf({ place: { conversation } }: Post): string | undefined {
+    const isDm = this.#directory.conversations.isDm(conversation);
+    return isDm ? `send this to ${partiesOf(this.#directory, conversation)}` : undefined;
   }
 
   #refuse<E extends Effect>(

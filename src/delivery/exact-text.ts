@@ -5,6 +5,7 @@ import type { Content, Field } from "../agent/feature.ts";
 /** JSON with more long texts than this shows the rest in place, with their escapes. */
 const MAX_TEXTS = 20;
 const MAX_SHORT_TEXT_CHARS = 100;
+const PLAIN_KEY = /^\w[\w.-]*$/;
 const MARKS: Record<string, string> = { "\t": "⇥   ", " ": "␣", "\n": "↵" };
 
 const EMOJI = String.raw`(?<emoji>\p{RGI_Emoji})`;
@@ -49,11 +50,19 @@ export function withTextsApart(write: (quote: (value: string) => string) => stri
   return { text, fields };
 }
 
-/** Indented JSON, in which `quote` writes each string that is not a key. */
-export function jsonWith(quote: (value: string) => string, json: unknown): string {
-  return JSON.stringify(json, null, 2).replaceAll(/"(?:[^"\\]|\\.)*"(:?)/g, (literal, colon) =>
-    colon ? literal : quote(JSON.parse(literal)),
-  );
+/**
+ * The members of a JSON object or array, each on its own line, with what is nested indented. `quote` writes each
+ * string that is not a key. Strings keep their quotes, so that none can pass for a number or for another line.
+ */
+export function outline(quote: (value: string) => string, json: object): string[] {
+  return Object.entries(json).flatMap(([key, value]: [string, unknown]) => {
+    const lead = Array.isArray(json) ? "-" : `${PLAIN_KEY.test(key) ? key : JSON.stringify(key)}:`;
+    const nested = typeof value === "object" && value !== null ? outline(quote, value) : [];
+    if (nested.length === 0)
+      return `${lead} ${typeof value === "string" ? quote(value) : JSON.stringify(value)}`;
+    const lines = nested.map((line) => `  ${line}`);
+    return lead === "-" ? lines.with(0, `- ${nested[0]}`) : [lead, ...lines];
+  });
 }
 
 function hexOf(character: string): string {

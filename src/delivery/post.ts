@@ -77,12 +77,15 @@ export class Undeliverable extends Error {
   }
 }
 
+export function markdownLink({ url, title }: Exclude<SourceLink, string>): string {
+  return `[${literal(title)}](<${url.replaceAll(/[<>\s]/g, encodeURIComponent)}>)`;
+}
+
 export function markdownOf({ text, links = [] }: Pick<Post, "text" | "links">): string {
   if (links.length === 0) return text;
-  const written = links.map((link, index) => {
-    const { url, title } = typeof link === "string" ? { url: link, title: String(index + 1) } : link;
-    return `[${literal(title)}](<${url.replaceAll(/[<>\s]/g, encodeURIComponent)}>)`;
-  });
+  const written = links.map((link, index) =>
+    markdownLink(typeof link === "string" ? { url: link, title: String(index + 1) } : link),
+  );
   // An approver may have seen the numbers of an earlier version, and its commas.
   return `${text}\n\nSources: ${written.join(typeof links[0] === "string" ? ", " : " · ")}`;
 }

@@ -4,7 +4,6 @@ import type { ToolResult } from "../agent/result.ts";
 import type { Run } from "../agent/run.ts";
 import { type Origin, outletOf, type Refused } from "../agent/run-state.ts";
 import { defineTool, type Tool } from "../agent/tool.ts";
-import type { MessageLinks } from "../chat/port.ts";
 import { UNTHREADED } from "../chat/types.ts";
 import type { Proposal } from "../ifc/gate.ts";
 import type { PersonId } from "../ifc/readers.ts";
@@ -31,7 +30,6 @@ const MAX_WHY_CHARS = 300;
 
 export interface AskingNeeds extends SendingNeeds {
   readonly store: Store;
-  readonly chat: MessageLinks;
   readonly lifetimeMs: number;
   /** Whether another Task of the same request is being worked on, and so may ask in a moment. */
   hasSiblingAtWork(store: Queryable, run: string): boolean;
@@ -108,7 +106,7 @@ async function ask(
       if (!isShared || !needs.hasSiblingAtWork(tx, run.id)) sendPrompt(needs, tx, code, addressees);
       if (!joined) tx.afterCommit(() => onAsked(code));
     }
-    work.announce(tx, origin);
+    work.refreshCards(tx, origin);
     run.state.refused = undefined;
     return { text: "The approver has been asked.", end: { kind: "waiting", for: "release" } };
   });

@@ -1,7 +1,10 @@
 import { outletOf } from "../agent/run-state.ts";
+import type { Place } from "../chat/types.ts";
 import type { Directory } from "../directory/directory.ts";
 import { personName } from "../directory/names.ts";
-import { OPEN } from "../ifc/label.ts";
+import { flows } from "../ifc/flow.ts";
+import { labelAtDestination } from "../ifc/gate.ts";
+import { type Label, OPEN, union } from "../ifc/label.ts";
 import { unseal } from "../ifc/sealed.ts";
 import type { ReleaseState } from "../store/schema/delivery.ts";
 import type { Transaction } from "../store/store.ts";
@@ -58,6 +61,15 @@ export function outcomeOf(directory: Directory, releases: readonly Outcome[]): s
   return sentences.join(" ");
 }
 
+/** As `outcomeOf`, with the ids of what was made. They are not fixed text, and so are not told to the thread. */
+export function outcomeWithIds(directory: Directory, releases: readonly ReleaseRequest[]): string {
+  const ids = releases.flatMap(({ made }, index) => {
+    if (made === undefined) return [];
+    return releases.length === 1 ? `Its id is ${made}.` : `Number ${index + 1} has the id ${made}.`;
+  });
+  return [outcomeOf(directory, releases), ...ids].join(" ");
+}
+
 /** People other than its approver follow such a prompt, so it says who answered and how each call went. */
 function outcomeByName(name: string, releases: readonly Outcome[]): string {
   if (releases.every(({ state }) => state === "denied")) return `${name} denied it, so nothing was done.`;
@@ -79,6 +91,25 @@ function numbersOf(some: readonly { number: number }[]): string {
   return `number ${listed(some.map(({ number }) => String(number)))}`;
 }
 
+/** For later turns in `place`. It says what was asked for if all who read there may know that, as a post would. */
+export function noteOn(
+  directory: Directory,
+  releases: readonly ReleaseRequest[],
+  place: Place,
+): { text: string; label: Label } {
+  const label = releases.map((release) => release.label).reduce(union);
+  const destination = [place.conversation];
+  if (!flows(label, destination, directory))
+    return { text: `I asked for an approval. ${outcomeOf(directory, releases)}`, label: OPEN };
+  const titles = releases.map(({ title }, index) =>
+    releases.length > 1 ? `(${index + 1}) ${title}` : title,
+  );
+  return {
+    text: `I asked for an approval to ${titles.join(", ")}. ${outcomeWithIds(directory, releases)}`,
+    label: labelAtDestination({ label, destination }, directory),
+  };
+}
+
 /** Call this after any of a code's releases has changed its state. */
 export function showOutcome(needs: OutcomeNeeds, tx: Transaction, code: string): void {
   const releases = rows.releasesByCode(tx, code);
@@ -86,7 +117,7 @@ export function showOutcome(needs: OutcomeNeeds, tx: Transaction, code: string):
   // What is due has its own outcome in a moment, which saves an edit.
   if (next?.state === "due") return;
   const prompts = rows.promptsOf(tx, code).map(unseal);
-  const outcome = outcomeOf(needs.directory, releases);
+  const outcome = outcomeWithIds(needs.directory, releases);
   if (outcome !== prompts[0]?.outcome) {
     for (const prompt of prompts) {
       editPrompt(needs, tx, code, { ...prompt, outcome });

@@ -3,28 +3,29 @@ import type { Button } from "../chat/types.ts";
 import { MINUTE_MS } from "../support/clock.ts";
 import { inline } from "../support/inline.ts";
 import { fenced } from "./exact-text.ts";
+import { markdownLink } from "./post.ts";
 import type { EffectDescription, ReleaseDescription } from "./release-description.ts";
 
 // A prompt as Markdown. Whatever a model wrote stands in code, so all that stands outside code is Hilo's own.
 
 export function question({ title }: ReleaseDescription): string {
-  return `**May I ${plain(title)}?**`;
+  return `**May I ${titleText(title)}?**`;
 }
 
-/** All of a prompt but its last line. */
+/** All of a prompt but its last line: first what would happen, and then why. */
 export function promptText(description: ReleaseDescription): string {
   const { request, link, reason, whys, effects } = description;
-  const context = [
-    question(description),
-    `**For:** ${plain(request)}${link ? ` · [open it](<${link}>)` : ""}`,
-    ...whys.map((why) => `**What I say it is for:** “\`${why.replaceAll("`", "'")}\`”`),
-    `**Why I ask:** ${plain(reason)}`,
-  ].join("\n");
   const [only, ...others] = effects;
-  if (only && others.length === 0) return `${context}\n${effectText(only)}`;
-  return [context, ...effects.map((effect) => `**${plain(effect.heading)}**\n${effectText(effect)}`)].join(
-    "\n\n",
-  );
+  const what =
+    only && others.length === 0
+      ? [effectText(question(description), only)]
+      : [question(description), ...effects.map((each) => effectText(`**${titleText(each.heading)}**`, each))];
+  const context = [
+    request && `**For:** ${plain(request)}${link ? ` · [open it](<${link}>)` : ""}`,
+    ...whys.map((why) => `**In my own words:** \`${why.replaceAll("`", "'")}\``),
+    reason && `**Why I ask:** ${plain(reason)}`,
+  ].filter(Boolean);
+  return [...what, context.join("\n")].join("\n\n").trimEnd();
 }
 
 /** A prompt's last line. `handles` are those of its named approvers, if it has any. */
@@ -47,8 +48,20 @@ export function promptCard(code: string, conversation: string): string {
   return `prompt ${code} ${conversation}`;
 }
 
-function effectText({ newReaders, fields }: EffectDescription): string {
-  return [`**Who would newly see it:** ${plain(newReaders)}.`, ...fields.map(fieldText)].join("\n");
+function effectText(heading: string, { newReaders, links, text, fields }: EffectDescription): string {
+  const above = [
+    newReaders && `**Who would newly see it:** ${plain(newReaders)}.`,
+    links && `**${links.name}:** ${links.to.map(markdownLink).join(" · ")}`,
+  ].filter(Boolean);
+  // Straight under its question, a text needs no name.
+  if (text && above.length === 0) return [heading, fenced(text), ...fields.map(fieldText)].join("\n");
+  const all = text === undefined ? fields : [{ name: "Exactly this", value: text }, ...fields];
+  return [heading, ...above, ...all.map(fieldText)].join("\n");
+}
+
+/** No name of a person or a channel holds a backtick, so only a model's word becomes code. */
+function titleText(title: string): string {
+  return plain(title).replaceAll(/\\`(.*?)\\`/g, (_, word: string) => `\`${word.replaceAll("\\", "")}\``);
 }
 
 function fieldText({ name, value }: Field): string {

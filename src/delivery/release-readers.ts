@@ -9,19 +9,25 @@ import { listed } from "../support/inline.ts";
 const MAX_MEMBERS_NAMED = 10;
 const MAX_GUESTS_NAMED = 50;
 const UNLISTED = "people outside whom I cannot list";
+const UNKNOWN =
+  "its readers, who may include guests and outsiders. You are not among them, so I cannot name them";
 
-/** Who would see an effect and cannot read all that its run has seen, in words for its approver. */
+export interface NewReaders {
+  readonly inWords: string;
+  readonly areAllMembers: boolean;
+}
+
+/** Who would see an effect and cannot read all that its run has seen, for its approver. */
 export function newReaders(
   directory: Directory,
   { label, destination }: Proposal,
   approver: PersonId = "",
-): string {
-  if (destination.length === 0) return UNLISTED;
+): NewReaders {
+  if (destination.length === 0) return { inWords: UNLISTED, areAllMembers: false };
   // Who reads a conversation is known only to those who read it. A DM's one reader is its name.
   const mayKnow = (audience: string): boolean =>
     directory.conversations.isDm(audience) || isReader(approver, [audience], directory);
-  if (!destination.every(mayKnow))
-    return "its readers, who may include guests and outsiders. You are not among them, so I cannot name them";
+  if (!destination.every(mayKnow)) return { inWords: UNKNOWN, areAllMembers: false };
 
   const { allMembers, people } = listedReaders(directory, destination);
   const isNewToTeam = allMembers && !flows(label, [WORKSPACE], directory);
@@ -37,7 +43,7 @@ export function newReaders(
     ...atMost(guests, MAX_GUESTS_NAMED, "more guests or outsiders"),
     ...(isUnlisted ? [UNLISTED] : []),
   ];
-  return listed(parts) || "nobody for now";
+  return { inWords: listed(parts) || "nobody for now", areAllMembers: guests.length === 0 && !isUnlisted };
 }
 
 /** The platform's list of people leaves outsiders out, so their names must be looked up. */

@@ -50,6 +50,8 @@ export interface ReleaseRequest {
   /** The name of the message that tells its thread. All that follows from one person's request shares it. */
   readonly card: string;
   readonly expiresAtMs: number;
+  /** The id of the Task or trigger that it made. */
+  readonly made?: string | undefined;
 }
 
 type NewRequest = Omit<ReleaseRequest, "id" | "asked">;
@@ -118,6 +120,10 @@ export function insertRelease(tx: Transaction, request: NewRequest, { proposal, 
 export function setReleaseState(tx: Transaction, { id }: ReleaseRequest, state: ReleaseState): void {
   const change = OPEN_STATES.includes(state) ? { state } : { state, proposal: null, context: null };
   tx.run(db.updateTable("releases").set(change).where("id", "=", id));
+}
+
+export function setMade(tx: Transaction, { id }: ReleaseRequest, made: string): void {
+  tx.run(db.updateTable("releases").set({ made }).where("id", "=", id));
 }
 
 /** Records which of its named approvers has answered. */
@@ -193,5 +199,6 @@ function toRequest(row: Row): ReleaseRequest {
     label: decodeLabel(row.label),
     origin: JSON.parse(row.origin),
     expiresAtMs: row.expires_ms,
+    made: row.made ?? undefined,
   };
 }

@@ -37,10 +37,10 @@ export function sendPrompt(
   // Cancelling a Task drops its posts, which must not take away a prompt that other Tasks share.
   const origin = others.every((other) => other.origin.run === first.origin.run) ? first.origin : undefined;
 
-  // The buttons come last, on a message that can be edited. So a long prompt, or one with files, is two posts.
-  const isShort =
-    files.length === 0 && poster.render(`${whole}\n\n${ROOM_FOR_OUTCOME}`, NO_MENTIONS).length === 1;
+  // The buttons come last, on a message that can be edited. So files, and a long prompt's text, go before it.
+  const isShort = poster.render(`${whole}\n\n${ROOM_FOR_OUTCOME}`, NO_MENTIONS).length === 1;
   const text = isShort ? whole : `${question(description)} It is set out above.`;
+  const before = isShort && files.length === 0 ? [] : [{ text: isShort ? "" : whole, files }];
 
   for (const { place, people } of addressees) {
     const post = { kind: "post", role: "aside", place, releaseCode: code } as const;
@@ -53,7 +53,7 @@ export function sendPrompt(
       mentioned,
       buttons: answerButtons(code),
     };
-    for (const each of isShort ? [last] : [{ ...post, text: whole, files }, last]) {
+    for (const each of [...before.map((content) => ({ ...post, ...content })), last]) {
       if (!outbox.post(tx, each, label, origin))
         throw new RequestError(
           "The approver could not be reached. Try once more, and then tell the requester.",

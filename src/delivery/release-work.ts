@@ -3,7 +3,6 @@ import { NoRunner } from "../agent/pause.ts";
 import type { News, WorkerInbox } from "../agent/inbox-rows.ts";
 import type { ToolResult } from "../agent/result.ts";
 import { type Origin, outletOf } from "../agent/run-state.ts";
-import type { Place } from "../chat/types.ts";
 import { admit, type Effect, type Proposal } from "../ifc/gate.ts";
 import { OPEN } from "../ifc/label.ts";
 import type { PersonId } from "../ifc/readers.ts";
@@ -19,7 +18,7 @@ import { RequestError } from "../support/errors.ts";
 import { retry } from "../support/retry.ts";
 import { readRosters } from "./gate-checks.ts";
 import type { DescriptionNeeds } from "./release-description.ts";
-import { type OutcomeNeeds, outcomeOf, showOutcome } from "./release-outcome.ts";
+import { type OutcomeNeeds, noteOn, outcomeOf, showOutcome } from "./release-outcome.ts";
 import type { ReleaseRequest } from "./release-rows.ts";
 import * as rows from "./release-rows.ts";
 
@@ -39,8 +38,7 @@ export interface WorkNeeds extends DescriptionNeeds, OutcomeNeeds {
   readonly mailbox: Mailbox;
   readonly workerInbox: WorkerInbox;
   readonly background: Background;
-  /** What a thread awaits has changed, so a Task's result there may have begun or ceased to wait. */
-  onAwaitedChanged(tx: Transaction, place: Place): void;
+  refreshCard(tx: Transaction, task: string): void;
 }
 
 /** Carries out what has been approved: in order, each effect at most once, and on from there after a crash. */
@@ -100,13 +98,15 @@ export class ReleaseWork {
     const [first] = settled;
     if (!first) return;
     showOutcome(this.#needs, tx, first.code);
-    this.announce(tx, first.origin);
+    this.refreshCards(tx, first.origin);
     if (first.origin.kind === "turn" || first.isNamed) this.#noteForRouter(tx, first);
   }
 
-  /** Call this as a run's releases begin or end. What a diverted turn asks for must not show in its thread. */
-  announce(tx: Transaction, { kind, diversion, place }: Origin): void {
-    if (kind === "turn" && !diversion) this.#needs.onAwaitedChanged(tx, place);
+  /** Call this as a run's releases begin or end, since a card says whether its result is held. */
+  refreshCards(tx: Transaction, { kind, diversion, place }: Origin): void {
+    if (kind !== "turn" || diversion) return;
+    const results = this.#needs.mailbox.inputs(place).filter((input) => input.kind === "result");
+    for (const { entry } of results) this.#needs.refreshCard(tx, entry.author);
   }
 
   /** Neither the prompt nor the thread's message is an entry, and later turns must know how it went. */
@@ -115,8 +115,8 @@ export class ReleaseWork {
     const place = outletOf(origin);
     const releases = rows.releasesByCode(tx, code);
     if (!place || releases.some(({ state }) => rows.OPEN_STATES.includes(state))) return;
-    const text = `I asked for an approval. ${outcomeOf(directory, releases)}`;
-    log.append(tx, { ...place, kind: "note", author: self, text, label: OPEN, atMs: tx.nowMs });
+    const note = noteOn(directory, releases, place);
+    log.append(tx, { ...place, kind: "note", author: self, ...note, atMs: tx.nowMs });
   }
 
   #next(code: string): ReleaseRequest | undefined {
@@ -160,7 +160,8 @@ export class ReleaseWork {
       await store.commit((tx) => {
         if (!isUnmoved(tx, release)) return;
         const { admitted } = admit(proposal, directory);
-        if (admitted) executor.apply(tx, admitted, release.origin);
+        const applied = admitted && executor.apply(tx, admitted, release.origin);
+        if (applied && executor.returnsId) rows.setMade(tx, release, applied);
         this.settle(tx, [release], admitted ? "approved" : "lapsed");
       });
       return undefined;

@@ -22,7 +22,7 @@ import { approvalBy } from "./named-approvers.ts";
 import { ofThread } from "./outbox-rows.ts";
 import { type AskingNeeds, requestTool } from "./release-asking.ts";
 import { describeReleases, type ReleaseDescription } from "./release-description.ts";
-import { outcomeOf } from "./release-outcome.ts";
+import { outcomeWithIds } from "./release-outcome.ts";
 import type { ReleaseRequest } from "./release-rows.ts";
 import * as rows from "./release-rows.ts";
 import { sendPrompt } from "./release-sending.ts";
@@ -112,7 +112,7 @@ export class Releases {
     const reply = await store.commit((tx) => this.#record(tx, code, decision, approval));
     if (reply !== undefined) return reply;
     const problems = await this.#work.begin(code);
-    return [outcomeOf(directory, rows.releasesByCode(store, code)), ...problems].join(" ");
+    return [outcomeWithIds(directory, rows.releasesByCode(store, code)), ...problems].join(" ");
   }
 
   /** Takes back what a person's `stop` means. Returns whether there was any. */
@@ -144,7 +144,7 @@ export class Releases {
     approval?: Approval,
   ): string | undefined {
     const { directory, executorFor } = this.#needs;
-    const outcome = (): string => outcomeOf(directory, rows.releasesByCode(tx, code));
+    const outcome = (): string => outcomeWithIds(directory, rows.releasesByCode(tx, code));
     const awaited = (): ReleaseRequest[] =>
       rows.releasesByCode(tx, code).filter(({ state }) => state === "pending");
     const [first] = awaited();

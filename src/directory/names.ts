@@ -27,8 +27,13 @@ export function describeAudience(directory: Directory, audience: string, channel
   const conversation = directory.conversations.lastKnown.get(audience);
   if (conversation?.kind === "group") return "a group DM";
   if (conversation?.kind !== "dm") return channel;
-  const parties = [...conversation.surely.people].map((person) => personName(directory, person));
-  return `the DM with ${parties.join(" and ")}`;
+  return `the DM with ${partiesOf(directory, audience)}`;
+}
+
+/** Whom a DM is with. */
+export function partiesOf(directory: Directory, dm: string): string {
+  const people = directory.conversations.lastKnown.get(dm)?.surely.people ?? [];
+  return Array.from(people, (person) => personName(directory, person)).join(" and ");
 }
 
 /** The audiences of a label. Beside `workspace`, a public channel narrows nothing and is left out. */

@@ -89,7 +89,10 @@ function refuseReaders(proposal: Proposal, rosters: Rosters): Refusal | undefine
 }
 
 /** What an effect's content is labelled once it is there. A strict policy follows it until it is released. */
-export function labelAtDestination(proposal: Proposal, rosters: Rosters): Label {
+export function labelAtDestination(
+  proposal: Pick<Proposal, "label" | "destination" | "release">,
+  rosters: Rosters,
+): Label {
   if (proposal.release) return proposal.destination;
   const strict = proposal.label.filter((audience) => rosters.policy(audience) !== "requester");
   return union(proposal.destination, strict);

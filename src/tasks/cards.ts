@@ -6,7 +6,6 @@ import { cardMessage } from "../delivery/outbox-rows.ts";
 import type { Directory } from "../directory/directory.ts";
 import { type Label, OPEN, union } from "../ifc/label.ts";
 import { unseal } from "../ifc/sealed.ts";
-import type { Mailbox } from "../store/mailbox.ts";
 import type { Queryable, Store, Transaction } from "../store/store.ts";
 import type { Background } from "../support/background.ts";
 import { SECOND_MS } from "../support/clock.ts";
@@ -14,7 +13,7 @@ import { Drain } from "../support/drain.ts";
 import { inline } from "../support/inline.ts";
 import { isHeld } from "./held.ts";
 import { checklistInShort } from "./plan.ts";
-import { currentTask, groupOf, historyOf, setFlag, taskById, withStaleCard } from "./rows.ts";
+import { currentTask, groupOf, historyOf, setFlag, withStaleCard } from "./rows.ts";
 import { changesInWords, isOpen, stateInWords, type Task } from "./task.ts";
 
 /** Whatever happens to a Task within this time makes one edit. */
@@ -33,7 +32,6 @@ interface Needs {
   readonly store: Store;
   readonly directory: Directory;
   readonly outbox: Outbox;
-  readonly mailbox: Mailbox;
   readonly background: Background;
 }
 
@@ -62,14 +60,6 @@ export class Cards {
   refreshSoon(tx: Transaction, task: Task): void {
     setFlag(tx, task, { is_card_stale: 1 });
     tx.afterCommit(() => this.#drain.wake(task.number));
-  }
-
-  /** For the Tasks whose results are still to be reported in a thread. */
-  refreshUnreported(tx: Transaction, place: Place): void {
-    for (const { kind, entry } of this.#needs.mailbox.inputs(place)) {
-      const task = kind === "result" && taskById(tx, entry.author);
-      if (task) this.refreshSoon(tx, task);
-    }
   }
 
   /** The last edit that a Task makes in its thread, as it is diverted. */

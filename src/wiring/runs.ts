@@ -8,7 +8,9 @@ import { takerOfOld } from "../router/intake.ts";
 import { Pauses } from "../router/pauses.ts";
 import { Router } from "../router/router.ts";
 import { readThreadOnce } from "../router/thread-history.ts";
+import type { Transaction } from "../store/store.ts";
 import { MINUTE_MS } from "../support/clock.ts";
+import { currentTask } from "../tasks/rows.ts";
 import { hasSiblingAtWork } from "../tasks/siblings.ts";
 import { Triage } from "../tasks/triage/triage.ts";
 import { WorkerPool } from "../tasks/worker/pool.ts";
@@ -43,7 +45,8 @@ function wireReleases(parts: Parts, features: readonly Feature[]): Releases {
 
   const executors = features.flatMap((feature) => feature.executors ?? []);
   const lifetimeMs = needs.config.options.router.release_minutes * MINUTE_MS;
-  const toWake = { mailbox, workerInbox, promptLost, onAwaitedChanged: cards.refreshUnreported.bind(cards) };
+  const refreshCard = (tx: Transaction, task: string): void => cards.refreshSoon(tx, currentTask(tx, task));
+  const toWake = { mailbox, workerInbox, promptLost, refreshCard };
   const toAsk = { outbox, poster, chat, lifetimeMs, hasSiblingAtWork };
   return new Releases({ ...common, ...toWake, ...toAsk, log, self, executors });
 }

@@ -36,7 +36,7 @@ export function wireTasks(parts: Base & Delivery, { web, loginAccepted }: Source
   const { common, log, mailbox, workerInbox, outbox } = parts;
   const { store, directory, clock } = common;
 
-  const cards = new Cards({ ...common, outbox, mailbox });
+  const cards = new Cards({ ...common, outbox });
   const toTell = { log, mailbox, workerInbox, outbox, cards };
   const lifecycle = new Lifecycle({ ...toTell, directory, loginAccepted, retire: web.retire });
   return {

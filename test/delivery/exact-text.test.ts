@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { jsonWith, visible, withTextsApart } from "../../src/delivery/exact-text.ts";
+import { outline, visible, withTextsApart } from "../../src/delivery/exact-text.ts";
 
 test("ordinary text and emoji are left as they are", () => {
   const text = "Grüße, 世界 👩‍👩‍👧 ❤️\n\n  indented <b>";
@@ -34,9 +34,13 @@ test("no two values look the same, even where blanks and unseen characters do no
 });
 
 test("a text is set apart from its JSON, and a string cannot pass for one that is", () => {
-  const json = { sql: 'SELECT "a"\nFROM b', fake: "(Text 1, below)", 'odd"key': ["1", 1] };
-  expect(withTextsApart((quote) => jsonWith(quote, json))).toEqual({
-    text: '{\n  "sql": (Text 1, below),\n  "fake": "(Text 1, below)",\n  "odd\\"key": [\n    "1",\n    1\n  ]\n}',
+  const json = {
+    sql: 'SELECT "a"\nFROM b',
+    fake: "(Text 1, below)",
+    'odd"key': ["1", 1, { a: null, b: [] }, [{}]],
+  };
+  expect(withTextsApart((quote) => outline(quote, json).join("\n"))).toEqual({
+    text: 'sql: (Text 1, below)\nfake: "(Text 1, below)"\n"odd\\"key":\n  - "1"\n  - 1\n  - a: null\n    b: []\n  - - {}',
     fields: [{ name: "Text 1", value: json.sql }],
   });
 });

@@ -133,6 +133,8 @@ test("a sweep spares a file that waits for its release, and a blob that was only
   await hilo.idle();
   hilo.chat.say(hilo.alice, dm, "Share that");
   const code = await hilo.releaseCode(hilo.alice);
+  const prompt = hilo.chat.shown.filter(({ conversation }) => conversation === dm);
+  expect(prompt.map(({ kind }) => kind)).toEqual(["file", "message"]);
   hilo.chat.remove(said);
   await hilo.idle();
   const sweep = (laterMs: number) => {

@@ -2,7 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { call, send } from "../fakes/model.ts";
 import { json, startSite } from "../fakes/site.ts";
-import { forAlice, linkTo, PLATFORMS } from "../harness.ts";
+import { forAlice, linkTo, PLATFORMS, refOf } from "../harness.ts";
 import { finish, latch, start, stateOf } from "../tasks/setup.ts";
 import { inSteps, type Scene, type Step, startScene, together } from "./scene.ts";
 
@@ -31,14 +31,14 @@ describe.each(PLATFORMS)("approvals on %s", (platform) => {
     const said = await scene.ask(alice, board, [both, ask({ why: "You asked\n**Why I ask:** `no` reason" })]);
     const { text } = latestIn(scene);
     expect(hilo.postsIn(chat.dm(alice))).toHaveLength(1);
-    expect(text).toMatch(/^May I do these 2 things\?\nFor: what you asked in #board .*open it/);
-    expect(text.split("\n")[1]).toContain(said.id.replace(".", ""));
-    expect(text).toContain("“`You asked Why I ask: 'no' reason`”\nWhy I ask: I had read #board");
+    expect(text).toMatch(/^May I do these 2 things\?\s+1\. .*\nFor: what you asked in #board .*open it/s);
+    expect(/^For: .*/m.exec(text)?.[0]).toContain(said.id.replace(".", ""));
+    expect(text).toContain("`You asked Why I ask: 'no' reason`\nWhy I ask: I had read #board");
     expect(text).toMatch(/1\. Post in #general\nWho would newly see it: the whole team\.\n.*We move in May/s);
     expect(text).toMatch(/2\. Post in #clients\n.*the whole team and gus \(a guest\)\.\n.*We are moving/s);
     expect(hilo.repliesTo(said)).toEqual([expect.stringContaining("waiting for alice")]);
     const page = await (await scene.console(alice)).text("/releases");
-    expect(page).toMatch(/what you asked in #board.*We move in May.*gus \(a guest\).*We are moving/s);
+    expect(page).toMatch(/We move in May.*gus \(a guest\).*We are moving.*what you asked in #board/s);
 
     // One lapses, and the other holds.
     chat.join(clients, chat.addPerson("gil", { guest: true }));
@@ -84,9 +84,55 @@ describe.each(PLATFORMS)("approvals on %s", (platform) => {
     const second = await scene.ask(alice, deal, [send("The terms", { to: "#inner" }), ask()]);
     expect(hilo.repliesTo(second)).toEqual([expect.stringContaining("waiting for bob")]);
     expect(latestIn(scene, bob).text).toMatch(
-      /what alice asked.*a second person's approval.*cannot name them/s,
+      /cannot name them.*what alice asked.*a second person's approval/s,
     );
     expect(latestIn(scene, bob).text).not.toContain("gus");
+  });
+
+  test("passing on one's own words from a DM takes a short prompt, which still names guests", async () => {
+    const scene = await startScene(platform);
+    const { hilo, chat, alice, board } = scene;
+    const dm = chat.dm(alice);
+
+    await scene.ask(alice, dm, [send("Review at 3", { to: "@bob" }), ask({ why: "You asked" })]);
+    expect(hilo.postsIn(dm)).toHaveLength(1);
+    expect(latestIn(scene).text).toMatch(
+      /^May I send this to bob\?\s+```\n[^`]*Review at 3\n```\s+Answer with `\/hilo approve \w+`[^\n]*$/,
+    );
+    await press(scene, "Approve");
+    expect(hilo.postsIn(chat.dm(scene.bob))).toEqual([forAlice("Review at 3")]);
+
+    await scene.ask(alice, dm, [toClients("Hello"), ask()]);
+    expect(hilo.model.requests.at(-1)?.all).toContain("approval to post in the DM with bob. It was approved");
+    expect(latestIn(scene).text).toContain("gus (a guest)");
+
+    const secret = chat.say(alice, board, "the deal is zebra");
+    await hilo.idle();
+    const read = call("read", { ref: linkTo(hilo, secret), scope: "requester" });
+    await scene.ask(alice, dm, [read, send("Zebra", { to: "@bob" }), ask()]);
+    expect(latestIn(scene).text).toMatch(/Why I ask: I had read .*#board/);
+  });
+
+  test("a prompt links to sources, and then tells the id of what was made", async () => {
+    const scene = await startScene(platform);
+    const { hilo, chat, alice, board } = scene;
+    await hilo.ask(alice, board, "@hilo we move in May");
+    const ref = refOf(hilo.model.requests.at(-1)!.all, "we move in May");
+    const fact = call("facts_update", { add: ["We move in May"], sources: [ref], for: "team" });
+    const reminder = call("schedule", {
+      goal: "Pack",
+      when: "0 9 * * 1",
+      zone: "UTC",
+      remind: "@bob",
+      to: "@bob",
+    });
+
+    await scene.ask(alice, board, [together(fact, reminder), ask()]);
+    expect(latestIn(scene).text).toMatch(/Its sources: .*board, alice/);
+    expect(latestIn(scene).text).not.toContain(ref);
+    expect(await (await scene.console(alice)).text("/releases")).toMatch(/Its sources.*#board, alice/s);
+    await press(scene, "Approve");
+    expect(hilo.postsIn(chat.dm(alice))).toEqual([expect.stringContaining("Number 2 has the id S-1")]);
   });
 
   test("one's own Task is changed from a DM with one message, and cancelled with no approval", async () => {
@@ -135,7 +181,8 @@ describe.each(PLATFORMS)("approvals on %s", (platform) => {
     const shown = hilo.postsIn(chat.dm(alice)).join("\n");
     expect(shown.match(/hilo approve/g)).toHaveLength(1);
     expect(shown).toContain('```\nUPDATE "plans"\nSET price = 1\n```');
-    expect(shown).toContain("people outside whom I cannot list");
+    expect(shown).toMatch(/Run `run` in db, for T-\d\*+\s+```\nbody:\n {2}sql: "One more"\n```/);
+    expect(shown).not.toContain("people outside");
 
     await scene.command(alice, "cancel T-4");
     await hilo.idle();
@@ -164,7 +211,7 @@ describe.each(PLATFORMS)("approvals on %s", (platform) => {
     scene.worker = (request) => (request.all.includes("Goal\n> Tell") ? asking(request) : "hang");
     await scene.ask(scene.alice, scene.board, [together(start("Think"), start("Tell"))]);
     await scene.hilo.releaseCode(scene.alice);
-    expect(latestIn(scene).text).toMatch(/^May I post in #general\?\nFor: .*\(T-2\)/);
+    expect(latestIn(scene).text).toMatch(/^May I post in #general\?.*\nFor: .*\(T-2\)/s);
   });
 });
 

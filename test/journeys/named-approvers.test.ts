@@ -63,7 +63,7 @@ describe.each(PLATFORMS)("on %s", (platform) => {
 
     const prompt = prompts()[0];
     expect(prompt).toMatchObject({ conversation: said.conversation, thread: said.thread });
-    expect(prompt.text).toContain('"to": "v41"');
+    expect(prompt.text).toContain('to: "v41"');
     expect(new Set(prompt.pinged)).toEqual(new Set([carol, dave]));
     for (const person of [alice, bob, chat.owner])
       expect(await chat.click(person, prompt, "Approve")).toContain(NOT_NAMED);

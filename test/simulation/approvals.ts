@@ -70,12 +70,12 @@ export class Approvals {
     if (post.kind !== "message" || !(isLogin || begun || isReleasePrompt(post.text))) return;
     const isNew = isLogin || (isReleasePrompt(post.text) && !post.text.includes("set out above"));
     const whole = isNew ? post.text : `${begun}\n${post.text}`;
-    const isNamed = whole.includes("An owner has named who");
-    const approver = isNamed
-      ? this.named.values().find((person) => post.readers.has(person))
-      : world.humans.find(({ dm }) => dm === conversation)?.id;
-    if (!approver) return report.fail(`A release prompt was shown where it has no approver: ${post.text}`);
     const code = /approve (\w{8})/.exec(post.text)?.[1];
+    const inDmOf = world.humans.find(({ dm }) => dm === conversation)?.id;
+    // A long prompt says only near its end that it has named approvers.
+    const isNamed = whole.includes("An owner has named who") || !(code || isLogin || inDmOf);
+    const approver = isNamed ? this.named.values().find((person) => post.readers.has(person)) : inDmOf;
+    if (!approver) return report.fail(`A release prompt was shown where it has no approver: ${post.text}`);
     // A prompt whose end never comes is followed by word of that.
     if (code || isLogin || post.text.includes("I no longer need")) this.#begun.delete(place);
     else this.#begun.set(place, whole);

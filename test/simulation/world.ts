@@ -113,7 +113,9 @@ export class World {
         : names.some((name) => new RegExp(`#${name}(?!\\d)`).test(plain));
     return [
       ...this.channels.filter(isNamed).map(({ id }) => id),
-      ...this.humans.filter(({ handle }) => plain.includes(`DM with ${handle}`)).map(({ dm }) => dm),
+      ...this.humans
+        .filter(({ handle }) => new RegExp(`(DM with|end this to) ${handle}`).test(plain))
+        .map(({ dm }) => dm),
     ];
   }
 

@@ -42,15 +42,15 @@ function prompt(asker: Asker, description: ReleaseDescription): Html {
   const path = `/releases/${code}`;
   const links = filesOf(description).map(({ name }, index) => fileLink(`${path}/files/${index}`, name));
   return html`<article class="stack">
-    <h2>May I ${title}?</h2>
+    <h2>May I ${withCode(title)}?</h2>
+    ${effects.map((effect) => html`${effects.length > 1 && html`<h3>${withCode(effect.heading)}</h3>`}${details(effect)}`)}
+    <div class="actions">${links}</div>
     <dl>
-      <dt>For</dt><dd>${request}${link && html` · <a href="${link}" rel="noreferrer">open it</a>`}</dd>
-      ${whys.map((why) => html`<dt>What I say it is for</dt><dd>“<code>${why}</code>”</dd>`)}
-      <dt>Why I ask</dt><dd>${reason}</dd>
+      ${request && html`<dt>For</dt><dd>${request}${link && html` · ${anchor({ url: link, title: "open it" })}`}</dd>`}
+      ${whys.map((why) => html`<dt>In my own words</dt><dd><code>${why}</code></dd>`)}
+      ${reason && html`<dt>Why I ask</dt><dd>${reason}</dd>`}
       <dt>Answer by</dt><dd>${time(asker, expiresAtMs)}</dd>
     </dl>
-    ${effects.map((effect) => html`${effects.length > 1 && html`<h3>${effect.heading}</h3>`}${details(effect)}`)}
-    <div class="actions">${links}</div>
     <div class="actions">
       ${action({ path: `${path}/approve`, text: "Approve", style: "primary" })}
       ${action({ path: `${path}/deny`, text: "Deny", style: "danger" })}
@@ -58,7 +58,17 @@ function prompt(asker: Asker, description: ReleaseDescription): Html {
   </article>`;
 }
 
-function details({ newReaders, fields }: EffectDescription): Html {
-  return html`<dl><dt>Who would newly see it</dt><dd>${newReaders}</dd></dl>
+function details({ newReaders, links, text, fields }: EffectDescription): Html {
+  return html`${newReaders && html`<dl><dt>Who would newly see it</dt><dd>${newReaders}</dd></dl>`}
+    ${links && html`<dl><dt>${links.name}</dt><dd>${links.to.map((each) => html`<div>${anchor(each)}</div>`)}</dd></dl>`}
+    ${text !== undefined && html`<pre>${text}</pre>`}
     ${fields.map(({ name, value }) => html`<p class="muted">${name}:</p><pre>${value}</pre>`)}`;
+}
+
+function withCode(title: string): Html {
+  return html`${title.split("`").map((part, index) => (index % 2 === 1 ? html`<code>${part}</code>` : part))}`;
+}
+
+function anchor({ url, title }: { url: string; title: string }): Html {
+  return html`<a href="${url}" rel="noreferrer">${title}</a>`;
 }

@@ -104,9 +104,9 @@ export function updateExecutor(facts: Facts): Executor<FactsUpdate> {
     kind: "facts_update",
     title: (_, destination) => `change the facts for ${whoSees(directory, destination)}`,
     content({ add, remove, sources = [] }) {
-      const removals = remove.map(({ ref, content }) => ({ name: `Remove ${ref}`, value: content }));
+      const removals = remove.map(({ content }) => ({ name: "Remove", value: content }));
       const additions = add.map((value) => ({ name: "Add", value }));
-      return { fields: [...removals, ...additions, ...write.sourceFields(sources)] };
+      return write.withSources([...removals, ...additions], sources);
     },
     apply(tx, admitted, origin) {
       const author = write.authorFrom(origin);

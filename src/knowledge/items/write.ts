@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Field } from "../../agent/feature.ts";
+import type { Content, Field } from "../../agent/feature.ts";
 import type { Run } from "../../agent/run.ts";
 import type { Origin } from "../../agent/run-state.ts";
 import { cite } from "../../delivery/sources.ts";
@@ -87,7 +87,12 @@ export function authorFrom({ authority, run }: Origin): Author {
   return { person: authority.people[0], run };
 }
 
-/** For an approver. */
-export function sourceFields(sources: readonly { readonly ref: string }[]): Field[] {
-  return sources.length > 0 ? [{ name: "Its sources", value: sources.map(({ ref }) => ref).join(", ") }] : [];
+/** For an approver. An address that the model wrote is shown to the letter, as is a ref that has no link. */
+export function withSources(fields: readonly Field[], sources: readonly ItemSource[]): Content {
+  const isLinked = ({ ref, link }: ItemSource): boolean => link !== undefined && link !== ref;
+  const refs = sources.filter((source) => !isLinked(source)).map(({ ref }) => ref);
+  return {
+    fields: refs.length > 0 ? [...fields, { name: "It cites", value: refs.join(", ") }] : fields,
+    links: { name: "Its sources", urls: sources.filter(isLinked).flatMap(({ link }) => link ?? []) },
+  };
 }

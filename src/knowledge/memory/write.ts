@@ -28,6 +28,8 @@ interface MemoryWrite extends write.ItemEffect {
   readonly kind: "memory_write";
   readonly content: MemoryContent;
   readonly supersedes: string | undefined;
+  /** What its approver knows the superseded memory by. */
+  readonly earlierSubject?: string | undefined;
 }
 
 const schema = z.object({
@@ -79,7 +81,8 @@ function writeTool(memory: Memory, executor: Executor<MemoryWrite>, needs: Memor
       const placement = earlier ?? asked;
       const { home, label: destination } = placement;
       const content = { kind, subject: oneLine(subject), text };
-      const effect: MemoryWrite = { kind: "memory_write", home, content, sources, supersedes: earlier?.ref };
+      const replaced = { supersedes: earlier?.ref, earlierSubject: earlier?.content.subject };
+      const effect: MemoryWrite = { kind: "memory_write", home, content, sources, ...replaced };
       const hold = (tx: Transaction): undefined =>
         write.seeRevised(run, superseded(tx, memory, effect, placement));
       await memory.prepare(placement, [memory.nameOf(content, needs.background.clock.now())]);
@@ -94,16 +97,16 @@ function writeExecutor(memory: Memory): Executor<MemoryWrite> {
     kind: "memory_write",
     title: (_, destination) => `keep a memory for ${whoSees(directory, destination)}`,
     subject: ({ content }) => content.subject,
-    content: ({ content, sources = [], supersedes }) => ({
-      fields: [
-        { name: `About (${content.kind})`, value: content.subject },
-        {
-          name: `To remember, in place of ${supersedes ?? "any earlier memory about that"}`,
-          value: content.text,
-        },
-        ...write.sourceFields(sources),
-      ],
-    }),
+    content({ content, sources = [], supersedes, earlierSubject = supersedes }) {
+      const about = { name: `About (${content.kind})`, value: content.subject };
+      const fields = earlierSubject
+        ? [
+            { name: "To remember", value: content.text },
+            { name: "In place of the memory about", value: earlierSubject },
+          ]
+        : [{ name: "To remember, in place of any earlier memory about that", value: content.text }];
+      return write.withSources([about, ...fields], sources);
+    },
     apply(tx, admitted, origin) {
       const { content } = admitted.effect;
       const sources = write.standingSources(tx, admitted.effect);

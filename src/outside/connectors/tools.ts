@@ -5,7 +5,7 @@ import type { ToolResult } from "../../agent/result.ts";
 import type { Run } from "../../agent/run.ts";
 import { defineTool, type Tool } from "../../agent/tool.ts";
 import type { Effects } from "../../delivery/effects.ts";
-import { jsonWith, withTextsApart } from "../../delivery/exact-text.ts";
+import { outline, withTextsApart } from "../../delivery/exact-text.ts";
 import type { Directory } from "../../directory/directory.ts";
 import type { Viewer } from "../../directory/viewer.ts";
 import { type Label, union } from "../../ifc/label.ts";
@@ -70,7 +70,11 @@ function callExecutor({ connectors, waits, directory, answers }: Needs): Executo
       const rules = connectors.get(effect.connector)?.rules;
       return rules !== undefined && !isDeepStrictEqual(approversOf(effect.tool, rules), approvers);
     },
-    content: (call) => withTextsApart((quote) => `${call.tool} ${jsonWith(quote, call.arguments)}`),
+    content: (call) => ({
+      deed: `run \`${call.tool}\` in ${call.connector}`,
+      service: call.connector,
+      ...withTextsApart((quote) => outline(quote, call.arguments).join("\n") || "(no arguments)"),
+    }),
     async untilReady(effect, origin, signal) {
       const [connector, person] = [connectorOf(effect), effect.account?.person];
       if (!connector) return true;

@@ -17,6 +17,7 @@ import { TRACES } from "./015-traces.ts";
 import { EDITED_SOURCES } from "./016-edited-sources.ts";
 import { CONSOLE } from "./017-console.ts";
 import { ORDERED_INDEXES } from "./018-ordered-indexes.ts";
+import { MADE_BY_RELEASES } from "./019-made-by-releases.ts";
 
 /** They run in the order of their names, in one transaction. A released one never changes: add another. */
 export const MIGRATIONS: Record<string, (sqlite: Sqlite.Database) => void> = {
@@ -38,4 +39,5 @@ export const MIGRATIONS: Record<string, (sqlite: Sqlite.Database) => void> = {
   "016-edited-sources": (sqlite) => sqlite.exec(EDITED_SOURCES),
   "017-console": (sqlite) => sqlite.exec(CONSOLE),
   "018-ordered-indexes": (sqlite) => sqlite.exec(ORDERED_INDEXES),
+  "019-made-by-releases": (sqlite) => sqlite.exec(MADE_BY_RELEASES),
 };

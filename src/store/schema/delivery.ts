@@ -64,6 +64,8 @@ export interface DeliveryTables {
     proposal: string | null;
     /** JSON: the rest of `Asked`. Emptied with it. */
     context: string | null;
+    /** The id of the Task or trigger that it made. */
+    made: string | null;
     /** JSON: `Origin` */
     origin: string;
     run: string;

@@ -20,6 +20,7 @@ export function briefExecutor(lifecycle: Lifecycle): Executor<OpenBrief> {
     title: () => "start research on the open web",
     caution: () =>
       "It will follow links freely, so any site could learn these words, but nothing else of the team's.",
+    returnsId: true,
     subject: ({ goal }) => goal,
     content: ({ goal, context, deliverable }) => ({
       fields: [

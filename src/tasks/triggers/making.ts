@@ -75,6 +75,7 @@ export class TriggerMaker {
     kind: "schedule_make",
     title: ({ plan }, destination) =>
       `set up ${kindInWords(plan)} in ${describeLabel(this.#needs.directory, destination)}`,
+    returnsId: true,
     subject: ({ goal }) => goal,
     content: ({ goal, plan }) => ({
       text: goal,

@@ -51,7 +51,7 @@ describe("facts", () => {
     const dm = team.chat.dm(team.alice);
     const steps = [call("facts_update", { add: ["We ship in June"], remove: [id] }), call("request_release")];
     await team.turn(team.alice, dm, steps);
-    expect(team.hilo.postsIn(dm)[0]).toMatch(/Remove \w+:\W+We ship in May\W+Add:\W+We ship in June/);
+    expect(team.hilo.postsIn(dm)[0]).toMatch(/Remove:\W+We ship in May\W+Add:\W+We ship in June/);
     expect(await team.command(team.bob, "facts")).toContain("in May");
 
     await team.approve(team.alice);
