@@ -3,7 +3,7 @@ import { bareDiscordToken, environmentSchema, PROVIDERS } from "../../config/env
 import { KEY_VARIABLES } from "../../config/models.ts";
 import { unquoted } from "../../config/variables.ts";
 import { applicationIdOf, discordInviteLink } from "../../platforms/discord/setup.ts";
-import { AGENT_OFFER, slackCreateLink } from "../../platforms/slack/manifest.ts";
+import { slackCreateLink } from "../../platforms/slack/manifest.ts";
 import { SetupError } from "../../support/errors.ts";
 import type { SetupAnswers } from "./draft.ts";
 
@@ -46,8 +46,10 @@ export async function askModel(current: SetupAnswers): Promise<SetupAnswers> {
 export async function askSlack(current: SetupAnswers): Promise<SetupAnswers> {
   const { SLACK_APP_TOKEN: appToken, SLACK_BOT_TOKEN: botToken } = current;
   if (!appToken && !botToken) {
-    log.info(AGENT_OFFER);
-    showLink("Open this link, pick the workspace and create the app:", slackCreateLink());
+    log.info("As an agent, Hilo gets Slack's status, Stop button and suggested prompts.");
+    const message = "Slack lets no guest use an agent. Will only full members ask Hilo?";
+    const isAgent = await answerTo(confirm({ message, initialValue: false }));
+    showLink("Open this link, pick the workspace and create the app:", slackCreateLink(isAgent));
   }
 
   log.info("Under Basic Information > App-Level Tokens, generate one with the scope connections:write.");

@@ -87,7 +87,7 @@ async function untilCleared(session: Session, sign: Sign, clearing: Promise<unkn
   if (stopped.aborted) return;
   const signs = signsOf(session);
   const index = signs.findIndex((each) => JSON.stringify(each) === JSON.stringify(sign));
-  await saveSigns(session, signs.toSpliced(index, 1)).catch(logFault);
+  if (index !== -1) await saveSigns(session, signs.toSpliced(index, 1)).catch(logFault);
 }
 
 function signsOf({ host, self }: Session): Sign[] {
