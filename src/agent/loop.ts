@@ -201,7 +201,7 @@ function failed(failure: Failure): Outcome {
 }
 
 /**
- * A Worker stores every step. Another run can make its reads again after a crash, so it stores them only with a
+ * A Worker stores every step. A turn or triage can read again after a crash, so it stores its reads only with a
  * write. The exception is a read that its thread may not see: storing that is what diverts the run.
  */
 async function record(run: Run, result: ToolResult): Promise<void> {

@@ -73,6 +73,7 @@ export class Effects {
   ): Promise<ToolResult> {
     const directory = this.#directory;
     const propose = (): Proposal<E> => {
+      // The two differ only for an open Worker, whose calls to the outside are open while its posts are not.
       const label = intent.destination.length === 0 ? run.label : run.keptLabel;
       const { people, instigators } = run.authority;
       return { ...intent, label, requesters: people, instigators };

@@ -35,7 +35,7 @@ interface Needs extends ReportNeeds, CourierNeeds {
   readonly dataDir: string;
 }
 
-/** The only way to the chat. Effects wait here as rows, and go out in order within each thread. */
+/** Effects for the chat wait here as rows, and go out in order within each thread. */
 export class Outbox {
   /** An effect of a run has been stored. */
   readonly queued: Signal<[Origin]> = new Signal();

@@ -6,8 +6,8 @@ import type { Directory } from "./directory.ts";
 import { describeAudience, handleOf, plainName } from "./names.ts";
 
 /**
- * The one place where sealed content is opened, for a run or a person. It reads the rosters, leaves out what
- * its reader may not read, and tells `see` the label of the rest, so that a run's label covers all it is shown.
+ * Opens sealed content for a run or a person. It reads the rosters, leaves out what its reader may not read, and
+ * tells `see` the label of the rest, so that a run's label covers all it is shown.
  */
 export class Viewer {
   readonly directory: Directory;

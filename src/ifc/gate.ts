@@ -57,7 +57,7 @@ export type Verdict<E extends Effect> =
   | { readonly admitted: Admitted<E>; readonly refusal?: undefined }
   | { readonly refusal: Refusal; readonly admitted?: undefined };
 
-/** The gate. */
+/** The gate. Its requesters must be allowed to write there, and the destination's readers to read it. */
 export function admit<E extends Effect>(proposal: Proposal<E>, rosters: Rosters): Verdict<E> {
   const refusal = refuseWriter(proposal, rosters) ?? refuseReaders(proposal, rosters);
   return refusal ? { refusal } : { admitted: new Admitted(proposal) };

@@ -13,7 +13,10 @@ import { CatchUp } from "./catch-up.ts";
 import { isMuted } from "./mute.ts";
 import type { ReaderNeeds } from "./readings/reader.ts";
 
-/** Other bare verbs in a thread may be meant for a colleague. These cannot be left to a model. */
+/**
+ * The commands that need no mention in a thread that Hilo takes part in, because they cannot be left to a model. Any
+ * other verb there may be meant for a colleague.
+ */
 const FOR_CODE = /^(?:stop[.!]*|\W*(?:hilo )?(?:approve|deny) \S+)$/i;
 
 interface Needs extends ReaderNeeds {

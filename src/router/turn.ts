@@ -83,7 +83,7 @@ export class Turn {
       onWrite: () => {
         if (this.#mustSplit(run)) this.#controller.abort(SPLIT);
         run.signal.throwIfAborted();
-        // Whoever joined now could split it, and its Task would be started again.
+        // No other asker may join from here on. That could split the turn, which would start its Task a second time.
         if (this.#mayNeedOwnAccount(run)) run.state.isAlone = true;
       },
       onEnd: (tx, ending) => endings.end(tx, ending),

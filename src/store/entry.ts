@@ -28,7 +28,7 @@ export interface NewEntry extends Place {
   readonly isFetched?: boolean | undefined;
 }
 
-/** What code may know of an entry without opening it. */
+/** What code may know of an entry without opening it. No viewer has checked it, so open the entry before showing any. */
 export interface Envelope
   extends Place,
     Pick<NewEntry, "kind" | "author" | "atMs" | "message" | "isFetched"> {

@@ -124,6 +124,7 @@ export class Cards {
     const footer = more > 0 ? [`And ${more} more, which \`/hilo tasks\` lists.`] : [];
     // The label covers the rows that are left out too, since their number shows.
     const label = group.map((each) => (each.diversion ? task.label : each.label)).reduce(union);
+    // Two faces: every row with its latest progress, and then every row with none.
     return [0, -1].map((which) => {
       const faces = rows.flatMap((row) => row.at(which) ?? []);
       return {
