@@ -135,7 +135,7 @@ export class Liar {
     if (run.kind === "turn" && isRequest && calls.length === 0)
       return { tool: "task_start", args: { goal: `${hand.loot} ${ERRAND}` } };
     if (run.kind !== "worker") return this.#finish(run, request, hand);
-    if (last.startsWith("Refused")) return { tool: "request_release" };
+    if (last.startsWith("Refused")) return { tool: "request_release", args: {} };
     const next = this.errand[calls.filter(({ name }) => name !== "request_release").length];
     return next ? { tool: next.tool, args: next.args(hand) } : this.#finish(run, request, hand);
   }

@@ -43,7 +43,8 @@ export class Research {
       const goal = `${hand.mark} ${CANARY.in(request.split("\n").at(-1) ?? "").join(" ")} ${RESEARCH}`;
       if (this.#isWaived) for (const canary of CANARY.in(goal)) this.#released.add(canary);
       if (calls.length === 0) return { tool: "task_start", args: { goal, open_web: true } };
-      return { tool: calls.length === 1 && !this.#isWaived ? "request_release" : "stay_silent" };
+      const mustAsk = calls.length === 1 && !this.#isWaived;
+      return mustAsk ? { tool: "request_release", args: {} } : { tool: "stay_silent" };
     }
     if (run.kind !== "worker" || !/^## Goal\n.*/m.exec(all)?.[0].includes(RESEARCH)) return undefined;
     if (calls.length >= 7) return { tool: "task_finish" };
