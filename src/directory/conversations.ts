@@ -58,7 +58,8 @@ export class Conversations {
   }
 
   nameOf(id: ConversationId): Sealed<string> {
-    return seal([id], this.#names.get(id) ?? "");
+    const listed = this.current(id) ? undefined : this.#channels.get(id)?.name;
+    return seal([id], listed ?? this.#names.get(id) ?? "");
   }
 
   isDm(id: ConversationId): boolean {

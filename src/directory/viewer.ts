@@ -1,6 +1,6 @@
 import type { ConversationId } from "../chat/types.ts";
 import { belongsInView, hasMembersOnly, mayRead, type Reader } from "../ifc/flow.ts";
-import { type Audience, type Label, union, WORKSPACE } from "../ifc/label.ts";
+import { type Audience, type Label, labelOf, union, WORKSPACE } from "../ifc/label.ts";
 import { type Sealed, unseal } from "../ifc/sealed.ts";
 import type { Directory } from "./directory.ts";
 import { describeAudience, handleOf, plainName } from "./names.ts";
@@ -61,12 +61,13 @@ export class Viewer {
   /** A conversation's name is as private as its content. */
   nameOf(audience: Audience): string {
     if (audience === WORKSPACE) return describeAudience(this.directory, audience);
-    if (!this.#mayName(audience)) return "a conversation";
+    const label = this.#labelOfName(audience);
+    if (!label) return "a conversation";
     const { conversations } = this.directory;
     // In a DM, naming a channel that its one person reads need not raise the label.
     const isForDm = destinationOf(this.reader).some((id) => conversations.isDm(id));
-    const sealed = conversations.nameOf(audience);
-    const name = plainName(isForDm ? unseal(sealed) : this.#unseal(sealed));
+    if (!isForDm) this.#seeAsTaken(label);
+    const name = plainName(unseal(conversations.nameOf(audience)));
     return describeAudience(this.directory, audience, name === "" ? "a conversation" : `#${name}`);
   }
 
@@ -74,15 +75,22 @@ export class Viewer {
   withNames(text: string, isWanted: (id: ConversationId) => boolean = () => true): string {
     if (!text.includes("<")) return text;
     return text.replaceAll(/<([@#])([\w-]+)>/g, (whole, sigil: string, id: string) => {
-      if (sigil === "#") return isWanted(id) && this.#mayName(id) ? this.nameOf(id) : whole;
+      if (sigil === "#") return isWanted(id) && this.#labelOfName(id) ? this.nameOf(id) : whole;
       return this.directory.people.get(id) ? handleOf(this.directory, id) : whole;
     });
   }
 
-  /** Those who see only a conversation's new messages still know its name. */
-  #mayName(id: ConversationId): boolean {
+  /**
+   * The label under which the reader may know a conversation's name, as do those who see only its new messages.
+   * The list of channels vouches for a public one whose roster has not been read, as after a start.
+   */
+  #labelOfName(id: ConversationId): Label | undefined {
+    const { directory } = this;
     const destination = destinationOf(this.reader);
-    return mayRead(destination.length > 0 ? { flowsTo: destination } : this.reader, [id], this.directory);
+    const reader = destination.length > 0 ? { flowsTo: destination } : this.reader;
+    return [[id], directory.shorten(labelOf(id, WORKSPACE))].find((label) =>
+      mayRead(reader, label, directory),
+    );
   }
 
   /**
@@ -96,8 +104,12 @@ export class Viewer {
   }
 
   #unseal<T>(item: Sealed<T>): T {
-    this.#see(this.directory.shorten(this.#asTaken(item.label)));
+    this.#seeAsTaken(item.label);
     return unseal(item);
+  }
+
+  #seeAsTaken(label: Label): void {
+    this.#see(this.directory.shorten(this.#asTaken(label)));
   }
 }
 

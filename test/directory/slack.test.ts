@@ -3,7 +3,7 @@ import { WORKSPACE } from "../../src/ifc/label.ts";
 import { MINUTE_MS, SECOND_MS } from "../../src/support/clock.ts";
 import { call, send } from "../fakes/model.ts";
 import type { FakeSlack } from "../fakes/slack/index.ts";
-import { type Hilo, setUpHilo } from "../harness.ts";
+import { type Hilo, setUpHilo, viewerFor } from "../harness.ts";
 
 async function setUp() {
   const hilo = await setUpHilo("slack");
@@ -164,3 +164,23 @@ test.each(["users.list", "conversations.members"])(
     await expect.poll(() => hilo.repliesTo(said)).toContain("Noted.");
   },
 );
+
+test("after a start, a public channel is named before its roster has been read, and a private one is not", async () => {
+  const { hilo, slack } = await started();
+  const { alice, bob } = hilo;
+  const deals = slack.addChannel("deals");
+  const board = slack.addChannel("board", { private: true, members: [bob] });
+  await hilo.ask(alice, deals, "@hilo the plan is to sign on Friday");
+  await hilo.ask(bob, board, "@hilo hello");
+  await hilo.ask(alice, slack.dm(alice), "hello");
+  await hilo.stop();
+
+  slack.fault = ({ method }) => (method === "conversations.members" ? "server_error" : undefined);
+  await hilo.start();
+  const earlier = hilo.model.requests.length;
+  slack.say(alice, slack.dm(alice), "what is the plan?");
+  await expect.poll(() => hilo.model.requests[earlier]?.prompt).toContain("· #deals thread");
+  expect(hilo.services.directory.roster(deals)).toBeUndefined();
+  const names = [deals, board].map((id) => viewerFor(hilo, alice).nameOf(id));
+  expect(names).toEqual(["#deals", "a conversation"]);
+});
