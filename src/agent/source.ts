@@ -32,6 +32,8 @@ export interface Part {
   readonly encoding?: string | undefined;
   /** Of a file, instead of its text: a page of a PDF or a picture in a document, counted from 1. */
   readonly picture?: number | undefined;
+  /** For a brief, which is read unasked: the threads that it has so far. A message adds its own. */
+  readonly threadsInBrief?: Set<string> | undefined;
 }
 
 export interface Attached {

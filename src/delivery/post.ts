@@ -83,9 +83,16 @@ export function markdownLink({ url, title }: Exclude<SourceLink, string>): strin
 
 export function markdownOf({ text, links = [] }: Pick<Post, "text" | "links">): string {
   if (links.length === 0) return text;
-  const written = links.map((link, index) =>
-    markdownLink(typeof link === "string" ? { url: link, title: String(index + 1) } : link),
+  const titled = links.map((link, index) =>
+    typeof link === "string" ? { url: link, title: String(index + 1) } : link,
   );
+  // A title is written once. Further links with the same one follow it as numbers.
+  const written = Array.from(Map.groupBy(titled, ({ title }) => title).values(), (alike) => {
+    const [first, ...more] = alike.map(({ url, title }, index) =>
+      markdownLink({ url, title: index === 0 ? title : String(index + 1) }),
+    );
+    return more.length > 0 ? `${first} (${more.join(", ")})` : first;
+  });
   // An approver may have seen the numbers of an earlier version, and its commas.
   return `${text}\n\nSources: ${written.join(typeof links[0] === "string" ? ", " : " · ")}`;
 }

@@ -1,9 +1,10 @@
 import { partOfLines } from "../../agent/paging.ts";
 import { formatTime, renderEntry } from "../../agent/render.ts";
 import type { Run } from "../../agent/run.ts";
-import type { Source } from "../../agent/source.ts";
+import type { Part, Source } from "../../agent/source.ts";
 import { ChatError } from "../../chat/errors.ts";
 import type { MessageLinks } from "../../chat/port.ts";
+import { UNTHREADED } from "../../chat/types.ts";
 import type { Viewer } from "../../directory/viewer.ts";
 import { type Sealed, seal } from "../../ifc/sealed.ts";
 import { conversationEntries, entryOfMessage, threadEntries } from "../../store/entries.ts";
@@ -28,19 +29,35 @@ export function entrySource(needs: ReadingNeeds, run: Run, entry: SealedEntry): 
     link: linkTo(needs.chat, entry),
     place: placeOf(entry),
     async read(viewer, part) {
-      const rest = await restOfThread(needs, run, viewer, entry);
+      const around = await whatSurrounds(needs, run, viewer, entry, part);
       const itself = (await viewer.open([entry])).map((opened) => renderEntry(viewer, opened, Infinity));
-      return { text: partOfLines([...itself, ...rest, ...whatFollows(needs, entry)], part) };
+      return { text: partOfLines([...itself, ...around], part) };
     },
   });
 }
 
+/** A brief has each thread once. A DM is one thread about many matters, so a brief has only what was cited of it. */
+async function whatSurrounds(
+  needs: ReadingNeeds,
+  run: Run,
+  viewer: Viewer,
+  entry: Envelope,
+  { threadsInBrief }: Part,
+): Promise<string[]> {
+  if (threadsInBrief && entry.thread === UNTHREADED) return ["(The messages around it are left out.)"];
+  const thread = `${entry.conversation} ${entry.thread}`;
+  if (threadsInBrief?.has(thread)) return [];
+  threadsInBrief?.add(thread);
+  const rest = await restOfThread(needs, run, viewer, entry);
+  return [...rest, ...(await whatFollows(needs, viewer, entry))];
+}
+
 /** People correct a message with a new one as often as in its thread. */
-function whatFollows({ store }: ReadingNeeds, entry: Envelope): string[] {
+async function whatFollows({ store }: ReadingNeeds, viewer: Viewer, entry: Envelope): Promise<string[]> {
   const isLater = ({ kind, thread, atMs }: Envelope): boolean =>
     kind === "message" && thread !== entry.thread && atMs > entry.atMs;
   if (!conversationEntries(store, entry.conversation, LATEST_ENTRIES).some(isLater)) return [];
-  const later = `"#${entry.conversation}" with since "${formatTime(entry.atMs)}"`;
+  const later = `${await channelRef(viewer, entry)} with since "${formatTime(entry.atMs)}"`;
   return [`Its conversation went on, and may have overtaken it. To see, read ${later}.`];
 }
 
@@ -58,11 +75,19 @@ async function restOfThread(
 
   const [oldest] = latest;
   if (oldest && threadEntries(store, entry, 1, oldest.atMs - 1).length > 0) {
-    const channel = `"#${entry.conversation}" with until "${formatTime(oldest.atMs + MINUTE_MS)}"`;
+    const channel = `${await channelRef(viewer, entry)} with until "${formatTime(oldest.atMs + MINUTE_MS)}"`;
     lines.unshift(`Its start is cut. For that, read ${channel}.`);
   }
   if (!isWhole) lines.unshift("Some of it could not be fetched. Say so in your answer.");
   return lines.length > 0 ? ["# The rest of its thread, oldest first", ...lines] : [];
+}
+
+/** How `read` is asked for an entry's conversation: by name, unless that could lead to another. */
+async function channelRef(viewer: Viewer, { conversation }: Envelope): Promise<string> {
+  const name = viewer.nameOf(conversation);
+  const named = await viewer.directory.conversations.named(name.slice(1));
+  const [first, ...others] = await viewer.readable(named.map((id) => ({ id, label: [id] })));
+  return JSON.stringify(first?.id === conversation && others.length === 0 ? name : `#${conversation}`);
 }
 
 /** The entry that a message's link leads to. The platform is asked for one that the log lacks. */

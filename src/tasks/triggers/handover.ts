@@ -59,7 +59,7 @@ export function occasionOfMessages(
   );
   const { id: message, atMs } = causeOfMessage(latest);
   const several = `${entries.length} messages have set off trigger ${id}. Your result goes to the thread of the latest, so cover them all.`;
-  const rest = `${leftOut} of them are left out of the sources: read "#${first.conversation}" since ${formatTime(first.atMs)}.`;
+  const rest = `${leftOut} of them are left out of the sources: read "here" since ${formatTime(first.atMs)}.`;
   return {
     place: placeOf(latest),
     cause: { id: `${message} ${id}`, atMs },

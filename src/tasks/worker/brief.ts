@@ -2,6 +2,7 @@ import { type Content, type Message, userMessage } from "../../agent/model.ts";
 import { quote } from "../../agent/render.ts";
 import type { ToolResult } from "../../agent/result.ts";
 import type { Run } from "../../agent/run.ts";
+import type { Part } from "../../agent/source.ts";
 import { ChatError } from "../../chat/errors.ts";
 import type { Citation } from "../../delivery/sources.ts";
 import type { Directory } from "../../directory/directory.ts";
@@ -23,11 +24,12 @@ export interface Assignment {
 /** The sources of a Task, verbatim. The starting run has seen each by citing it, so its label covers the brief. */
 export async function readSources(run: Run, citations: readonly Citation[]): Promise<Content[]> {
   const contents: Content[] = [];
+  const part = { page: 1, threadsInBrief: new Set<string>() };
   let chars = 0;
   let shownImages = 0;
   for (const citation of citations) {
     const { text, images = [] }: ToolResult =
-      chars < MAX_SOURCE_CHARS ? await readFirstPage(run, citation) : { text: "(Read it by its ref.)" };
+      chars < MAX_SOURCE_CHARS ? await readPart(run, citation, part) : { text: "(Read it by its ref.)" };
     chars += text.length;
     const shown = shownImages + images.length <= MAX_IMAGES ? images : [];
     shownImages += shown.length;
@@ -38,10 +40,10 @@ export async function readSources(run: Run, citations: readonly Citation[]): Pro
   return contents;
 }
 
-async function readFirstPage(run: Run, source: Citation): Promise<ToolResult> {
+async function readPart(run: Run, source: Citation, part: Part): Promise<ToolResult> {
   const isForAllHere = await run.here.allows(source.label);
   try {
-    return await source.read(run.viewer(isForAllHere ? "here" : "requester"), { page: 1 });
+    return await source.read(run.viewer(isForAllHere ? "here" : "requester"), part);
   } catch (error) {
     if (!(error instanceof RequestError || error instanceof ChatError)) throw error;
     return { text: `(It could not be read.)\n${quote(error.message)}` };
