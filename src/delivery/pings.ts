@@ -14,7 +14,6 @@ import type { Post } from "./post.ts";
 export const PING_ALLOWED = "ping:";
 
 export const EVERYONE: RegExp = /^(everyone|here|channel)$/i;
-const HOW_TO_ALLOW = "An owner can allow a group with `/hilo pings allow @group`.";
 export const UNPINGABLE =
   'Discord keeps Hilo from pinging that role until "Allow anyone to @mention this role" is on in its settings.';
 
@@ -25,7 +24,7 @@ interface Needs {
 
 export interface Pings {
   readonly pings: NonNullable<Post["pings"]>;
-  /** For the model: a sentence for each handle that may be a group's, and that pings nobody. */
+  /** A sentence for each handle that may be a group's, and that pings nobody. */
   readonly unpinged: readonly string[];
 }
 
@@ -64,8 +63,9 @@ export async function planPings(
     if (group) return obstacleTo(group) ?? group;
     if (isPerson(handle)) return undefined;
     if (typeof groups === "string") return groups;
-    if (!mayKnow) return `It is nobody who reads here, and no allowed group. ${HOW_TO_ALLOW}`;
-    return groups.length > 0 ? `No owner has allowed that group. ${HOW_TO_ALLOW}` : undefined;
+    const howToAllow = `An owner can allow a group with \`/hilo pings allow @${handle}\`.`;
+    if (!mayKnow) return `It is nobody who reads here, and no allowed group. ${howToAllow}`;
+    return groups.length > 0 ? `No owner has allowed that group. ${howToAllow}` : undefined;
   }
 
   function obstacleTo(group: Group): string | undefined {

@@ -47,6 +47,41 @@ async function startTeam(platform: PlatformName) {
 }
 
 describe.each(PLATFORMS)("on %s", (platform) => {
+  test("whoever names a group in a goal is told at once if it would not be pinged", async () => {
+    const team = await startScene(platform);
+    const { hilo, chat, alice, bob, general } = team;
+    chat.addGroup("oncall", [bob]);
+    const goal = "Tell @oncall and @bob";
+    const told = async (step: ScriptReply) => hilo.repliesTo(await team.ask(alice, general, [step])).join();
+    const command = "`/hilo pings allow @oncall`";
+    expect(await told(call("trigger", { on: "message", words: ["FIRING"], goal }))).toContain(command);
+    expect(await told(schedule({ ...DAILY, goal }))).toContain(command);
+    expect(await told(schedule({ id: "S-2", goal: `${goal} why` }))).toContain(command);
+    await team.ask(alice, chat.dm(alice), [schedule({ ...DAILY, goal, to: "#general" }), release]);
+    expect(hilo.postsIn(chat.dm(alice)).join()).toContain("pings allow");
+
+    await team.command(chat.owner, "pings allow @oncall");
+    expect(await told(schedule({ ...DAILY, goal }))).toMatch(/^Scheduled as [^⚠]*$/);
+    expect(await told(schedule({ ...DAILY, goal, remind: "all" }))).toContain("A reminder pings no group.");
+  });
+
+  test("from a private channel, a person's own DM reminder is found and deleted, and only their DM hears of it", async () => {
+    const team = await startScene(platform);
+    const { hilo, chat, alice, bob, board } = team;
+    chat.join(board, bob);
+    await team.ask(alice, chat.dm(alice), [schedule({ ...DAILY, goal: "zebra-own", remind: "@alice" })]);
+    await team.ask(bob, chat.dm(bob), [schedule({ ...DAILY, goal: "zebra-bob", remind: "@bob" })]);
+    const steps = [{ do: "list" }, { do: "list", scope: "requester" }, { do: "delete", id: "S-1" }];
+    const earlier = hilo.model.requests.length;
+    await team.ask(alice, board, steps.map(schedule));
+
+    const [, shared, own] = hilo.model.requests.slice(earlier).filter(isTurn);
+    expect(shared?.last).toMatch(/There are none.*scope "requester"/s);
+    expect(secretsIn(own?.last ?? "")).toEqual(["zebra-own"]);
+    expect(hilo.postsIn(chat.dm(alice)).at(-1)).toContain("S-1 is deleted");
+    expect(hilo.postsIn(board)).toEqual([expect.not.stringMatching(/zebra|S-1/)]);
+  });
+
   test("a run posts one message at the top of its channel, or nothing, and a reply to it needs no mention", async () => {
     const team = await startTeam(platform);
     const { hilo, chat, alice, bob, general } = team;
@@ -56,6 +91,7 @@ describe.each(PLATFORMS)("on %s", (platform) => {
     team.worker = () => finish("Three tickets");
     await team.nextRun("T-1");
     await team.settleCards();
+    expect(hilo.model.requests.findLast(isTurn)?.prompt).toContain("that the requester set up");
     const [post] = team.atTopOf(general);
     expect(hilo.postsIn(general).slice(1)).toEqual([expect.stringMatching(/^Report:.*Three tickets/)]);
     expect(await hilo.ask(bob, general, "which ones?", post?.id)).toContain("Noted.");

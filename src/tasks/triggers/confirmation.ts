@@ -1,9 +1,11 @@
 import type { Run } from "../../agent/run.ts";
 import { outletOf } from "../../agent/run-state.ts";
 import type { Button, Place } from "../../chat/types.ts";
+import { planPings } from "../../delivery/pings.ts";
 import type { Directory } from "../../directory/directory.ts";
 import { personName } from "../../directory/names.ts";
 import type { PersonId } from "../../ifc/readers.ts";
+import type { Queryable } from "../../store/store.ts";
 import { inline } from "../../support/inline.ts";
 import { localTime } from "../../support/local-time.ts";
 import type { Plan } from "./trigger.ts";
@@ -18,6 +20,7 @@ export interface Made {
   readonly id: string;
   readonly goal: string;
   readonly plan: Plan;
+  readonly warning?: string | undefined;
 }
 
 interface Wording {
@@ -49,6 +52,22 @@ export function confirmationOf(directory: Directory, run: Run, made: Made, cavea
   }
   const first = cron === undefined ? "" : ` The first run is on ${localTime(dueMs, timeZone)}.`;
   return { text: `Scheduled as **${id}**, to post${where || " here"} ${when}.${first}${quoted}`, buttons };
+}
+
+/** Says which groups in a goal would not be pinged, so that its creator does not find out during an incident. */
+export async function pingWarning(
+  needs: { readonly store: Queryable; readonly directory: Directory },
+  run: Run,
+  goal: string,
+  { place, reminder }: Pick<Plan, "place" | "reminder">,
+): Promise<string | undefined> {
+  const { pings, unpinged } = await planPings(needs, run, goal, place);
+  if (reminder && pings.length + unpinged.length > 0) return "A reminder pings no group.";
+  return unpinged.join(" ") || undefined;
+}
+
+export function withWarning(text: string, warning: string | undefined): string {
+  return warning ? `${text}\n\n⚠️ ${warning}` : text;
 }
 
 /** For the channel in which it runs. */

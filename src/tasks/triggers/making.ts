@@ -15,7 +15,14 @@ import { RequestError } from "../../support/errors.ts";
 import type { Signal } from "../../support/signal.ts";
 import { findAuthor } from "./authors.ts";
 import { NEVER_MS } from "./backlog.ts";
-import { announcementOf, confirmationOf, type Made, whenInWords } from "./confirmation.ts";
+import {
+  announcementOf,
+  confirmationOf,
+  type Made,
+  pingWarning,
+  whenInWords,
+  withWarning,
+} from "./confirmation.ts";
 import { checkPlace, namedPlace, reminderFor } from "./placing.ts";
 import { countTriggersOf, insertTrigger } from "./rows.ts";
 import type { HookSecrets } from "./secrets.ts";
@@ -54,6 +61,8 @@ interface Elsewhere {
   /** It is in the DM of someone other than its creator. */
   readonly isInOthersDm: boolean;
   readonly usesOwnAccess: boolean | undefined;
+  /** See `pingWarning`. */
+  readonly warning?: string | undefined;
 }
 
 export interface MakerNeeds {
@@ -77,9 +86,12 @@ export class TriggerMaker {
       `set up ${kindInWords(plan)} in ${describeLabel(this.#needs.directory, destination)}`,
     returnsId: true,
     subject: ({ goal }) => goal,
-    content: ({ goal, plan }) => ({
+    content: ({ goal, plan, warning }) => ({
       text: goal,
-      fields: [{ name: "When", value: planInWords(this.#needs.directory, plan) }],
+      fields: [
+        { name: "When", value: planInWords(this.#needs.directory, plan) },
+        ...(warning ? [{ name: "Note", value: warning }] : []),
+      ],
     }),
     apply: (tx, { effect, proposal }, origin) => {
       const { authority } = origin;
@@ -114,14 +126,15 @@ export class TriggerMaker {
     const place = named ?? run.place;
     const plan = { ...timing, place, reminder, staysInThread: Boolean(named ?? reminder?.person) };
     const isInOthersDm = await checkPlace(directory, run, plan);
+    const warning = await pingWarning(this.#needs, run, goal, plan);
 
     const confirm = (tx: Transaction, id: string): ToolResult => {
       rememberZone(tx, run, wish.zone && timing.timeZone, reminder?.person);
-      return this.#confirm(tx, run, { id, goal, plan }, caveat);
+      return this.#confirm(tx, run, { id, goal, plan, warning }, caveat);
     };
     if (!named) return run.commit((tx) => confirm(tx, this.#insert(tx, goal, plan, run.inheritance)));
     const { usesOwnAccess } = run.inheritance;
-    const effect: Elsewhere = { kind: "schedule_make", goal, plan, isInOthersDm, usesOwnAccess };
+    const effect: Elsewhere = { kind: "schedule_make", goal, plan, isInOthersDm, usesOwnAccess, warning };
     const intent = { effect, destination: [place.conversation], writesIn: place.conversation };
     return effects.attempt(run, this.executor, intent, { done: confirm });
   }
@@ -140,6 +153,7 @@ export class TriggerMaker {
     const placed = { ...timing, place, reminder: undefined, staysInThread: named !== undefined };
     await checkPlace(directory, run, placed);
     const plan = { ...placed, event: await this.#eventOf(run, wish, place) };
+    const warning = await pingWarning(this.#needs, run, goal, plan);
 
     const effect: Elsewhere = {
       kind: "schedule_make",
@@ -147,10 +161,11 @@ export class TriggerMaker {
       plan,
       isInOthersDm: false,
       usesOwnAccess: undefined,
+      warning,
     };
     const intent = { effect, destination: [place.conversation], writesIn: place.conversation };
     return effects.attempt(run, this.executor, intent, {
-      done: (tx, id) => this.#confirm(tx, run, { id, goal, plan }),
+      done: (tx, id) => this.#confirm(tx, run, { id, goal, plan, warning }),
     });
   }
 
@@ -208,7 +223,7 @@ export class TriggerMaker {
   #confirm(tx: Transaction, run: Turn, made: Made, caveat = ""): ToolResult {
     const { directory, effects } = this.#needs;
     const { text, buttons } = confirmationOf(directory, run, made, caveat);
-    if (!effects.confirm(tx, run, text, buttons))
+    if (!effects.confirm(tx, run, withWarning(text, made.warning), buttons))
       throw new RequestError("The requester could not be shown it, so it was not made. Try once more.");
     run.state.answered = "here";
     const when = whenInWords(directory, made.plan);

@@ -13,7 +13,7 @@ import { timingInWords } from "./words.ts";
 // What Workers and the Router need to know about a Task that a trigger has started.
 
 export const TRIGGERED_RESULT =
-  'This result comes from a schedule or a trigger, and nobody is waiting for it. Send "here" one message that stands by itself, with no Task id. If it has nothing that its readers want to hear, stay_silent.';
+  'This result comes from a schedule or a trigger that the requester set up. Send "here" one message that stands by itself, with no Task id. stay_silent only if its goal wants no message this time.';
 
 export function occasionOfTime(directory: Directory, trigger: Trigger): Occasion {
   const { id, dueMs, timeZone } = trigger;

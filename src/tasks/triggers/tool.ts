@@ -15,6 +15,7 @@ import { goalSchema } from "../start-tool.ts";
 import { numberIn } from "../task.ts";
 import { type ListedTrigger, noSuchTrigger, type Order, type TriggerAccess } from "./access.ts";
 import { type Change, objectionTo, VERBS } from "./changes.ts";
+import { pingWarning, withWarning } from "./confirmation.ts";
 import { type MakerNeeds, TriggerMaker } from "./making.ts";
 import { asReminded } from "./reminder.ts";
 import { triggerByNumber } from "./rows.ts";
@@ -24,6 +25,8 @@ import { rememberZone } from "./zones.ts";
 
 const MAX_LISTED = 40;
 const MAX_GOAL_CHARS = 200;
+const ONLY_SHARED = "These are the ones that everyone here may see.";
+const HOW_TO_WIDEN = 'For the requester\'s private ones, list with scope "requester".';
 const HOW_TO_CHANGE =
   'With "id": pass a new "goal", "when" or "zone"; or "do". A trigger\'s "words" and "from" change with trigger, where [] and "anyone" clear them. "pause" with "when" (ISO) resumes by itself then. "take" gives a leaver\'s to an owner. "list" shows its whole goal. "secret" sends a webhook\'s creator a new one.';
 
@@ -51,6 +54,7 @@ const schema = z.strictObject(
     to: z.string().optional().describe("As in send. Default: here"),
     id: z.string().optional(),
     do: z.enum(["list", ...VERBS]).optional(),
+    scope: z.enum(["here", "requester"]).optional(),
   },
   NO_OTHER_ARGUMENTS,
 );
@@ -102,19 +106,20 @@ export function triggerFeature(needs: MakerNeeds & { readonly access: TriggerAcc
     return found;
   }
 
-  async function list(run: Turn, id: string | undefined): Promise<ToolResult> {
-    const all = id === undefined ? await access.list(run.here) : [await find(run, id)];
+  async function list(run: Turn, { id, scope }: Args): Promise<ToolResult> {
+    const viewer = run.viewer(scope);
+    const all = id === undefined ? await access.list(viewer) : [await find(run, id)];
     const isNear = ({ creator, place }: ListedTrigger): number =>
       Number(run.authority.people.includes(creator)) + Number(place.conversation === run.place.conversation);
     const shown = all.toSorted((a, b) => isNear(b) - isNear(a)).slice(0, MAX_LISTED);
     const lines = shown.map(({ goal, plan, status, creator, place, ...trigger }) => {
-      const whose = `for ${personName(directory, creator)} in ${run.here.nameOf(place.conversation)}`;
+      const whose = `for ${personName(directory, creator)} in ${viewer.nameOf(place.conversation)}`;
       return `[${trigger.id}] ${plan} · ${status} · ${whose}\n${quote(id ? goal : shortened(goal, MAX_GOAL_CHARS))}`;
     });
     if (all.length > shown.length) lines.push(`(${all.length - shown.length} more are left out.)`);
-    const rest =
-      "These are the ones that everyone here may see. `/hilo schedules` shows a person all that they may.";
-    return { text: [lines.join("\n") || "There are none.", rest, HOW_TO_CHANGE].join("\n\n") };
+    const rest = run.authority.scope === "here" ? ONLY_SHARED : `${ONLY_SHARED} ${HOW_TO_WIDEN}`;
+    const notes = scope === "requester" ? [HOW_TO_CHANGE] : [rest, HOW_TO_CHANGE];
+    return { text: [lines.join("\n") || "There are none.", ...notes].join("\n\n") };
   }
 
   function changeOf({ do: verb, goal, when, zone, to, remind }: Args, found: ListedTrigger): Change {
@@ -164,6 +169,8 @@ export function triggerFeature(needs: MakerNeeds & { readonly access: TriggerAcc
     if (releasedTo && !flows(run.label, found.label, directory))
       throw new RequestError(`${found.id} can be changed only where it was made, or with /hilo schedules.`);
 
+    const newGoal = change.verb === "change" ? change.goal : undefined;
+    const warning = newGoal && (await pingWarning(needs, run, newGoal, found));
     const order = await access.prepare(found, people[0], change);
     const effect: Alteration = { kind: "schedule_change", ...order, fields: fieldsOf(change, found) };
     return effects.attempt(
@@ -174,8 +181,8 @@ export function triggerFeature(needs: MakerNeeds & { readonly access: TriggerAcc
         done(tx, text) {
           const isChange = change.verb === "change";
           if (isChange) rememberZone(tx, run, zone && change.timing?.timeZone, found.reminder?.person);
-          const goal = inline((isChange && change.goal) || found.goal, MAX_GOAL_CHARS);
-          if (!effects.confirm(tx, run, `${inline(text, Infinity)}\n\n> ${goal}`)) return { text };
+          const told = `${inline(text, Infinity)}\n\n> ${inline(newGoal ?? found.goal, MAX_GOAL_CHARS)}`;
+          if (!effects.confirm(tx, run, withWarning(told, warning))) return { text };
           run.state.answered = "here";
           return { text: `${text} The requester has been told, so stay_silent.` };
         },
@@ -207,7 +214,7 @@ export function triggerFeature(needs: MakerNeeds & { readonly access: TriggerAcc
     async run(written, run: Turn) {
       const args = withoutBlanks(written);
       const { id, goal, when } = args;
-      if (args.do === "list") return list(run, id);
+      if (args.do === "list") return list(run, args);
       requireAsked(run);
       const found = id === undefined ? undefined : await find(run, id);
       if (found) return alter(run, found, changeOf(args, found), args.zone);

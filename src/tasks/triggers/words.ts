@@ -75,7 +75,7 @@ export function statusOf(
   if (pausedFor === "failures") return `paused, as it kept failing; ${resumer} can resume it`;
   const paused = pausedBy === undefined ? "paused" : `paused by ${personName(directory, pausedBy)}`;
   if (pausedUntilMs === undefined) return `${paused}; ${resumer} can resume it`;
-  return `${paused} until ${localTime(pausedUntilMs, timeZone)}, and ${next}; ${resumer} can resume it sooner`;
+  return `${paused} until ${localTime(pausedUntilMs, timeZone)}, and after that ${next}; ${resumer} can resume it sooner`;
 }
 
 function nextInWords({ event, backlog, dueMs, timeZone }: Omit<Trigger, "goal">, nowMs: number): string {
