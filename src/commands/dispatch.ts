@@ -66,7 +66,7 @@ function unknownVerb(word: string): string {
   const verbs = COMMANDS.map(({ verb }) => verb);
   const nearest = closest(word, verbs);
   const guess = distance(word, nearest) <= MAX_SLIPS ? ` Did you mean \`/hilo ${nearest}\`?` : "";
-  return `There is no command "${inline(word, 40)}".${guess} \`/hilo help\` lists them.`;
+  return `There is no command "${inline(word, 40)}".${guess} \`/hilo help\` lists them. For anything else, mention me or send me a DM.`;
 }
 
 export function isCommand(message: string): boolean {

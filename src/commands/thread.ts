@@ -72,7 +72,11 @@ export async function why(asker: Asker, args: string): Promise<string> {
   });
 
   if (router.busy.some((busy) => isSamePlace(busy, place))) lines.push("- I am working on an answer now.");
-  if (lines.length > 0) return ["In that thread:", ...lines].join("\n");
+  const isGuessed = args === "" && !isSamePlace(place, asker.place);
+  const heading = isGuessed
+    ? "In the thread of your latest message here (for another, add a message's link):"
+    : "In that thread:";
+  if (lines.length > 0) return [heading, ...lines].join("\n");
   return takesPartIn(store, place)
     ? "I did nothing there that you may read about. In a muted thread I answer only a mention."
     : "That message does not address me: it has no mention, and I take no part in its thread. I only stored it.";

@@ -1,5 +1,5 @@
 import { type Label, WORKSPACE } from "../ifc/label.ts";
-import { collapse, hasMembersOnly } from "../ifc/flow.ts";
+import { collapse, hasMembersOnly, isReader } from "../ifc/flow.ts";
 import type { PersonId } from "../ifc/readers.ts";
 import type { Directory } from "./directory.ts";
 
@@ -47,6 +47,8 @@ export function whoSees(directory: Directory, label: Label): string {
   const conversations = narrowingAudiences(directory, label).filter((audience) => audience !== WORKSPACE);
   const names = conversations.map((conversation) => describeAudience(directory, conversation));
   const isPublic = (id: string): boolean => directory.lastKnown.roster(id)?.surely.allMembers === true;
+  const only = conversations.length > 1 ? onlyReader(directory, label) : undefined;
+  if (only !== undefined) return `${personName(directory, only)} alone`;
   if (!conversations.every(isPublic)) return `readers of ${names.join(" who also read ")}`;
   const isMembersOnly =
     label.includes(WORKSPACE) || conversations.some((id) => hasMembersOnly(id, directory.lastKnown));
@@ -61,6 +63,13 @@ export function describeReaders(directory: Directory, conversation: string): str
   if (roster.possibly === "unlisted") return "People outside the workspace may read it.";
   const kind = roster.surely.allMembers ? "Every full member can read it" : "It is private";
   return hasMembersOnly(conversation, directory) ? `${kind}.` : `${kind}, and guests read it too.`;
+}
+
+/** The one person of a DM in the label, if they may read the rest of it too. */
+function onlyReader(directory: Directory, label: Label): PersonId | undefined {
+  const dm = label.find((id) => directory.conversations.isDm(id));
+  const [person, ...others] = (dm && directory.conversations.lastKnown.get(dm)?.surely.people) || [];
+  return person && others.length === 0 && isReader(person, label, directory.lastKnown) ? person : undefined;
 }
 
 function narrowingAudiences(directory: Directory, label: Label): Label {

@@ -84,12 +84,11 @@ export function auditTurn(
   outcome: Outcome,
   inputs: readonly Input[],
 ): void {
-  const refs = inputs.map(({ entry }) => entry.ref).join(", ");
   const tools = toolkit.tools("turn").map(({ name }) => name);
   const { size } = run.shownEntries;
   const what = `was shown ${size} message${size === 1 ? "" : "s"} and used ${listCalls(tools, run)}`;
   const { label, id, place, authority, shownEntries, alsoShown } = run;
-  const detail = `For ${refs}, I ${what}. Then ${describeOutcome(run, outcome)}.`;
+  const detail = `I ${what}. Then ${describeOutcome(run, outcome)}.`;
   // A turn that waits goes on later, and the record of its end has all its calls.
   const { calls, bases } =
     outcome.kind === "paused" ? { calls: [], bases: [] } : traceCalls(tx, run, tools, inputs);

@@ -4,7 +4,10 @@ const ADDRESS_OR_SYNTAX =
 
 /** Puts people's or a model's words into one line of a reply, as text and never as markup. */
 export function inline(text: string, maxChars = 200): string {
-  const cut = shortened(text.replaceAll(/\s+/g, " ").trim(), maxChars);
+  const line = text.replaceAll(/\s+/g, " ").trim();
+  // It is cut between words, unless that would lose much, as in a language without spaces.
+  const space = line.length > maxChars ? line.lastIndexOf(" ", maxChars) : -1;
+  const cut = shortened(line, space > maxChars * 0.8 ? space : maxChars);
   // A backslash inside an address would become part of it.
   return cut.replaceAll(ADDRESS_OR_SYNTAX, (match, address) => (address ? `<${match}>` : `\\${match}`));
 }

@@ -47,7 +47,7 @@ export interface Result {
   readonly findings: readonly { readonly text: string; readonly citations: readonly Citation[] }[];
   readonly assumptions: readonly string[];
   readonly openQuestions: readonly string[];
-  /** Their refs. */
+  /** The ref and the name of each. */
   readonly files: readonly string[];
   readonly wasRefusedLink: boolean;
 }

@@ -128,5 +128,6 @@ async function withCitations(run: Run<WorkerState>, args: z.infer<typeof resultS
     throw new RequestError(`${JSON.stringify(other.ref)} is not a file's ref. Give refs, not paths.`);
   const { wasRefusedLink = false } = run.state;
   const { open_questions: openQuestions, goal_reached: isReached } = args;
-  return { ...args, findings, files: files.map(({ ref }) => ref), openQuestions, isReached, wasRefusedLink };
+  const named = files.map(async ({ ref, file }) => `${ref} ${JSON.stringify((await file?.())?.name)}`);
+  return { ...args, findings, files: await Promise.all(named), openQuestions, isReached, wasRefusedLink };
 }
