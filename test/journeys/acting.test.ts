@@ -128,7 +128,7 @@ describe.each(PLATFORMS)("on %s", (platform) => {
       reason: expect.stringContaining("full member"),
     });
     const [real, madeUp] = [await ping("@layoffs", clients, gus), await ping("@picnics", clients, gus)];
-    expect(real.reason?.replace("layoffs", "picnics")).toBe(madeUp.reason);
+    expect(real.reason?.replaceAll("layoffs", "picnics")).toBe(madeUp.reason);
 
     chat.addGroup("picnics", [bob]);
     expect((await ping("@picnics")).reason).toContain("No owner has allowed");

@@ -286,7 +286,7 @@ test("a storm's Worker can read what was left out, in just the way that its brie
   const { hilo, chat, bot, general } = team;
   await team.setUp({ on: "message", from: "alerts" });
   team.worker = ({ all, calls }) => {
-    const [, ref, since] = /read "(#\w+)" since (.+?Z)/.exec(all) ?? [];
+    const [, ref, since] = /read "([^"]+)" since (.+?Z)/.exec(all) ?? [];
     return ref && calls.length === 0 ? call("read", { ref, since }) : finish("The disk is full");
   };
   await hilo.stop();

@@ -71,12 +71,12 @@ describe.each(PLATFORMS)("on %s", (platform) => {
     chat.join(board, bob);
     await team.ask(alice, chat.dm(alice), [schedule({ ...DAILY, goal: "zebra-own", remind: "@alice" })]);
     await team.ask(bob, chat.dm(bob), [schedule({ ...DAILY, goal: "zebra-bob", remind: "@bob" })]);
-    const steps = [{ do: "list" }, { do: "list", scope: "requester" }, { do: "delete", id: "S-1" }];
+    const steps = [{ do: "list" }, { do: "list_own" }, { do: "delete", id: "S-1" }];
     const earlier = hilo.model.requests.length;
     await team.ask(alice, board, steps.map(schedule));
 
     const [, shared, own] = hilo.model.requests.slice(earlier).filter(isTurn);
-    expect(shared?.last).toMatch(/There are none.*scope "requester"/s);
+    expect(shared?.last).toMatch(/There are none.*"list_own"/s);
     expect(secretsIn(own?.last ?? "")).toEqual(["zebra-own"]);
     expect(hilo.postsIn(chat.dm(alice)).at(-1)).toContain("S-1 is deleted");
     expect(hilo.postsIn(board)).toEqual([expect.not.stringMatching(/zebra|S-1/)]);

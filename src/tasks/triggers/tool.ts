@@ -26,7 +26,7 @@ import { rememberZone } from "./zones.ts";
 const MAX_LISTED = 40;
 const MAX_GOAL_CHARS = 200;
 const ONLY_SHARED = "These are the ones that everyone here may see.";
-const HOW_TO_WIDEN = 'For the requester\'s private ones, list with scope "requester".';
+const HOW_TO_WIDEN = 'For the requester\'s private ones, do "list_own".';
 const HOW_TO_CHANGE =
   'With "id": pass a new "goal", "when" or "zone"; or "do". A trigger\'s "words" and "from" change with trigger, where [] and "anyone" clear them. "pause" with "when" (ISO) resumes by itself then. "take" gives a leaver\'s to an owner. "list" shows its whole goal. "secret" sends a webhook\'s creator a new one.';
 
@@ -53,8 +53,7 @@ const schema = z.strictObject(
     remind: z.string().optional().describe('"@handle" or "all", to remind: goal is posted as it is'),
     to: z.string().optional().describe("As in send. Default: here"),
     id: z.string().optional(),
-    do: z.enum(["list", ...VERBS]).optional(),
-    scope: z.enum(["here", "requester"]).optional(),
+    do: z.enum(["list", "list_own", ...VERBS]).optional(),
   },
   NO_OTHER_ARGUMENTS,
 );
@@ -106,7 +105,7 @@ export function triggerFeature(needs: MakerNeeds & { readonly access: TriggerAcc
     return found;
   }
 
-  async function list(run: Turn, { id, scope }: Args): Promise<ToolResult> {
+  async function list(run: Turn, id: string | undefined, scope: "here" | "requester"): Promise<ToolResult> {
     const viewer = run.viewer(scope);
     const all = id === undefined ? await access.list(viewer) : [await find(run, id)];
     const isNear = ({ creator, place }: ListedTrigger): number =>
@@ -125,7 +124,7 @@ export function triggerFeature(needs: MakerNeeds & { readonly access: TriggerAcc
   function changeOf({ do: verb, goal, when, zone, to, remind }: Args, found: ListedTrigger): Change {
     const timeZone = zone ?? found.timeZone;
     if (verb === "pause") return { verb, untilMs: when ? parseEnd(when, timeZone, clock.now()) : undefined };
-    if (verb && verb !== "list") return { verb };
+    if (verb && verb !== "list" && verb !== "list_own") return { verb };
     if (to !== undefined || remind !== undefined)
       throw new RequestError(
         '"to" and "remind" cannot change. Leave them out, or make a new one and delete this one.',
@@ -214,7 +213,8 @@ export function triggerFeature(needs: MakerNeeds & { readonly access: TriggerAcc
     async run(written, run: Turn) {
       const args = withoutBlanks(written);
       const { id, goal, when } = args;
-      if (args.do === "list") return list(run, args);
+      if (args.do === "list") return list(run, id, "here");
+      if (args.do === "list_own") return list(run, id, "requester");
       requireAsked(run);
       const found = id === undefined ? undefined : await find(run, id);
       if (found) return alter(run, found, changeOf(args, found), args.zone);
