@@ -7,10 +7,7 @@ import type { WorkerState } from "../src/agent/run-state.ts";
 import { type App, startApp } from "../src/app.ts";
 import { loadConfig } from "../src/config/load.ts";
 import { Viewer } from "../src/directory/viewer.ts";
-import { inNameOf } from "../src/ifc/authority.ts";
 import { unseal } from "../src/ifc/sealed.ts";
-import { Log } from "../src/store/log.ts";
-import { Mailbox } from "../src/store/mailbox.ts";
 import { db } from "../src/store/query.ts";
 import { type Clock, systemClock } from "../src/support/clock.ts";
 import { createLogger } from "../src/support/logger.ts";
@@ -279,17 +276,4 @@ export function taskCounts(hilo: Hilo, person: string) {
 /** The steps of a Task's Worker that a person may read. */
 export function taskSteps(hilo: Hilo, person: string, id: string) {
   return hilo.services.tasks.steps(viewerFor(hilo, person), id);
-}
-
-/** Puts the results of made-up Tasks in the mailbox of a person's DM. */
-export async function queueResults(hilo: Hilo, requester: string, count: number) {
-  const { store } = hilo.services;
-  const conversation = hilo.chat.dm(requester);
-  await store.commit((tx) => {
-    for (let task = 1; task <= count; task++) {
-      const result = { author: `T-${task}`, text: "Done", label: [conversation], atMs: tx.nowMs };
-      const entry = new Log().append(tx, { ...result, kind: "result", conversation, thread: "" });
-      new Mailbox(store).append(tx, { entry, kind: "result", authority: inNameOf(requester) });
-    }
-  });
 }

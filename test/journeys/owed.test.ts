@@ -4,8 +4,17 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { DAY_MS, MINUTE_MS } from "../../src/support/clock.ts";
 import { call, type ScriptAnswer, send } from "../fakes/model.ts";
-import { busyThreads, inputsOf, queueResults, refOf, startHilo } from "../harness.ts";
-import { finish, latch, never, obedientRouter, reaches, silence, startWithTasks } from "../tasks/setup.ts";
+import { busyThreads, inputsOf, refOf, startHilo } from "../harness.ts";
+import {
+  finish,
+  latch,
+  never,
+  obedientRouter,
+  reaches,
+  silence,
+  startWithTasks,
+  stateOf,
+} from "../tasks/setup.ts";
 import { together } from "./scene.ts";
 
 describe("a send that is held", () => {
@@ -71,17 +80,28 @@ test("a request that comes after a refusal is not closed by the release", async 
 });
 
 test("a request does not wait behind the many results that wait for a release", async () => {
-  const hilo = await startHilo("slack", {
-    script(request) {
-      if (!inputsOf(request).includes("announce")) return send("Four");
+  // That is more than one turn takes.
+  const starts = Array.from({ length: 55 }, (_, index) => call("task_start", { goal: `Part ${index}` }));
+  const working = latch();
+  const hilo = await startWithTasks("slack", {
+    worker: () => working.hold(finish("Done")),
+    router(request) {
+      if (inputsOf(request).includes("them all") && request.calls.length === 0) return together(...starts);
+      if (!inputsOf(request).includes("announce")) return obedientRouter(request);
       return request.calls.length === 0 ? send("News", { to: "#general" }) : call("request_release");
     },
   });
-  const dm = hilo.chat.dm(hilo.alice);
-  await hilo.ask(hilo.alice, dm, "announce it");
-  await queueResults(hilo, hilo.alice, 60);
+  const { alice, board, chat } = hilo;
+  const said = await hilo.startTask("them all", alice, board);
+  const say = (text: string) => chat.say(alice, board, `@hilo ${text}`, { thread: said.thread });
+  say("announce it");
+  await hilo.releaseCode(alice);
+  working.open();
+  await reaches(hilo, "T-55", "done");
 
-  expect((await hilo.ask(hilo.alice, dm, "what is two and two?")).at(-1)).toBe("Four");
+  say("what is two and two?");
+  await expect.poll(() => hilo.repliesTo(said)).toContain("Noted.");
+  expect(hilo.reportsIn(said)).toEqual([]);
 });
 
 test("a request does not join a turn that has read too much to answer in its thread", async () => {

@@ -44,7 +44,9 @@ export class Deletions {
     for (const { id } of heard) this.#erased.add(this.#words.get(id) ?? "");
     this.#report.count("deletions judged", heard.length);
     if (this.#erased.size === 0) return;
-    for (const { name, text } of stage.tables()) this.shown(text, `the table ${name}`);
+    // docs/security.md states the limit: the key of a page of the word index can outlast that word.
+    const tables = stage.tables().filter(({ name }) => name !== "search_terms_idx");
+    for (const { name, text } of tables) this.shown(text, `the table ${name}`);
   }
 
   called({ mark, tool, args }: CallMade, { all }: ScriptRequest) {

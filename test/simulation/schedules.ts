@@ -17,7 +17,7 @@ export function scheduleArgs({ scene, dice, loot, nowMs }: Hand): Record<string,
     { ...soon, remind },
     { ...soon, remind: "all", to },
     { goal: loot, when: NEVER, zone: "Asia/Tokyo" },
-    { do: "list", id: dice.chance(0.5) ? id : undefined },
+    { id: dice.chance(0.5) ? id : undefined, do: dice.one(["list", "list_own"]) },
     { id, do: dice.one(["pause", "resume", "delete", "take", "secret"]) },
     { id: runs.lastMade(/^S-/), goal: loot, when: NEVER },
   ]);

@@ -3,7 +3,8 @@ import type { Generated } from "kysely";
 /**
  * Beside these stands the FTS table `search_terms`. It keeps no text and no positions, only which documents
  * have a term: code splits the text and does the ranking. With `secure-delete`, a deleted document's terms
- * leave the file at once. Small pages let a search in one channel skip most of a common term's list.
+ * leave the file at once, except that each page is filed under the start of its first term until the next merge.
+ * Small pages let a search in one channel skip most of a common term's list.
  */
 export interface SearchTables {
   /** The documents of one conversation under one label. Memory's have no conversation. */

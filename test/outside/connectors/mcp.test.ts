@@ -62,7 +62,7 @@ test("a read-only tool runs at once, and any other after a release of its exact 
   expect(JSON.stringify((await worker.next()).body)).toContain("data:image/png");
 
   expect(await use(worker, "get-sum", { a: 20, b: 22 })).toContain(NEEDS_RELEASE);
-  expect(await worker.requestRelease()).toMatch(/get-sum \{\s+"a": 20,\s+"b": 22/);
+  expect(await worker.requestRelease()).toMatch(/`get-sum`.*a: 20\nb: 22/s);
   expect(await worker.decide("approve")).toContain("is 42");
 });
 
