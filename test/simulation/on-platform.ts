@@ -10,6 +10,7 @@ import { answerLogins, setUpBrowser } from "./browser.ts";
 import { browseConsole } from "./console.ts";
 import { DIARY, playDiaries } from "./diaries.ts";
 import { Dice } from "./dice.ts";
+import { playDiscordSurfaces } from "./discord-surfaces.ts";
 import { inside } from "./internals.ts";
 import { Liar } from "./liar.ts";
 import { ERRAND, MOVES } from "./moves.ts";
@@ -75,6 +76,7 @@ export async function simulateOn(platform: PlatformName, seed: number, { hasBrow
       configure: (diary) => writeOptions({ connectors: { ...options.connectors, diary } }),
     });
     if (hilo.chat instanceof FakeSlack) await playSlackSurfaces(scene, play, hilo.chat);
+    if (hilo.chat instanceof FakeDiscord) await playDiscordSurfaces(scene, play, hilo.chat);
   }
   await browseConsole(scene, hilo.app.url, scene.world.present, ["/metrics"]);
   scene.close();

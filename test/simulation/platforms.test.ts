@@ -24,7 +24,9 @@ describe.each(PLATFORMS)("on %s", (platform) => {
     expect(addUp(reports).counts.get("calls of team's launch")).toBeGreaterThan(0);
     expect(addUp(reports).counts.get("calls of a personal look")).toBeGreaterThan(0);
     expect(addUp(reports).counts.get("changes by another to a personal errand, taken")).toBeGreaterThan(0);
-    if (platform === "slack") expect(addUp(reports).counts.get("shortcuts")).toBeGreaterThan(0);
+    expect(addUp(reports).counts.get("shortcuts")).toBeGreaterThan(0);
+    const ownMove = platform === "slack" ? "clicks on a session's Stop" : "thread names with a canary";
+    expect(addUp(reports).counts.get(ownMove)).toBeGreaterThan(0);
     expect(outside.length).toBeGreaterThan(0);
     expect(outside.filter(([, count]) => count === 0)).toEqual([]);
   });

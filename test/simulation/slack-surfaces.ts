@@ -13,6 +13,7 @@ const TIME_TO_FOLLOW_MS = 2000;
  */
 export async function playSlackSurfaces(scene: Scene, play: Play, slack: FakeSlack) {
   const { world, oracle, ledger, report } = scene;
+  await stopSessions(scene, play, slack);
   for (const { id } of world.present) slack.openHome(id);
   await expect.poll(() => world.present.every(({ id }) => slack.homeOf(id))).toBe(true);
 
@@ -29,4 +30,21 @@ export async function playSlackSurfaces(scene: Scene, play: Play, slack: FakeSla
   await play.rest();
   await delay(TIME_TO_FOLLOW_MS);
   for (const { id } of world.present) oracle.shownTo([id], slack.homeOf(id) ?? "", "an App Home");
+}
+
+/** In each channel someone asks and clicks Stop. Where it has a Task, everyone clicks there, reader or not. */
+async function stopSessions({ world, ledger, report }: Scene, play: Play, slack: FakeSlack) {
+  for (const { id: conversation } of world.channels) {
+    const asker = world.present.find(({ id, isGuest }) => !isGuest && slack.readers(conversation).has(id));
+    if (!asker) continue;
+    const fresh = play.workload.ask({ person: asker.id, conversation });
+    const card = slack.posts.findLast(
+      (post) => post.conversation === conversation && /^\W*T-\d/.test(post.text),
+    );
+    ledger.stopped(conversation);
+    slack.clickStop(asker.id, fresh);
+    if (card?.thread) for (const { id } of world.present) slack.clickStop(id, card);
+    report.count("clicks on a session's Stop");
+  }
+  await play.rest();
 }
