@@ -5,16 +5,7 @@ import { describe, expect, test } from "vitest";
 import { DAY_MS, MINUTE_MS } from "../../src/support/clock.ts";
 import { call, type ScriptAnswer, send } from "../fakes/model.ts";
 import { busyThreads, inputsOf, refOf, startHilo } from "../harness.ts";
-import {
-  finish,
-  latch,
-  never,
-  obedientRouter,
-  reaches,
-  silence,
-  startWithTasks,
-  stateOf,
-} from "../tasks/setup.ts";
+import { finish, latch, never, obedientRouter, reaches, silence, startWithTasks } from "../tasks/setup.ts";
 import { together } from "./scene.ts";
 
 describe("a send that is held", () => {
