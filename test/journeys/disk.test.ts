@@ -96,7 +96,7 @@ describe.skipIf(!hasPrlimit).each(PLATFORMS)("on %s", (platform) => {
       .toEqual([["Noted."], ["Noted."], ["Noted."]]);
     expect(await healthAt(life)).toBe("200 ok");
     expect(hilo.toldTo(bob).filter((text) => text.includes("disk"))).toHaveLength(1);
-    expect(fs.readFileSync(log, "utf8")).toContain('"problem":"disk","msg":"mended"');
+    expect(fs.readFileSync(log, "utf8")).toContain('"problem":"disk","msg":"working"');
   });
 });
 
