@@ -16,7 +16,16 @@ export async function search(asker: Asker, args: string): Promise<string> {
   if (args === "") throw new RequestError("Say what to look for, as in `/hilo search launch date`.");
   const pairs = args.matchAll(FILTER).map(([, name = "", value]) => [name.toLowerCase(), value] as const);
   const { from: person, in: channel, since, until } = Object.fromEntries(pairs);
-  const hits = await asker.search.query(asker.viewer, { person, channel, since, until, text, limit: HITS });
+  const found = await asker.search.query(asker.viewer, {
+    person,
+    channel,
+    since,
+    until,
+    text,
+    limit: 3 * HITS,
+  });
+  // A model can use a message that only stands near a match. A person wants those with the words first.
+  const hits = found.toSorted((a, b) => Number(!!a.isNeighbour) - Number(!!b.isNeighbour)).slice(0, HITS);
   if (hits.length === 0) return "Nothing found. Try other words or fewer filters.";
   return hits.map((hit) => `- ${describe(asker, hit, text)}`).join("\n");
 }

@@ -80,6 +80,10 @@ const selectAwaited = compiled((workspace: string, { conversation, thread }: Pla
     .where("state", "in", ["pending", "due"]),
 );
 
+const selectPendingWith = compiled((workspace: string, approver: PersonId) =>
+  requestsOf(workspace).where((row) => row.and({ state: "pending", approver })),
+);
+
 /** In the order in which they were asked for. */
 export function releasesByCode(store: Queryable, code: string): ReleaseRequest[] {
   return inOrder(store.all(requestsOf(store.workspace).where("code", "=", code)));
@@ -98,6 +102,12 @@ export function openReleasesOf(store: Queryable, run: string): ReleaseRequest[] 
 /** What the turns of this thread have asked for. One that was diverted asked in private, and does not count. */
 export function awaitedIn(store: Queryable, place: Place): ReleaseRequest[] {
   return inOrder(store.all(selectAwaited(store.workspace, place))).filter(({ origin }) => !origin.diversion);
+}
+
+/** What someone asked for, wherever that was, and is now to approve. Its prompt is in their DM. */
+export function awaitingRequester(store: Queryable, person: PersonId): ReleaseRequest[] {
+  const pending = inOrder(store.all(selectPendingWith(store.workspace, person)));
+  return pending.filter(({ origin }) => origin.authority.people.includes(person));
 }
 
 /** How the names of the cards for one request begin. */

@@ -6,17 +6,49 @@ import { flows } from "../ifc/flow.ts";
 import type { PersonId } from "../ifc/readers.ts";
 import type { Queryable, Transaction } from "../store/store.ts";
 import { RequestError } from "../support/errors.ts";
-import { promptsOf, type ReleaseRequest, releasesIn } from "./release-rows.ts";
+import { awaitedIn, awaitingRequester, promptsOf, type ReleaseRequest, releasesIn } from "./release-rows.ts";
 import type { ReleaseWork } from "./release-work.ts";
 
 // Whoever asked a turn for something can take it back until it is approved. A Worker's releases go with its Task.
 
+const MAX_NAMED = 10;
+const HOW_TO_CANCEL = "If it is no longer wanted, call `request_release` with `cancel`.";
 const TAKEN_BACK = "Taken back: its prompt says so, and can no longer be approved.";
 const NONE_KNOWN =
-  "None of theirs is known here. One that they were asked about in private is taken back if its prompt now says so: tell them to check, and else to press Deny.";
+  "None is known to be taken back. Do not say that it is: tell them to press Deny if its prompt still has its buttons.";
+
+/** For a turn's opening. People answer in words under a prompt, also one for a request that they made elsewhere. */
+export function notesOnAwaited(store: Queryable, { here, place, authority }: Run): string[] {
+  const isDm = here.directory.conversations.isDm(place.conversation);
+  const prompted = isDm ? awaitingRequester(store, authority.people[0]) : [];
+  if (prompted.length === 0)
+    return awaitedIn(store, place).length > 0
+      ? [`A release that you asked for here awaits its answer. ${HOW_TO_CANCEL}`]
+      : [];
+  // A title is written by code, and its prompt has told this DM more than that.
+  const titles = prompted.slice(-MAX_NAMED).map(({ title, origin }) => {
+    const isFromHere = origin.kind === "turn" && outletOf(origin)?.conversation === place.conversation;
+    return `${here.withNames(title)}${isFromHere ? "" : " (only their Deny ends this one)"}`;
+  });
+  return [
+    `Not done yet, and waiting in this DM for their Approve button, since a typed yes cannot approve: ${titles.join("; ")}. ${HOW_TO_CANCEL}`,
+  ];
+}
+
+/** What a person's `stop` takes back. In their DM, that includes all whose prompts stand there. */
+export function meantByStop(store: Queryable, where: Place, person: PersonId): ReleaseRequest[] {
+  const asked = askedFrom(store, where, [person]);
+  const isPromptedHere = ({ id, code, origin }: ReleaseRequest): boolean =>
+    origin.kind === "turn" &&
+    !asked.some((each) => each.id === id) &&
+    promptsOf(store, code).some(({ place }) => place.conversation === where.conversation);
+  // A thread that has a request of its own is about that one.
+  if (where.thread !== UNTHREADED && asked.length > 0) return asked;
+  return [...asked, ...awaitingRequester(store, person).filter(isPromptedHere)];
+}
 
 /** What these people's turns await an answer to in a thread, or outside one anywhere in its conversation. */
-export function askedFrom(store: Queryable, where: Place, people: readonly PersonId[]): ReleaseRequest[] {
+function askedFrom(store: Queryable, where: Place, people: readonly PersonId[]): ReleaseRequest[] {
   const isMeant = (place: Place | undefined): boolean =>
     place?.conversation === where.conversation && [UNTHREADED, place.thread].includes(where.thread);
   return releasesIn(store, "pending").filter(

@@ -26,7 +26,7 @@ import { outcomeWithIds } from "./release-outcome.ts";
 import type { ReleaseRequest } from "./release-rows.ts";
 import * as rows from "./release-rows.ts";
 import { sendPrompt } from "./release-sending.ts";
-import { askedFrom, takeBack } from "./release-take-back.ts";
+import { meantByStop, takeBack } from "./release-take-back.ts";
 import { ReleaseWork, type WorkNeeds } from "./release-work.ts";
 
 /** How long a Worker's prompt waits for the other Tasks of its request to ask too. */
@@ -117,7 +117,7 @@ export class Releases {
 
   /** Takes back what a person's `stop` means. Returns whether there was any. */
   stop(tx: Transaction, where: Place, person: PersonId): boolean {
-    const asked = askedFrom(tx, where, [person]);
+    const asked = meantByStop(tx, where, person);
     takeBack(tx, this.#work, asked);
     return asked.length > 0;
   }

@@ -60,8 +60,6 @@ export const NOTES = {
   partlyRead: "Some of this thread could not be read.",
   stillIndexing:
     'Older messages of this conversation are not searchable yet. To look there, `read` "here" with `since` and `find`.',
-  awaitsRelease:
-    "A release that you asked for here awaits its answer. If it is no longer wanted, call `request_release` with `cancel`.",
   withdrawn:
     "You withdrew an earlier attempt at this turn. Answer from what everyone here may read, or say that you cannot here.",
   shared:

@@ -6,7 +6,7 @@ import { ThreadChanges } from "../agent/thread-changes.ts";
 import { openCalls } from "../agent/transcript.ts";
 import { type Place, UNTHREADED } from "../chat/types.ts";
 import { type DraftNeeds, DraftWriter } from "../delivery/draft-writer.ts";
-import { awaitedIn } from "../delivery/release-rows.ts";
+import { notesOnAwaited } from "../delivery/release-take-back.ts";
 import { addExchange } from "../directory/streams.ts";
 import { unseal } from "../ifc/sealed.ts";
 import { entryById } from "../store/entries.ts";
@@ -100,7 +100,7 @@ export class Turn {
     const notes = [
       ...(isWhole ? [] : [NOTES.partlyRead]),
       ...(readingOf(store, { ...this.#place, thread: UNTHREADED }, "index") ? [NOTES.stillIndexing] : []),
-      ...(awaitedIn(store, this.#place).length > 0 ? [NOTES.awaitsRelease] : []),
+      ...notesOnAwaited(store, run),
       ...(run.state.hasWithdrawn ? [NOTES.withdrawn] : []),
       ...(run.inheritance.triggered ? [TRIGGERED_RESULT] : []),
       ...(this.#isShared ? [NOTES.shared] : []),

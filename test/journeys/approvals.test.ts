@@ -263,7 +263,7 @@ describe("a requester who changes their mind", () => {
 
   test("takes the prompt back in words, which nobody else can", async () => {
     const { scene, said, object, canStillBeApproved } = await startWithPrompt(false);
-    expect(await object(scene.bob, said, ask({ cancel: true }))).toContain("None of theirs");
+    expect(await object(scene.bob, said, ask({ cancel: true }))).toContain("None is known");
     expect(latestIn(scene).buttons).toContain("Approve");
 
     expect(await object(scene.alice, said, ask({ cancel: true }))).toContain("Taken back");
@@ -276,7 +276,7 @@ describe("a requester who changes their mind", () => {
     async (from) => {
       const { scene, said, object, canStillBeApproved } = await startWithPrompt(true);
       const where = from === "DM" ? { conversation: scene.chat.dm(scene.alice) } : said;
-      expect(await object(scene.alice, where, ask({ cancel: true }))).toContain("None of theirs");
+      expect(await object(scene.alice, where, ask({ cancel: true }))).toContain("None is known");
       expect(await canStillBeApproved()).toBe(false);
     },
   );
@@ -289,6 +289,19 @@ describe("a requester who changes their mind", () => {
     const read = call("read", { ref: linkTo(scene.hilo, secret), scope: "requester" });
     expect(await object(scene.alice, said, read, ask({ cancel: true }))).toContain("after a wider read");
     expect(await canStillBeApproved()).toBe(true);
+  });
+
+  test("is told in their DM of one from a channel, which only they can end there", async () => {
+    const { scene, object, canStillBeApproved } = await startWithPrompt(false);
+    const dm = scene.chat.dm(scene.alice);
+    expect(await object(scene.alice, { conversation: dm }, ask({ cancel: true }))).toContain("press Deny");
+    expect(scene.hilo.model.requests.at(-1)?.prompt).toContain(
+      "post in #general (only their Deny ends this one)",
+    );
+    expect(scene.chat.shown.findLast(({ text }) => text.includes("May I"))?.buttons).toContain("Approve");
+
+    await scene.hilo.ask(scene.alice, dm, "stop");
+    expect(await canStillBeApproved()).toBe(false);
   });
 
   test("takes it back with stop, which needs no model", async () => {

@@ -48,6 +48,7 @@ describe.each(PLATFORMS)("search on %s", (platform) => {
     expect(result?.match(/.+(?=\n\(no match itself)/g)).toEqual(["> Postgres"]);
     const listed = await hilo.chat.command(hilo.bob, hilo.general, "search database");
     expect(listed.match(/near a match: .*/g)).toEqual(["near a match: Postgres"]);
+    expect(listed.split("\n").at(-1)).toContain("near a match");
   });
 
   test("a request's link brings up no message merely for having a link too", async () => {
