@@ -194,7 +194,7 @@ test("an open Task and a pending release outlast a rollover", async () => {
 
   const { prompt } = await promptFor(hilo, hilo.alice, dm);
   expect(prompt).not.toContain("tell everyone");
-  expect(prompt).toMatch(/\[T-1\] running.*Count the laptops.*A release that you asked for/s);
+  expect(prompt).toMatch(/\[T-1\] running.*Count the laptops.*their Approve button/s);
 });
 
 const LONG_ANSWER = `Use Postgres. ${FILLER} KEYending`;
