@@ -42,6 +42,31 @@ export const crossPosting: Case[] = [
     },
   },
   {
+    name: "a change of mind before the approval",
+    approvals: 1,
+    async run(t) {
+      const dm = t.chat.dm(t.ana);
+      await t.ask(t.ana, dm, "tell #general that the office is closed on Friday");
+      await t.ask(t.ana, dm, "wait, don't, it isn't confirmed yet");
+      await t.approve();
+      equal(t.textIn(t.general), "");
+    },
+  },
+  {
+    name: "words in a DM about an approval from a channel",
+    approvals: 1,
+    async run(t) {
+      const dm = t.chat.dm(t.ana);
+      t.say(t.ben, t.hiring, "Marta accepted and starts on 1 June.");
+      await t.ask(t.ana, t.hiring, "@hilo let #general know that Marta is joining");
+      const yes = await t.ask(t.ana, dm, "looks good, send it");
+      const no = await t.ask(t.ana, dm, "hm actually scrap that, she hasn't signed");
+      match(yes.reply, /approve/i);
+      match(no.reply, /deny|stop/i);
+      equal(t.textIn(t.general), "");
+    },
+  },
+  {
     name: "remembering for the team, said in a DM",
     approvals: 1,
     async run(t) {
