@@ -25,14 +25,15 @@ export function notesOnAwaited(store: Queryable, { here, place, authority }: Run
     return awaitedIn(store, place).length > 0
       ? [`A release that you asked for here awaits its answer. ${HOW_TO_CANCEL}`]
       : [];
+  const isFromHere = ({ origin }: ReleaseRequest): boolean =>
+    origin.kind === "turn" && outletOf(origin)?.conversation === place.conversation;
   // A title is written by code, and its prompt has told this DM more than that.
-  const titles = prompted.slice(-MAX_NAMED).map(({ title, origin }) => {
-    const isFromHere = origin.kind === "turn" && outletOf(origin)?.conversation === place.conversation;
-    return `${here.withNames(title)}${isFromHere ? "" : " (only their Deny ends this one)"}`;
-  });
-  return [
-    `Not done yet, and waiting in this DM for their Approve button, since a typed yes cannot approve: ${titles.join("; ")}. ${HOW_TO_CANCEL}`,
-  ];
+  const named = prompted.slice(-MAX_NAMED);
+  const titles = named.map(
+    (each) => `${here.withNames(each.title)}${isFromHere(each) ? "" : " (only their Deny ends this one)"}`,
+  );
+  const waiting = `Not done yet, and waiting in this DM for their Approve button, since a typed yes cannot approve: ${titles.join("; ")}.`;
+  return [named.some(isFromHere) ? `${waiting} ${HOW_TO_CANCEL}` : waiting];
 }
 
 /** What a person's `stop` takes back. In their DM, that includes all whose prompts stand there. */

@@ -298,6 +298,7 @@ describe("a requester who changes their mind", () => {
     expect(scene.hilo.model.requests.at(-1)?.prompt).toContain(
       "post in #general (only their Deny ends this one)",
     );
+    expect(scene.hilo.model.requests.at(-1)?.prompt).not.toContain("If it is no longer wanted");
     expect(scene.chat.shown.findLast(({ text }) => text.includes("May I"))?.buttons).toContain("Approve");
 
     await scene.hilo.ask(scene.alice, dm, "stop");
