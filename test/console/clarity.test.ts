@@ -100,7 +100,7 @@ describe("names in the place of ids", () => {
       /In these 30 days: [\d,]+ tokens.*T-1 Chart the sales.*All else/,
     );
     expect(wordsOn(await alice.text("/audit"))).toMatch(
-      /T-1 has ended: done.*For #general, alice, .*T-1 was started/,
+      /T-1 has ended: done.*used task_start.*What happened to this request.*T-1 was started/,
     );
     const found = wordsOn(await alice.text("/audit?words=alice+started"));
     expect([found.includes("T-1 was started"), found.includes("has ended")]).toEqual([true, false]);
