@@ -36,8 +36,13 @@ export interface Host {
   fail(error: Error): void;
   /** Small values that the adapter needs after a restart. */
   recall(key: string): string | undefined;
-  /** Resolves once it is on disk. If it rejects, the value is recalled all the same, and stored when it can be. */
-  remember(key: string, value: string): Promise<void>;
+  /** The values on disk whose keys start with `prefix`, by the rest of their keys. */
+  recallUnder(prefix: string): ReadonlyMap<string, string>;
+  /**
+   * Resolves once it is on disk. If it rejects, the value is recalled all the same, and stored when it can be.
+   * `undefined` forgets it.
+   */
+  remember(key: string, value: string | undefined): Promise<void>;
 }
 
 export interface Inbox {

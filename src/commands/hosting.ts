@@ -1,5 +1,5 @@
 import type { Chat, Host, Inbox } from "../chat/port.ts";
-import { setSetting, setting } from "../store/settings.ts";
+import { setSetting, setting, settingsUnder } from "../store/settings.ts";
 import type { Store } from "../store/store.ts";
 import type { Background } from "../support/background.ts";
 import type { Services } from "./services.ts";
@@ -19,13 +19,13 @@ export class Hosting {
   readonly workspaces: Map<string, Services> = new Map();
   readonly #served = new Map<string, Served>();
   /** What the platforms have asked to be remembered, until it is on disk. */
-  readonly #unsaved = new Map<string, string>();
+  readonly #unsaved = new Map<string, string | undefined>();
 
   constructor(store: Store, background: Background, serve: (chat: Chat) => Served) {
     const save = (key: string): Promise<void> =>
       store.commit((tx) => {
+        if (!this.#unsaved.has(key)) return;
         const value = this.#unsaved.get(key);
-        if (value === undefined) return;
         setSetting(tx, key, value);
         tx.afterCommit(() => this.#unsaved.get(key) === value && this.#unsaved.delete(key));
       });
@@ -40,7 +40,8 @@ export class Hosting {
         return served.inbox;
       },
       close: (id) => this.#close(id),
-      recall: (key) => this.#unsaved.get(key) ?? setting(store, key),
+      recall: (key) => (this.#unsaved.has(key) ? this.#unsaved.get(key) : setting(store, key)),
+      recallUnder: (prefix) => settingsUnder(store, prefix),
       remember: (key, value) => {
         this.#unsaved.set(key, value);
         return save(key).catch((error) => {

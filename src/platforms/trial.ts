@@ -73,7 +73,7 @@ export function byHand(name: string, how: string): Check {
 
 /** A trial serves nobody, and keeps nothing in the data folder. */
 export function scratchHost(): Host {
-  const memory = new Map<string, string>();
+  const memory = new Map<string, string | undefined>();
   return {
     commands: [],
     open() {
@@ -82,6 +82,7 @@ export function scratchHost(): Host {
     close: async () => {},
     fail() {},
     recall: (key) => memory.get(key),
+    recallUnder: () => new Map(),
     remember: async (key, value) => void memory.set(key, value),
   };
 }

@@ -29,8 +29,12 @@ const replaceValue = compiled((workspace: string, key: string, value: string) =>
   db.replaceInto("settings").values({ workspace, key, value }),
 );
 
+const deleteValue = compiled((workspace: string, key: string) =>
+  db.deleteFrom("settings").where("workspace", "=", workspace).where("key", "=", key),
+);
+
 /** `undefined` removes it. */
 export function setSetting(tx: Transaction, key: string, value: string | undefined): void {
   if (value !== undefined) tx.run(replaceValue(tx.workspace, key, value));
-  else tx.run(db.deleteFrom("settings").where("workspace", "=", tx.workspace).where("key", "=", key));
+  else tx.run(deleteValue(tx.workspace, key));
 }

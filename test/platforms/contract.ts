@@ -11,6 +11,7 @@ import type {
 } from "../../src/chat/types.ts";
 import { includes } from "../../src/ifc/readers.ts";
 import type { FakeChat } from "../fakes/chat.ts";
+import { valuesUnder } from "./memory.ts";
 
 /** What a platform must bring to be held to the contract. */
 export interface Adapter<Fake extends FakeChat = FakeChat> {
@@ -65,8 +66,13 @@ class RecordingHost implements Host {
     return this.memory.get(key);
   }
 
-  async remember(key: string, value: string) {
-    this.memory.set(key, value);
+  recallUnder(prefix: string) {
+    return valuesUnder(this.memory, prefix);
+  }
+
+  async remember(key: string, value: string | undefined) {
+    if (value === undefined) this.memory.delete(key);
+    else this.memory.set(key, value);
   }
 
   served(workspace: string): Served {

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { isRejection } from "../../chat/errors.ts";
 import { type MessageId, type Place, UNTHREADED } from "../../chat/types.ts";
 import { MINUTE_MS, sleep } from "../../support/clock.ts";
@@ -10,7 +11,6 @@ import type { Identity } from "./setup.ts";
 
 /** Slack ends `processing` by itself after an hour. */
 const RENEW_MS = 50 * MINUTE_MS;
-const SIGNS = "slack-signs:";
 
 /** Where a status or an hourglass may be showing. */
 interface Sign extends Place {
@@ -32,8 +32,9 @@ export async function setStatus(api: SlackApi, place: Place, status: "processing
 
 /** Shows the thread's session as at work, with Slack's Stop button. Where there is none, `message` gets an hourglass. */
 export function showWorking(session: Session, place: Place, message: MessageId | undefined): () => void {
-  const { api, self, clock, stopped } = session;
-  const sign = { conversation: place.conversation, thread: place.thread, message };
+  const { api, host, self, clock, stopped } = session;
+  const key = keyPrefix(self) + randomUUID();
+  const sign: Sign = { conversation: place.conversation, thread: place.thread, message };
   const finishing = new AbortController();
   const finished = AbortSignal.any([finishing.signal, stopped]);
   const pause = (): Promise<void> => sleep(clock, RENEW_MS, finished).catch(() => {});
@@ -46,7 +47,7 @@ export function showWorking(session: Session, place: Place, message: MessageId |
   /** One call at a time, so the sign is never cleared before it is set. */
   async function showUntilFinished(): Promise<void> {
     // Nothing is shown until it is on disk that there is a sign to clear.
-    await saveSigns(session, [...signsOf(session), sign]);
+    await host.remember(key, JSON.stringify(sign));
     if (place.thread !== UNTHREADED && mayBeAgent(self) && !finished.aborted && (await showStatus())) {
       for (await pause(); !finished.aborted; await pause()) await showStatus();
       await setStatus(api, place, "active");
@@ -59,7 +60,7 @@ export function showWorking(session: Session, place: Place, message: MessageId |
     }
   }
 
-  void untilCleared(session, sign, showUntilFinished());
+  void untilCleared(session, key, showUntilFinished());
   return () => finishing.abort();
 }
 
@@ -69,31 +70,26 @@ function mayBeShown(error: unknown): boolean {
 
 /** Clears what an earlier process was showing when it ended. */
 export function clearLeftOverSigns(session: Session): void {
-  const { api, self } = session;
-  for (const sign of signsOf(session)) {
+  const { api, host, self } = session;
+  for (const [id, stored] of host.recallUnder(keyPrefix(self))) {
+    const sign: Sign = JSON.parse(stored);
     const clearing = Promise.allSettled([
       sign.thread !== UNTHREADED && mayBeAgent(self) && setStatus(api, sign, "active"),
       sign.message !== undefined && setReaction(api, "reactions.remove", sign, sign.message, "⏳"),
     ]);
-    void untilCleared(session, sign, clearing);
+    void untilCleared(session, keyPrefix(self) + id, clearing);
   }
 }
 
 /** A sign stays on disk if Hilo stops before `clearing` is done. */
-async function untilCleared(session: Session, sign: Sign, clearing: Promise<unknown>): Promise<void> {
-  const { logger, stopped } = session;
+async function untilCleared(session: Session, key: string, clearing: Promise<unknown>): Promise<void> {
+  const { host, logger, stopped } = session;
   const logFault = (err: unknown): void => logger.debug({ err }, "Slack did not show that Hilo is working");
   await clearing.catch(logFault);
-  if (stopped.aborted) return;
-  const signs = signsOf(session);
-  const index = signs.findIndex((each) => JSON.stringify(each) === JSON.stringify(sign));
-  if (index !== -1) await saveSigns(session, signs.toSpliced(index, 1)).catch(logFault);
+  if (!stopped.aborted) await host.remember(key, undefined).catch(logFault);
 }
 
-function signsOf({ host, self }: Session): Sign[] {
-  return JSON.parse(host.recall(SIGNS + self.teamId) ?? "[]");
-}
-
-function saveSigns({ host, self }: Session, signs: readonly Sign[]): Promise<void> {
-  return host.remember(SIGNS + self.teamId, JSON.stringify(signs));
+/** Each sign has a key of its own, so storing one costs the same however many threads wait. */
+function keyPrefix({ teamId }: Identity): string {
+  return `slack-sign:${teamId}:`;
 }

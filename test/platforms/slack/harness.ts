@@ -6,6 +6,7 @@ import { slackManifest } from "../../../src/platforms/slack/manifest.ts";
 import { type Clock, systemClock } from "../../../src/support/clock.ts";
 import { createLogger } from "../../../src/support/logger.ts";
 import { type FakeSlack, startFakeSlack } from "../../fakes/slack/index.ts";
+import { valuesUnder } from "../memory.ts";
 
 export const manifest = slackManifest(true) as {
   oauth_config: { scopes: { bot: string[] } };
@@ -62,7 +63,8 @@ export async function connect(slack: FakeSlack, overrides = {}, memory = new Map
     close: async () => {},
     fail: (error) => hilo.failures.push(error),
     recall: (key) => memory.get(key),
-    remember: async (key, value) => void memory.set(key, value),
+    recallUnder: (prefix) => valuesUnder(memory, prefix),
+    remember: async (key, value) => void (value === undefined ? memory.delete(key) : memory.set(key, value)),
   };
   const logger = createLogger("debug", { write: (line) => hilo.logs.push(line) });
   const platform = createSlack({ ...settingsFor(slack), logger, ...overrides });
