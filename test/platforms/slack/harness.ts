@@ -64,7 +64,10 @@ export async function connect(slack: FakeSlack, overrides = {}, memory = new Map
     fail: (error) => hilo.failures.push(error),
     recall: (key) => memory.get(key),
     recallUnder: (prefix) => valuesUnder(memory, prefix),
-    remember: async (key, value) => void (value === undefined ? memory.delete(key) : memory.set(key, value)),
+    async remember(key, value) {
+      if (value === undefined) memory.delete(key);
+      else memory.set(key, value);
+    },
   };
   const logger = createLogger("debug", { write: (line) => hilo.logs.push(line) });
   const platform = createSlack({ ...settingsFor(slack), logger, ...overrides });
