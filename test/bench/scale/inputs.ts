@@ -69,6 +69,7 @@ export const WORKER_INPUTS: Record<string, object[]> = {
 
 /** The addresses to try, for the routes that take more than their path. The local chat has no large workspace. */
 export const PAGE_INPUTS: Record<string, string[]> = {
+  "/requests/:ref": ["/requests/{message}"],
   "/tasks/:id": ["/tasks/{task}"],
   "/facts/:ref": ["/facts/{fact}"],
   "/memory": ["/memory", "/memory?words={words}"],
@@ -78,6 +79,7 @@ export const PAGE_INPUTS: Record<string, string[]> = {
   "/chat/:conversation": [],
   "/chat/files/:message": [],
   "/files/:ref": [],
+  "/pictures/:ref": [],
   "/releases/:code/files/:index": [],
 };
 
