@@ -73,7 +73,6 @@ export function byHand(name: string, how: string): Check {
 
 /** A trial serves nobody, and keeps nothing in the data folder. */
 export function scratchHost(): Host {
-  const memory = new Map<string, string | undefined>();
   return {
     commands: [],
     open() {
@@ -81,8 +80,21 @@ export function scratchHost(): Host {
     },
     close: async () => {},
     fail() {},
+    ...keptIn(new Map()),
+  };
+}
+
+/** What a host remembers, in a Map and not on disk. */
+export function keptIn(memory: Map<string, string>): Pick<Host, "recall" | "recallUnder" | "remember"> {
+  return {
     recall: (key) => memory.get(key),
-    recallUnder: () => new Map(),
-    remember: async (key, value) => void memory.set(key, value),
+    recallUnder(prefix) {
+      const under = [...memory].filter(([key]) => key.startsWith(prefix));
+      return new Map(under.map(([key, value]) => [key.slice(prefix.length), value]));
+    },
+    async remember(key, value) {
+      if (value === undefined) memory.delete(key);
+      else memory.set(key, value);
+    },
   };
 }

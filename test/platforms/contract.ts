@@ -10,8 +10,8 @@ import type {
   Place,
 } from "../../src/chat/types.ts";
 import { includes } from "../../src/ifc/readers.ts";
+import { keptIn } from "../../src/platforms/trial.ts";
 import type { FakeChat } from "../fakes/chat.ts";
-import { valuesUnder } from "./memory.ts";
 
 /** What a platform must bring to be held to the contract. */
 export interface Adapter<Fake extends FakeChat = FakeChat> {
@@ -63,16 +63,15 @@ class RecordingHost implements Host {
   }
 
   recall(key: string) {
-    return this.memory.get(key);
+    return keptIn(this.memory).recall(key);
   }
 
   recallUnder(prefix: string) {
-    return valuesUnder(this.memory, prefix);
+    return keptIn(this.memory).recallUnder(prefix);
   }
 
-  async remember(key: string, value: string | undefined) {
-    if (value === undefined) this.memory.delete(key);
-    else this.memory.set(key, value);
+  remember(key: string, value: string | undefined) {
+    return keptIn(this.memory).remember(key, value);
   }
 
   served(workspace: string): Served {

@@ -3,10 +3,10 @@ import type { Chat, Host } from "../../../src/chat/port.ts";
 import type { Button, ChatEvent, CommandRequest, Parcel, Place } from "../../../src/chat/types.ts";
 import { createSlack } from "../../../src/platforms/slack/index.ts";
 import { slackManifest } from "../../../src/platforms/slack/manifest.ts";
+import { keptIn } from "../../../src/platforms/trial.ts";
 import { type Clock, systemClock } from "../../../src/support/clock.ts";
 import { createLogger } from "../../../src/support/logger.ts";
 import { type FakeSlack, startFakeSlack } from "../../fakes/slack/index.ts";
-import { valuesUnder } from "../memory.ts";
 
 export const manifest = slackManifest(true) as {
   oauth_config: { scopes: { bot: string[] } };
@@ -62,12 +62,7 @@ export async function connect(slack: FakeSlack, overrides = {}, memory = new Map
     },
     close: async () => {},
     fail: (error) => hilo.failures.push(error),
-    recall: (key) => memory.get(key),
-    recallUnder: (prefix) => valuesUnder(memory, prefix),
-    async remember(key, value) {
-      if (value === undefined) memory.delete(key);
-      else memory.set(key, value);
-    },
+    ...keptIn(memory),
   };
   const logger = createLogger("debug", { write: (line) => hilo.logs.push(line) });
   const platform = createSlack({ ...settingsFor(slack), logger, ...overrides });

@@ -60,4 +60,5 @@ test.each([
   slack.fault = undefined;
   await connect(slack, {}, memory);
   await expect.poll(() => slack.working).toEqual([]);
+  await expect.poll(() => [...memory.keys()].filter((key) => key.startsWith("slack-sign:"))).toEqual([]);
 });
