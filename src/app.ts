@@ -87,7 +87,7 @@ export function startApp(config: Config, overrides: Overrides = {}): Promise<App
     const server = await serveConsole({ ...hilo, logger, address, publicUrl, trial });
     onStop(() => server.close());
     if (!local)
-      logger.info({ url: consoleUrl() }, "The console is up. `/hilo console` gives a link to sign in");
+      logger.info({ url: server.url }, "The console is up. `/hilo console` gives a link to sign in");
     await hilo.connect(local ? [() => local] : platforms);
 
     const owner = local?.people.find((person) => person.isOwner);
